@@ -9,7 +9,7 @@ import numpy as np
 from baobian.algorithm import Algorithm, Comments, Scores
 from baobian.errors import InputError
 
-_CHARACTERS = 1 << 17
+_CHARACTERS = 1 << 18
 _FEW_ROWS = 32
 
 

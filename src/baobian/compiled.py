@@ -20,7 +20,16 @@ def kernel(function: Function) -> Function:
     Kernels take arrays of fixed dtypes and leave validation to their caller. Those that call
     each other belong in one file, because numba's cache misses edits made elsewhere.
     """
-    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    return _compile(function)
+
+
+def inlined(function: Function) -> Function:
+    """A kernel that is copied into each caller, for a step too small to pay for a call."""
+    return _compile(function, forceinline=True)
+
+
+def _compile(function: Function, **options: bool) -> Function:
+    compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
     try:
         compiled.enable_caching()
     except RuntimeError:

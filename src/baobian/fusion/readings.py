@@ -9,6 +9,7 @@ from enum import IntEnum
 
 import numpy as np
 
+from baobian import lanes
 from baobian.compiled import kernel, prefetch
 from baobian.persistence import storable
 from baobian.text.tokens import Role, Tokens
@@ -29,15 +30,13 @@ class Reading(IntEnum):
 N_READINGS = Reading.BY_ROLE + len(Role) - 1
 FLOOR = 1.0  # added to each sum of squares, so that one faint token is not blown up to full length
 
-_LOOKAHEAD = 48
+_LOOKAHEAD = 128  # tokens read while one is fetched from main memory
 MAX_REPEATS = 255
 SUBLINEAR = np.append(0, 1 + np.log(np.arange(1, MAX_REPEATS + 1))).astype(np.float32)
-# What the nth occurrence of a token adds to each of the four sums, as a multiple of its table row.
-_FIRST = np.arange(MAX_REPEATS + 1) == 1
-INCREMENTS = np.column_stack(
-    [_FIRST, _FIRST, np.diff(SUBLINEAR, prepend=0), np.diff(SUBLINEAR**2, prepend=0)]
-).astype(np.float32)
-INCREMENTS[MAX_REPEATS] = 0
+# What a token adds to each of the four sums after n occurrences, as a multiple of its table row.
+_FIRST = np.arange(MAX_REPEATS) == 0
+_INCREMENTS = np.column_stack([_FIRST, _FIRST, np.diff(SUBLINEAR), np.diff(SUBLINEAR**2)])
+_INCREMENTS[-1] = 0
 
 
 @storable
@@ -45,11 +44,11 @@ class Reader:
     """Token weights and the bias of each view, at the precision that a model file keeps."""
 
     def __init__(self, table: np.ndarray, biases: np.ndarray) -> None:
-        self.table = table.astype(np.float16).astype(np.float32, order="C")
+        self.table = table.astype(np.float16, order="C")
         self.biases = biases.astype(np.float32)  # (outputs, views)
 
     def __getstate__(self) -> dict[str, np.ndarray]:
-        planes = np.moveaxis(self.table, 2, 0).astype(np.float16, order="C")  # compresses better
+        planes = np.moveaxis(self.table, 2, 0).copy()  # compresses better
         return {"planes": planes, "biases": self.biases}
 
     def __setstate__(self, state: dict[str, np.ndarray]) -> None:
@@ -60,7 +59,7 @@ class Reader:
     def read(self, tokens: Tokens, rows: np.ndarray | None = None) -> np.ndarray:
         """Return (comments, outputs, readings), for all comments or those at `rows`."""
         rows = np.arange(len(tokens.first_clauses) - 1) if rows is None else rows
-        return _read(*tokens, rows, self.table, self.biases)
+        return _read(*tokens, rows, self.table.view(np.int16), self.biases)
 
     def shares(self, tokens: Tokens, output: int, weights: np.ndarray) -> np.ndarray:
         """Split `read(tokens)[0, output] @ weights` over the tokens of a single comment.
@@ -100,28 +99,29 @@ def _read(
 ) -> np.ndarray:
     readings = np.zeros((len(rows), len(table), N_READINGS), np.float32)
     seen = np.zeros(table.shape[1], np.uint8)
-    zero, floor = np.float32(0), np.float32(FLOOR)
+    zero, floor, one = np.float32(0), np.float32(FLOOR), np.uint64(1)
     levels, flat = ids.shape[1], ids.ravel()
+    # Numba would check every signed index for being negative.
+    bounds, last = (clause_bounds * levels).view(np.uint64), np.uint64(len(flat) - 1)
     for output, cells in enumerate(table):
         for index, row in enumerate(rows):
-            first, stop = first_clauses[row], first_clauses[row + 1]
+            first, stop = np.uint64(first_clauses[row]), np.uint64(first_clauses[row + 1])
             out = readings[index, output]
-            presence = frequency = zero
-            presence_squares = frequency_squares = all_squares = floor
+            in_comment, all_squares = lanes.zeros(), floor
             lowest, highest, score = np.float32(np.inf), np.float32(-np.inf), zero
             for clause in range(first, stop):
-                total = squares = zero
-                for at in range(clause_bounds[clause] * levels, clause_bounds[clause + 1] * levels):
-                    prefetch(cells, 4 * flat[np.uint64(min(at + _LOOKAHEAD, len(flat) - 1))])
-                    token = np.uint32(flat[np.uint64(at)])
-                    nth = np.uint32(seen[token] + (seen[token] < MAX_REPEATS))
-                    seen[token] = nth
-                    total += cells[token, 0]
-                    squares += cells[token, 1]
-                    presence += cells[token, 0] * INCREMENTS[nth, 0]
-                    presence_squares += cells[token, 1] * INCREMENTS[nth, 1]
-                    frequency += cells[token, 2] * INCREMENTS[nth, 2]
-                    frequency_squares += cells[token, 3] * INCREMENTS[nth, 3]
+                in_clause = lanes.zeros()
+                for at in range(bounds[clause], bounds[clause + one]):
+                    prefetch(cells, 4 * flat[min(at + np.uint64(_LOOKAHEAD), last)])
+                    token = np.uint32(flat[at])
+                    before = seen[token]
+                    if before < MAX_REPEATS - 1:
+                        seen[token] = before + 1
+                    cell = lanes.load_halves(cells, token)
+                    in_clause = lanes.add(in_clause, cell)
+                    cell = lanes.multiply(cell, lanes.load(_INCREMENTS, before))
+                    in_comment = lanes.add(in_comment, cell)
+                total, squares, _, _ = lanes.unpack(in_clause)
                 score = total / np.sqrt(floor + squares) + biases[output, 0]
                 lowest, highest = min(lowest, score), max(highest, score)
                 all_squares += squares
@@ -129,15 +129,14 @@ def _read(
                     out[Reading.FIRST.value] = score
                 if roles[clause]:
                     out[Reading.BY_ROLE.value + roles[clause] - 1] += total
-            out[Reading.PRESENCE.value] = presence / np.sqrt(presence_squares) + biases[output, 0]
-            out[Reading.FREQUENCY.value] = (
-                frequency / np.sqrt(frequency_squares) + biases[output, 1]
-            )
+            sums = lanes.unpack(in_comment)
+            out[Reading.PRESENCE.value] = sums[0] / np.sqrt(floor + sums[1]) + biases[output, 0]
+            out[Reading.FREQUENCY.value] = sums[2] / np.sqrt(floor + sums[3]) + biases[output, 1]
             out[Reading.LOWEST.value], out[Reading.HIGHEST.value] = lowest, highest
             out[Reading.LAST.value] = score
             scale = np.float32(1) / np.sqrt(all_squares)
             for reading in range(Reading.BY_ROLE.value, N_READINGS):
                 out[reading] *= scale
-            for at in range(clause_bounds[first] * levels, clause_bounds[stop] * levels):
-                seen[np.uint32(flat[np.uint64(at)])] = 0
+            for at in range(bounds[first], bounds[stop]):
+                seen[np.uint32(flat[at])] = 0
     return readings

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from baobian.compiled import kernel
+from baobian.compiled import inlined, kernel
 from baobian.persistence import storable
 from baobian.text import lexicon
 from baobian.text.normalising import END, Characters, Normaliser
@@ -97,17 +97,37 @@ class Grammar:
 
     def parse(self, characters: Characters) -> Parse:
         matches = self.trie.longest_matches(characters.points, self.kinds)
-        clauses, first_clauses = _clauses(matches, self.kinds, characters.points, characters.bounds)
+        kinds, cue_words, breaks = _sort(matches, self.kinds)
+        clauses, first_clauses = _clauses(matches, kinds, breaks, *characters[:2])
         points = characters.points.copy()
         ids, cue_bounds, spans, opinion_words = _cues(
-            matches, self.kinds, clauses, first_clauses, points
+            matches, kinds, cue_words, clauses, first_clauses, points
         )
         cues = Tokens(ids, cue_bounds, clauses[1, 1:], first_clauses)
         return Parse(points, clauses[0], cues, spans, opinion_words)
 
 
 @kernel
-def _role_after(kind: int, role: int) -> int:
+def _sort(matches: np.ndarray, of_nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return each match's kind, the matches that may be cues, and those that may part clauses.
+
+    The processor cannot foresee a word's kind, so this one pass sorts them without a branch.
+    """
+    kinds = np.empty(len(matches), np.int8)
+    cue_words, breaks = np.empty(len(matches), np.uint32), np.empty(len(matches), np.uint32)
+    n_cue_words = n_breaks = np.uint64(0)
+    for index in range(len(matches)):
+        kind = kinds[index] = of_nodes[np.uint32(matches[index, 2])]
+        cue_words[n_cue_words] = breaks[n_breaks] = index
+        n_cue_words += np.uint64(kind <= Kind.DIMINISHER)
+        n_breaks += np.uint64(
+            (kind > Kind.DIMINISHER) & (kind != Kind.BOUNDARY) & (kind != Kind.NEUTRAL)
+        )
+    return kinds, cue_words[:n_cue_words], breaks[:n_breaks]
+
+
+@kernel
+def _role_after(kind: int) -> int:
     """Return the role that a connective gives to what follows it."""
     if kind == Kind.CONCESSION:
         return Role.CONCEDED.value
@@ -124,18 +144,20 @@ def _role_after(kind: int, role: int) -> int:
 
 @kernel
 def _clauses(
-    matches: np.ndarray, kinds: np.ndarray, points: np.ndarray, bounds: np.ndarray
+    matches: np.ndarray,
+    kinds: np.ndarray,
+    breaks: np.ndarray,
+    points: np.ndarray,
+    bounds: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Cut at punctuation and before a turn. Column j + 1 is clause j's (end, role, is question)."""
-    clauses = np.zeros((3, len(matches) + 1), np.int64)
+    clauses = np.zeros((3, len(breaks) + 1), np.int64)
     ends, roles, questions = clauses[0], clauses[1], clauses[2]
     first_clauses = np.zeros(len(bounds), np.int64)
     count = row = role = sentence = earlier_sentence = 0  # sentences are named by first clause
     content = 1  # where the text of the open clause begins
-    for index in range(len(matches)):
-        begin, end, kind = matches[index, 0], matches[index, 1], kinds[matches[index, 2]]
-        if kind < Kind.CONCESSION or kind == Kind.BOUNDARY or kind == Kind.NEUTRAL:
-            continue
+    for index in breaks:
+        begin, end, kind = matches[index, 0], matches[index, 1], kinds[index]
         if kind < Kind.BOUNDARY:
             opens = begin <= content + 1
             if kind == Kind.RESERVATION and (not opens or count == first_clauses[row]):
@@ -149,7 +171,7 @@ def _clauses(
                         if roles[clause + 1] <= Role.TURNED:
                             roles[clause + 1] = Role.CONCEDED.value
                     sentence = earlier_sentence = count
-            role = _role_after(kind, role)
+            role = _role_after(kind)
             continue
         if kind == Kind.SPACE and min(points[begin - 1], points[end]) < 0x80:
             continue  # beside Latin letters a space parts words, not clauses
@@ -171,14 +193,14 @@ def _clauses(
     return clauses[:, : count + 1].copy(), first_clauses
 
 
-@kernel
+@inlined
 def _next_cue(matches: np.ndarray, kinds: np.ndarray, index: int, clause_end: int) -> int:
     """Return the match that the modifier at `index` acts on, or 0 if none is within its reach."""
-    negator, end = kinds[matches[index, 2]] == Kind.NEGATOR, matches[index, 1]
+    negator, end = kinds[index] == Kind.NEGATOR, matches[index, 1]
     length = end - matches[index, 0]
     reach = _REACH_PER_NEGATOR_CHARACTER * length + 1 if negator else _DEGREE_REACH
     for ahead in range(index + 1, len(matches)):
-        begin, kind = matches[ahead, 0], kinds[matches[ahead, 2]]
+        begin, kind = matches[ahead, 0], kinds[ahead]
         if begin > end + reach or begin >= clause_end:
             break
         if negator and kind == Kind.BOUNDARY and begin > end:
@@ -190,13 +212,12 @@ def _next_cue(matches: np.ndarray, kinds: np.ndarray, index: int, clause_end: in
     return 0
 
 
-@kernel
+@inlined
 def _is_denied(matches: np.ndarray, kinds: np.ndarray, index: int, clause_end: int) -> bool:
     """Whether the word at `index` is negated from behind, as in 一点异味都没有."""
     return (
         index + 2 < len(matches)
-        and kinds[matches[index + 1, 2]] == Kind.BOUNDARY
-        and kinds[matches[index + 2, 2]] == Kind.NEGATOR
+        and (kinds[index + 1] == Kind.BOUNDARY) & (kinds[index + 2] == Kind.NEGATOR)
         and matches[index + 2, 0] == matches[index, 1] + 1
         and 1 <= clause_end - matches[index + 2, 1] <= 2
     )
@@ -206,6 +227,7 @@ def _is_denied(matches: np.ndarray, kinds: np.ndarray, index: int, clause_end: i
 def _cues(
     matches: np.ndarray,
     kinds: np.ndarray,
+    cue_words: np.ndarray,
     clauses: np.ndarray,
     first_clauses: np.ndarray,
     points: np.ndarray,
@@ -215,60 +237,59 @@ def _cues(
     Also mask, in `points`, opinions that are negated, only expected or challenged. Otherwise the
     n-grams of 失望 would outvote 不会让你失望.
     """
-    ids = np.empty((len(matches), 4), np.int32)
-    spans = np.empty((len(matches), 2), np.int32)
-    cue_bounds = np.zeros(clauses.shape[1], np.int64)
+    ids = np.empty((len(cue_words), 4), np.int32)
+    spans = np.empty((len(cue_words), 2), np.int32)
+    n_cues = np.zeros(clauses.shape[1], np.int64)  # of clause j, at j + 1
     opinion_words = np.zeros(len(first_clauses) - 1, np.int32)
     ends, roles, questions = clauses[0, 1:], clauses[1, 1:], clauses[2, 1:]
-    index = count = 0
-    for row in range(len(opinion_words)):
-        first, last = first_clauses[row], first_clauses[row + 1] - 1
-        for clause in range(first, last + 1):
-            clause_end, role, question = ends[clause], roles[clause], questions[clause]
-            position = (clause > first) + 2 * (clause < last)
-            unasserted = (role == Role.EXPECTED) + 2 * (role == Role.CHALLENGED)
-            negation = degree = 0
-            opened = -1  # where the pending modifiers begin
-            while index < len(matches) and matches[index, 0] < clause_end:
-                begin, end, node = matches[index, 0], matches[index, 1], matches[index, 2]
-                kind = kinds[node]
-                here, index = index, index + 1
-                if kind > Kind.DIMINISHER:
-                    continue
-                opened = begin if opened < 0 else opened
-                if kind > Kind.TRAIT and _next_cue(matches, kinds, here, clause_end):
-                    if kind == Kind.NEGATOR:
-                        negation = _DOUBLE if negation == _SINGLE else _SINGLE
-                    elif negation == _SINGLE:
-                        negation = _SOFTENED
-                    else:
-                        degree = kind - Kind.NEGATOR
-                    continue
-                if (
-                    kind < Kind.TRAIT
-                    and not negation
-                    and _is_denied(matches, kinds, here, clause_end)
-                ):
-                    negation, end, index = _SINGLE, matches[here + 2, 1], here + 3
-                negated = negation in (_SINGLE, _SOFTENED)
-                signed = 2 * kind + negated
-                ids[count, 0] = (kind * _NEGATIONS + negation) * _DEGREES + degree
-                ids[count, 1] = _CONSTRUCTIONS + (signed * _ROLES + role) * 2 + question
-                ids[count, 2] = _CONSTRUCTIONS + _SETTINGS + signed * _POSITIONS + position
-                ids[count, 3] = _CONSTRUCTIONS + _SETTINGS + _PLACINGS + 2 * node + negated
-                spans[count, 0], spans[count, 1] = opened, end
-                if (negation or unasserted) and kind <= Kind.COMPLAINT:
-                    points[opened:end] = (
-                        _MASKS + 4 * unasserted + 2 * (kind > Kind.PRAISE) + negated
-                    )
-                opinion_words[row] += kind < Kind.TRAIT
-                count += 1
-                # A negation goes on over a list of like words: 没有卡顿和死机.
-                like = (
-                    index < len(matches) and (kinds[matches[index, 2]] + 1) // 2 == (kind + 1) // 2
-                )
-                if not (like and kind <= Kind.COMPLAINT and matches[index, 0] <= end + 1):
-                    negation = 0
-                degree, opened = 0, -1
-            cue_bounds[clause + 1] = count
-    return ids[:count], cue_bounds, spans[:count], opinion_words
+    row = clause = count = negation = degree = 0
+    opened = denial = -1  # where the pending modifiers begin, and a negator already used
+    for index in cue_words:
+        if index == denial:
+            continue
+        begin, end, node, kind = (
+            matches[index, 0],
+            matches[index, 1],
+            matches[index, 2],
+            kinds[index],
+        )
+        negation *= begin < ends[clause]
+        while begin >= ends[clause]:
+            clause += 1
+        while clause >= first_clauses[row + 1]:
+            row += 1
+        opened = begin if opened < 0 else opened
+        if kind > Kind.TRAIT and _next_cue(matches, kinds, index, ends[clause]):
+            if kind == Kind.NEGATOR:
+                negation = _DOUBLE if negation == _SINGLE else _SINGLE
+            elif negation == _SINGLE:
+                negation = _SOFTENED
+            else:
+                degree = kind - Kind.NEGATOR
+            continue
+        after = index + 1
+        if _is_denied(matches, kinds, index, ends[clause]) and kind < Kind.TRAIT and not negation:
+            negation, end, denial, after = _SINGLE, matches[index + 2, 1], index + 2, index + 3
+
+        role, negated = roles[clause], (negation == _SINGLE) | (negation == _SOFTENED)
+        position = (clause > first_clauses[row]) + 2 * (clause < first_clauses[row + 1] - 1)
+        signed = 2 * kind + negated
+        ids[count, 0] = (kind * _NEGATIONS + negation) * _DEGREES + degree
+        ids[count, 1] = _CONSTRUCTIONS + (signed * _ROLES + role) * 2 + questions[clause]
+        ids[count, 2] = _CONSTRUCTIONS + _SETTINGS + signed * _POSITIONS + position
+        ids[count, 3] = _CONSTRUCTIONS + _SETTINGS + _PLACINGS + 2 * node + negated
+        spans[count, 0], spans[count, 1] = opened, end
+        opinion_words[row] += kind < Kind.TRAIT
+        n_cues[clause + 1] += 1
+        count += 1
+
+        unasserted = (role == Role.EXPECTED) + 2 * (role == Role.CHALLENGED)
+        if ((negation | unasserted) != 0) & (kind <= Kind.COMPLAINT):
+            points[opened:end] = _MASKS + 4 * unasserted + 2 * (kind > Kind.PRAISE) + negated
+            # A negation goes on over a list of like words: 没有卡顿和死机.
+            like = (kinds[after] + 1) // 2 == (kind + 1) // 2
+            negation *= like & (matches[after, 0] <= end + 1)
+        else:
+            negation = 0
+        degree, opened = 0, -1
+    return ids[:count], np.cumsum(n_cues), spans[:count], opinion_words

@@ -57,11 +57,8 @@ class Normaliser:
     def encode(self, texts: Sequence[str]) -> Characters:
         lengths = np.fromiter(map(len, texts), np.int64, len(texts))
         points = code_points("".join(texts))
-        if len(marked := _find_markup(points, lengths)):
-            texts = list(texts)
-            for row in marked.tolist():
-                texts[row] = blank_out(texts[row])
-            points = code_points("".join(texts))
+        for row, begin in zip(*map(np.ndarray.tolist, _find_markup(points, lengths)), strict=True):
+            points[begin : begin + len(texts[row])] = code_points(blank_out(texts[row]))
         return Characters(*_fold(points, lengths, self._table))
 
     def normalise(self, texts: Sequence[str]) -> list[str]:
@@ -96,7 +93,7 @@ def fingerprints(texts: Sequence[str]) -> np.ndarray:
 
 
 def code_points(text: str) -> np.ndarray:
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.int32)
+    return np.array([text]).view(np.int32)[: len(text)]
 
 
 def _decode(characters: Characters) -> list[str]:
@@ -105,8 +102,8 @@ def _decode(characters: Characters) -> list[str]:
 
 
 @kernel
-def _find_markup(points: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """Return the comments that may hold markup, so that only they pay for a regular expression."""
+def _find_markup(points: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the comments that may hold markup, and where they begin. Only they need a regex."""
     marked = np.zeros(len(lengths), np.bool_)
     begin = 0
     for row, length in enumerate(lengths):
@@ -119,7 +116,8 @@ def _find_markup(points: np.ndarray, lengths: np.ndarray) -> np.ndarray:
             slashes += point == 0x2F
             ws += (point | 0x20) == 0x77
         marked[row] = (signs > 0) | (slashes >= 2) | (ws >= 3)
-    return np.flatnonzero(marked)
+    rows = np.flatnonzero(marked)
+    return rows, (np.cumsum(lengths) - lengths)[rows]
 
 
 @kernel
@@ -140,11 +138,14 @@ def _fold(
                 point = table[np.uint32(point)]
             if point == 0:
                 continue
-            run = run + 1 if point == previous else 1
-            previous = point
+            if point != previous:
+                previous, run = point, 1
+            elif point == _SPACE or (run >= _LONGEST_RUN and point != _ZERO):
+                continue  # a run of zeros is a number, not emphasis
+            else:
+                run += 1
             folded[np.uint64(size)], origins[np.uint64(size)] = point, at
-            # A run of zeros is a number, not emphasis.
-            size += (run <= (1 if point == _SPACE else _LONGEST_RUN)) | (point == _ZERO)
+            size += 1
         size -= folded[size - 1] == _SPACE
         folded[size], origins[size] = END, length
         size += 1

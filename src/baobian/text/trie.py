@@ -1,16 +1,16 @@
 """A set of character sequences as a trie, and the two ways to scan text with it.
 
 The edges live in a perfect hash table (after Pibiri and Trani 2021, PTHash), so following one
-takes two loads and no branch. Both scans go a length at a time over a whole batch: lookups then
-do not wait for each other, and the processor overlaps their cache misses.
+takes two loads and no branch.
 """
 
 from collections.abc import Iterable
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from baobian.compiled import kernel, prefetch
+from baobian.compiled import inlined, kernel
 from baobian.persistence import storable
 
 # A code point and a node each take 21 bits, so a slot holds (parent, character, child) exactly.
@@ -19,7 +19,7 @@ MAX_NODES = _LOW = (1 << BITS) - 1
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _MIXER = np.uint64(0xD6E8FEB86659FD93)
 _HALF = np.uint64(32)
-_BLOCK = 64  # lookups in flight
+_BLOCK = 512  # places whose working arrays fit the nearest cache
 _EDGES_PER_BUCKET, _SLOTS_PER_EDGE = 3, 1.3
 
 
@@ -75,7 +75,15 @@ class Trie:
 
     def longest_matches(self, points: np.ndarray, kinds: np.ndarray) -> np.ndarray:
         """Return (begin, end, node) rows, left to right. Words end at nodes whose kind is not 0."""
-        return _longest_matches(*self._table, points, kinds)
+        return _longest_matches(*self._table, self._followers, points, kinds)
+
+    @cached_property
+    def _followers(self) -> np.ndarray:
+        """For each node, bit c % 64 is set if the character c leads on from it."""
+        followers = np.zeros(len(self), np.int64)
+        np.bitwise_or.at(followers, self.edges >> BITS, 1 << (self.edges & 63))
+        followers[0] = 0  # as "no match", it leads nowhere
+        return followers
 
 
 @kernel
@@ -93,21 +101,23 @@ def _slot(edge: int, pilot: int, n_slots: int) -> np.uint64:
     return _scale((np.uint64(edge) * _GOLDEN ^ np.uint64(pilot) * _MIXER) * _MIXER, n_slots)
 
 
-@kernel
-def _follow(pilots: np.ndarray, slots: np.ndarray, edges: np.ndarray) -> None:
-    """Replace each edge with the node that it leads to, or with 0."""
-    places = np.empty(_BLOCK, np.uint64)
-    for begin in range(0, len(edges), _BLOCK):
-        block = edges[begin : begin + _BLOCK]
-        for at in range(len(block)):
-            places[at] = _bucket(block[at], len(pilots))
-            prefetch(pilots, places[at])
-        for at in range(len(block)):
-            places[at] = _slot(block[at], pilots[places[at]], len(slots))
-            prefetch(slots, places[at])
-        for at in range(len(block)):
-            entry = slots[places[at]]
-            block[at] = entry & _LOW & -np.int64(entry >> BITS == block[at])
+@inlined
+def _follow(pilots: np.ndarray, slots: np.ndarray, edges: np.ndarray, work: np.ndarray) -> None:
+    """Replace each edge with the node that it leads to, or with 0.
+
+    Each step has a loop of its own, so that the hashing vectorises and the cache misses overlap.
+    """
+    for at in range(len(edges)):
+        work[at] = _bucket(edges[at], len(pilots))
+    for at in range(len(edges)):
+        work[at] = pilots[work[at]]
+    for at in range(len(edges)):
+        work[at] = _slot(edges[at], work[at], len(slots))
+    for at in range(len(edges)):
+        work[at] = slots[work[at]]
+    for at in range(len(edges)):
+        entry = np.int64(work[at])
+        edges[at] = entry & _LOW if entry >> BITS == edges[at] else 0
 
 
 @kernel
@@ -147,18 +157,23 @@ def _place(pilots: np.ndarray, slots: np.ndarray, edges: np.ndarray) -> bool:
 def _ngrams(
     roots: np.ndarray, pilots: np.ndarray, slots: np.ndarray, points: np.ndarray, longest: int
 ) -> np.ndarray:
-    nodes = np.zeros((len(points), longest), np.int32)
-    paths = np.empty(len(points), np.int64)  # the node reached from each place so far
-    for at in range(len(points)):
-        paths[at] = nodes[at, 0] = roots[np.uint32(points[at])]
-    for step in range(1, min(longest, len(points))):
-        paths, following, found = paths[:-1], points[step:], nodes[step:]
-        for at in range(len(paths)):
-            # A dead path asks for an edge that no trie has, and always from the same cache line.
-            paths[at] = paths[at] << BITS | following[at] if paths[at] else _LOW
-        _follow(pilots, slots, paths)
-        for at in range(len(paths)):
-            found[at, step] = paths[at]
+    nodes = np.empty((len(points), longest), np.int32)
+    paths, work = np.empty(_BLOCK + longest, np.int64), np.empty(_BLOCK, np.uint64)
+    for begin in range(0, len(points), _BLOCK):
+        block, found = points[begin : begin + _BLOCK], nodes[begin:]
+        reached = paths[longest : longest + len(block)]
+        for at in range(len(block)):
+            reached[at] = found[at, 0] = roots[np.uint32(block[at])]
+        for step in range(1, longest):
+            # Each place goes on from the node that was reached at the place before it.
+            reached = paths[longest - step : longest - step + len(block)]
+            reached[0] = nodes[begin - 1, step - 1] if begin else 0
+            for at in range(len(block)):
+                # A dead path asks for an edge that no trie has, and always in the same slot.
+                reached[at] = reached[at] << BITS | block[at] if reached[at] else _LOW
+            _follow(pilots, slots, reached, work)
+            for at in range(len(block)):
+                found[at, np.uint64(step)] = reached[at]
     return nodes
 
 
@@ -169,45 +184,53 @@ def _is_latin(point: int) -> np.bool_:
 
 @kernel
 def _longest_matches(
-    roots: np.ndarray, pilots: np.ndarray, slots: np.ndarray, points: np.ndarray, kinds: np.ndarray
+    roots: np.ndarray,
+    pilots: np.ndarray,
+    slots: np.ndarray,
+    followers: np.ndarray,
+    points: np.ndarray,
+    kinds: np.ndarray,
 ) -> np.ndarray:
-    size = len(points)
-    may_part = np.ones(size + 1, np.bool_)  # nothing starts or ends inside a Latin word or number
-    for at in range(size - 1):
+    """Each list is filtered by writing every item and counting the good ones, with no branch."""
+    size, one = np.uint64(len(points)), np.uint64(1)
+    may_part = np.ones(size + one, np.bool_)  # nothing starts or ends inside a Latin word or number
+    following = np.zeros(size, np.int32)
+    for at in range(len(points) - 1):
         may_part[at + 1] = not (_is_latin(points[at]) & _is_latin(points[at + 1]))
+        following[at] = points[at + 1]
 
-    # Follow a path from every place, and after each step keep the paths that are still alive.
-    begins, paths = np.empty(size, np.uint32), np.empty(size, np.int64)
-    alive = 0
+    # Most places start no word, as the character there and the one after it show.
+    begins, count = np.empty(size, np.uint32), np.uint64(0)
     for at in range(size):
-        node = roots[np.uint32(points[at])]
-        begins[np.uint32(alive)], paths[np.uint32(alive)] = at, node
-        alive += (node != 0) & may_part[at]
-    longest = np.zeros(size, np.int64)  # of the words that begin here: length << BITS | node
-    length = 0
+        node = np.uint32(roots[np.uint32(points[at])])
+        begins[count] = at
+        count += np.uint64(
+            (followers[node] >> (following[at] & 63) | (kinds[node] != 0)) & may_part[at]
+        )
+
+    # Follow a path from each of the others, and after each step keep those that may go on.
+    paths, work = np.empty(count, np.int64), np.empty(count, np.uint64)
+    for path in range(count):
+        paths[path] = roots[np.uint32(points[begins[path]])]
+    longest = np.zeros(count, np.int64)  # of the words at each of `begins`: end << BITS | node
+    owners, alive, length = np.arange(count, dtype=np.uint32), count, one
     while alive:
-        length += 1
-        kept = 0
+        kept = np.uint64(0)
         for path in range(alive):
-            begin, node = begins[path], np.uint32(paths[path])
-            end = np.uint32(begin + length)
-            is_word = (kinds[node] != 0) & may_part[end]
-            longest[begin] = max(longest[begin], (length << BITS | node) * is_word)
-            begins[np.uint32(kept)] = begin
-            paths[np.uint32(kept)] = node << BITS | points[np.uint32(end - (end == size))]
-            kept += (node != 0) & (end < size)
-        alive = kept
-        _follow(pilots, slots, paths[:alive])
+            owner, node = owners[path], np.uint32(paths[path])
+            end = begins[owner] + length
+            is_word, point = (kinds[node] != 0) & may_part[end], following[end - one]
+            longest[owner] = max(longest[owner], (np.int64(end) << BITS | node) * is_word)
+            owners[kept], paths[kept] = owner, np.int64(node) << BITS | point
+            kept += np.uint64(followers[node] >> (point & 63) & (end < size))
+        alive, length = kept, length + one
+        _follow(pilots, slots, paths[:alive], work)
 
-    found = 0
-    for at in range(size):
-        begins[np.uint32(found)] = at
-        found += longest[at] != 0
-    matches = np.empty((found, 3), np.int32)
-    count = covered = 0
-    for begin in begins[:found]:
-        end, row = begin + (longest[begin] >> BITS), np.uint32(count)
-        matches[row, 0], matches[row, 1], matches[row, 2] = begin, end, longest[begin] & _LOW
-        count += begin >= covered
-        covered = max(covered, end * (begin >= covered))
-    return matches[:count]
+    matches = np.empty((count, 3), np.int32)
+    found, covered = np.uint64(0), 0
+    for owner in range(count):
+        begin, end = begins[owner], longest[owner] >> BITS
+        matches[found, 0], matches[found, 1], matches[found, 2] = begin, end, longest[owner] & _LOW
+        end *= begin >= covered
+        found, covered = found + np.uint64(end > 0), max(covered, end)
+    return matches[:found]

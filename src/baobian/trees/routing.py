@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from baobian.compiled import kernel
+from baobian.compiled import inlined, kernel
 
 TOLERANCE = 1e-6  # C4.5 takes numbers this close to be equal, whatever their scale
 NONE = -1
@@ -54,7 +54,7 @@ class Matrix(NamedTuple):
         )
 
 
-@kernel
+@inlined
 def _cell(matrix: Matrix, row: int, column: int) -> float:
     if len(matrix.row_starts) == 0:
         return matrix.values[row * matrix.n_columns + column]
@@ -71,7 +71,7 @@ def _cell(matrix: Matrix, row: int, column: int) -> float:
     return value
 
 
-@kernel
+@inlined
 def _branch(tests: Tests, node: int, value: float) -> int:
     """Return the branch that a value takes at a node, or NONE if it takes them all."""
     test = tests.nodes[node]
