@@ -11,7 +11,8 @@ if TYPE_CHECKING:
 
 BATCH_ROWS = 8192
 
-# A list or tuple of Python values. From Parquet it is an Arrow array, which keeps its exact type.
+# A list or tuple of Python values, or an Arrow array: from Parquet, whose exact types it keeps,
+# and from a large CSV file.
 Column = Any
 
 

@@ -1,21 +1,17 @@
 """CSV and its relatives: any separator, a comment on each line, and fastText's lines."""
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
-from itertools import chain
 
-from baobian.errors import InputError
 from baobian.tables import grid, layout, limits, names
-from baobian.tables.batch import BATCH_ROWS, Batch
+from baobian.tables.batch import Batch
 from baobian.tables.cells import filled, is_wording, share
-from baobian.tables.layout import Row
+from baobian.tables.rows import NO_SEPARATOR, RowReader, split_lines
 from baobian.tables.source import Source
 
 _SEPARATORS = "\t,;|"
-_NO_SEPARATOR = "\uffff"  # not a character, so a line is one cell, which may still be quoted
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[\r\n]', re.IGNORECASE)
 _FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)[ \t]?")
 _DIGIT_LABEL = re.compile(r"^(-?[0-9]) +")
@@ -23,7 +19,7 @@ _DIGIT_LABEL = re.compile(r"^(-?[0-9]) +")
 
 def batches(source: Source, expected: Collection[str]) -> Iterator[Batch]:
     csv.field_size_limit(max(csv.field_size_limit(), limits.CELL_CHARACTERS))
-    lines = [line for line in _split(source.head)[: 2 * layout.HEAD_ROWS] if line.strip()]
+    lines = [line for line in split_lines(source.head)[: 2 * layout.HEAD_ROWS] if line.strip()]
     if share(lines, _FASTTEXT_LABEL.search) > 0.5:
         return _labelled(source, _FASTTEXT_LABEL)
     if declared := _SEPARATOR_LINE.match(source.head):
@@ -43,9 +39,9 @@ def _find_separator(lines: list[str], suffix: str, expected: Collection[str]) ->
     best = max(evidence, key=evidence.__getitem__)
     if any(evidence[best]):
         return best
-    single = [filled(row) for row in csv.reader(lines, delimiter=_NO_SEPARATOR) if filled(row)]
+    single = [filled(row) for row in csv.reader(lines, delimiter=NO_SEPARATOR) if filled(row)]
     has_header = bool(single) and layout.find_header(single, expected) is not None
-    return _NO_SEPARATOR if has_header or suffix in (".csv", ".tsv") else None
+    return NO_SEPARATOR if has_header or suffix in (".csv", ".tsv") else None
 
 
 def _evidence(
@@ -77,104 +73,31 @@ def _evidence(
 
 
 def _chunks(source: Source, separator: str, head: list[str]) -> Iterator[grid.Chunk]:
-    lines = _Lines(source)
     after = [line.split(separator)[1] for line in head if separator in line]
     padded = share(after, lambda cell: cell.startswith(" ")) > 0.75
-    quote = None if separator == "\t" and _has_literal_quotes(source.head) else '"'
-    reader = csv.reader(
-        lines, delimiter=separator, quotechar=quote, skipinitialspace=padded, strict=True
-    )
-    rows: list[Row] = []
-    if _SEPARATOR_LINE.match(source.head):
-        next(reader)
-    rows_before, line, done = 0, reader.line_num, 0.0
-    while True:
-        try:
-            for row in reader:
-                line = reader.line_num
-                rows.append(row)
-                if len(row) > limits.COLUMNS:
-                    raise limits.too_many_columns(
-                        f"Row {rows_before + len(rows):,} of {source.name}"
-                    )
-                if lines.done != done or len(rows) >= BATCH_ROWS:
-                    yield grid.Chunk(rows, done)
-                    rows_before, rows, done = rows_before + len(rows), [], lines.done
-            break
-        except csv.Error as error:
-            where = f"Row {rows_before + len(rows) + 1:,} (line {line + 1:,}) of {source.name}"
-            one_line = reader.line_num == line + 1
-            if "field limit" in str(error):
-                suspect = "" if one_line else ", perhaps because of an unclosed quote,"
-                raise limits.cell_too_long(where + suspect) from error
-            if not (one_line and "expected after" in str(error)):
-                raise InputError(
-                    f'{where} has an unclosed quote ("), which would swallow the rows after it. '
-                    'Close or remove it; inside a quoted cell, a quote is written twice ("").'
-                ) from error
-            line += 1
-            rows.append(_split_loosely(lines.numbered(line), separator))
-    yield grid.Chunk(rows)
+    quoted = separator != "\t" or not _has_literal_quotes(source.head)
+    reader = RowReader(source, separator, quoted=quoted, padded=padded)
+    return reader.chunks(skip_line=bool(_SEPARATOR_LINE.match(source.head)))
 
 
 def _has_literal_quotes(head: str) -> bool:
     """Whether each line is a whole row though a quote is left open, as in corpora saved as TSV."""
-    rows = [line.rstrip("\r\n").split("\t") for line in _split(head)[:-1] if line.strip()]
+    rows = [line.rstrip("\r\n").split("\t") for line in split_lines(head)[:-1] if line.strip()]
     opened = (cell.startswith('"') and cell.count('"') % 2 for row in rows for cell in row)
     return len(set(map(len, rows))) == 1 and len(rows) > 2 and any(opened)
 
 
-def _split_loosely(line: str, separator: str) -> list[str]:
-    """Split a line whose writer did not double its quotes, as in "好吃"是假的."""
-    mark = re.escape(separator)
-    cell = re.compile(f'{mark}(?:"(.*?)"(?={mark}|$)|([^{mark}]*))')
-    cells = cell.findall(separator + line.rstrip("\r\n"))
-    return [quoted.replace('""', '"') or bare for quoted, bare in cells]
-
-
-class _Lines:
-    """The lines of a file, remembering the latest so that a faulty one can be read again."""
-
-    def __init__(self, source: Source) -> None:
-        self.source = source
-        self.done = 0.0
-        self.latest: list[str] = []
-        self.lines_before = 0
-
-    def __iter__(self) -> Iterator[str]:
-        return chain.from_iterable(self.blocks())
-
-    def blocks(self) -> Iterator[list[str]]:
-        for block, done in self.source.blocks():
-            self.done = done
-            self.lines_before += len(self.latest)
-            self.latest = _split(block)
-            yield self.latest
-
-    def numbered(self, number: int) -> str:
-        return self.latest[number - self.lines_before - 1]
-
-
-def _split(text: str) -> list[str]:
-    lines = text.splitlines(keepends=True)
-    if len(lines) == text.count("\n") + (not text.endswith("\n")):
-        return lines
-    # That is quick, but it also breaks at form feeds and Unicode's separators.
-    return io.StringIO(text, newline="").readlines()
-
-
 def _plain(source: Source) -> Iterator[Batch]:
-    lines = _Lines(source)
-    for block in lines.blocks():
+    for block in source.blocks():
         texts = {
             number: line.rstrip("\r\n")
-            for number, line in enumerate(block, lines.lines_before + 1)
+            for number, line in enumerate(split_lines(block.text), block.first_line)
             if not line.isspace()
         }
         for number, text in texts.items():
             if len(text) > limits.CELL_CHARACTERS:
                 raise limits.cell_too_long(f"Line {number:,} of {source.name}")
-        yield Batch({"text": list(texts.values())}, list(texts), lines.done)
+        yield Batch({"text": list(texts.values())}, list(texts), block.done)
 
 
 def _labelled(source: Source, label: re.Pattern[str]) -> Iterator[Batch]:

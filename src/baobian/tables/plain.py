@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import IO, Any
 
 from baobian.tables import structs
-from baobian.tables.batch import Batch
+from baobian.tables.batch import Batch, is_arrow
 from baobian.tables.cells import NUMBER, WRAPPED_DIGITS, as_texts
 
 _SIGNS = "=+-@＝＋－＠"
@@ -20,6 +21,12 @@ def write_csv(
     """Write UTF-8 CSV a column at a time, which takes half as long as the csv module's rows."""
     file.write((",".join(_fields(columns, raw)) + newline).encode())
     for batch in batches:
+        if any(map(is_arrow, batch.columns.values())):
+            from baobian.tables import bulk
+
+            cells = [batch.columns[name] for name in columns]
+            file.write(bulk.join(cells, partial(_fields, raw=raw), newline))
+            continue
         fields = [_fields(batch.cells(name), raw) for name in columns]
         file.write(newline.join([*map(",".join, zip(*fields, strict=True)), ""]).encode())
 

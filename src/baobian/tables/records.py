@@ -6,6 +6,7 @@ import logging
 import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
+from math import inf
 from typing import Any
 
 from baobian.errors import InputError
@@ -44,17 +45,17 @@ def batches(source: Source, expected: Collection[str]) -> Iterator[Batch]:
 
 def _lines(source: Source, expected: Collection[str]) -> Iterator[Batch]:
     keys: dict[str, None] = {}
-    start, paged = 1, None
-    for block, done in source.blocks():
-        count = block.count("\n") + (not block.endswith("\n"))
+    paged = None
+    for block in source.blocks():
+        start, count = block.first_line, block.n_lines
         is_plain = not paged and count * len(keys) <= BATCH_ROWS * 100  # or it needs splitting
-        columns = structs.decode_lines(block, tuple(keys)) if is_plain else None
+        columns = structs.decode_lines(block.data, tuple(keys)) if is_plain else None
         if columns and all(len(cells) == count for cells in columns.values()):
-            yield _checked(Batch(columns, range(start, start + count), done), source.name)
-            start += count
+            batch = Batch(columns, range(start, start + count), block.done)
+            yield _checked(batch, source.name, len(block.data))
             continue
         # New keys, blank lines, Python's NaN, or a fault to be located.
-        lines = dict(enumerate(io.StringIO(block, newline=""), start))
+        lines = dict(enumerate(io.StringIO(block.text, newline=""), start))
         values = {at: _parse(line, source.name, at) for at, line in lines.items() if line.strip()}
         numbers = [number for number, found in values.items() for _ in found]
         records = list(chain.from_iterable(values.values()))
@@ -64,8 +65,7 @@ def _lines(source: Source, expected: Collection[str]) -> Iterator[Batch]:
             pages = [_rows_in(page, source.name, expected).rows for page in records]
             numbers = [number for number, rows in zip(numbers, pages, strict=True) for _ in rows]
             records = list(chain.from_iterable(pages))
-        yield from _tabulate(records, numbers, keys, source.name, done)
-        start += len(lines)
+        yield from _tabulate(records, numbers, keys, source.name, block.done)
 
 
 def _document(source: Source, expected: Collection[str]) -> Iterator[Batch]:
@@ -107,10 +107,12 @@ def _tabulate(
         yield _checked(Batch(columns, numbers[part], done), name)
 
 
-def _checked(batch: Batch, name: str) -> Batch:
+def _checked(batch: Batch, name: str, size: float = inf) -> Batch:
+    """Refuse a cell past a limit. `size` is that of the whole batch in bytes, if it is known."""
+    suspects = {dict, list} if size <= limits.CELL_CHARACTERS else {dict, list, str}
     for cells in batch.columns.values():
         types = set(map(type, cells))
-        if types.isdisjoint({str, dict, list}):
+        if types.isdisjoint(suspects):
             continue
         if types == {str} and sum(map(len, cells)) <= limits.CELL_CHARACTERS:
             continue

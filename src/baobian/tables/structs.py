@@ -24,13 +24,13 @@ def struct_for(keys: tuple[str, ...]) -> Any:
     )
 
 
-def decode_lines(block: str, keys: tuple[str, ...]) -> dict[str, list[Any]] | None:
+def decode_lines(block: bytes, keys: tuple[str, ...]) -> dict[str, list[Any]] | None:
     """Return JSON Lines by column, or None unless each is a sound object with no new key."""
     if not keys or (struct := struct_for(keys)) is None:
         return None
     try:
         rows = msgspec.json.Decoder(struct).decode_lines(block)
-    except (msgspec.DecodeError, RecursionError):
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
         return None
     getters = map(attrgetter, struct.__struct_fields__)
     return {key: list(map(getter, rows)) for key, getter in zip(keys, getters, strict=True)}

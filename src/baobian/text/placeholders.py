@@ -49,14 +49,12 @@ def is_placeholder(texts: Iterable[object]) -> NDArray[np.bool_]:
     >>> is_placeholder(["此用戶未填寫評價內容。", "系统默认好评", "别信默认好评，很难吃"]).tolist()
     [True, True, False]
     """
-    hint = _HINT.match
-    return np.array(
-        [
-            isinstance(text, str) and len(text) <= _LONGEST and bool(hint(text)) and _matches(text)
-            for text in texts
-        ],
-        dtype=bool,
-    )
+    hint, texts = _HINT.match, list(texts)
+    marks = np.zeros(len(texts), dtype=bool)
+    for row, text in enumerate(texts):
+        if isinstance(text, str) and len(text) <= _LONGEST and hint(text):
+            marks[row] = _matches(text)
+    return marks
 
 
 @lru_cache(maxsize=1024)  # a third of an export can be the same filler
