@@ -28,8 +28,8 @@ def inlined(function: Function) -> Function:
     return _compile(function, forceinline=True)
 
 
-def _compile(function: Function, **options: bool) -> Function:
-    compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
+def _compile(function: Function, forceinline: bool = False) -> Function:
+    compiled = numba.njit(nogil=True, error_model="numpy", forceinline=forceinline)(function)
     try:
         compiled.enable_caching()
     except RuntimeError:

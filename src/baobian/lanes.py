@@ -32,7 +32,7 @@ def _for_kernels(define: Callable[..., Any]) -> Callable[..., Any]:
     return cast(Callable[..., Any], intrinsic(define))
 
 
-def _row(context: Any, builder: Any, signature: Any, arguments: Any, vector: Any) -> Any:
+def _row(vector: Any, context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     rows = context.make_array(signature.args[0])(context, builder, arguments[0])
     address = builder.gep(builder.bitcast(rows.data, vector.as_pointer()), [arguments[1]])
     return builder.load(address, align=1)
@@ -46,7 +46,7 @@ def zeros(typing_context: Any) -> Any:
 @_for_kernels
 def load(typing_context: Any, rows: Any, index: Any) -> Any:
     """Return a row of a C-ordered float32 array with four columns."""
-    return _LANES(rows, types.intp), lambda *call: _row(*call, _FLOATS)
+    return _LANES(rows, types.intp), lambda *call: _row(_FLOATS, *call)
 
 
 @_for_kernels
@@ -57,7 +57,7 @@ def load_halves(typing_context: Any, rows: Any, index: Any) -> Any:
     """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        bits = builder.sext(_row(context, builder, signature, arguments, _HALVES), _WORDS)
+        bits = builder.sext(_row(_HALVES, context, builder, signature, arguments), _WORDS)
         bits = builder.and_(builder.shl(bits, _WORDS(13)), _WORDS(0x8FFFFFFF))
         return builder.fmul(builder.bitcast(bits, _FLOATS), _FLOATS(2.0 ** (127 - 15)))
 

@@ -6,8 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from baobian.text import Normaliser
-from baobian.text.grammar import Grammar
+from baobian.text.grammar import Grammar, Kind
 from baobian.text.tokens import Role
+from baobian.text.trie import Trie
 
 NORMALISER = Normaliser()
 GRAMMAR = Grammar(NORMALISER)
@@ -92,3 +93,12 @@ def test_a_batch_parses_as_its_comments_do_alone(texts):
     assert np.all(together.cues.ids < GRAMMAR.n_tokens)
     for part in (lambda p: p.points, lambda p: p.cues.ids, lambda p: p.cues.roles):
         assert np.array_equal(part(together), np.concatenate(list(map(part, alone))))
+
+
+@pytest.mark.parametrize("word", ["好\3", "\3好"])
+def test_a_stored_lexicon_whose_word_crosses_comments_is_refused(word):
+    trie, ends = Trie.of(["\3", word])
+    kinds = np.zeros(len(trie), np.int8)
+    kinds[ends] = Kind.END, Kind.PRAISE
+    with pytest.raises(ValueError, match="inconsistent"):
+        object.__new__(Grammar).__setstate__({"trie": trie, "kinds": kinds})

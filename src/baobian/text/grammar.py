@@ -14,7 +14,7 @@ from baobian.persistence import storable
 from baobian.text import lexicon
 from baobian.text.normalising import END, Characters, Normaliser
 from baobian.text.tokens import Role, Tokens
-from baobian.text.trie import Trie
+from baobian.text.trie import BITS, MAX_NODES, Trie
 
 
 class Kind(IntEnum):
@@ -87,8 +87,14 @@ class Grammar:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.trie, self.kinds = state["trie"], state["kinds"]
-        last = self.trie.longest_matches(np.array([END, END], np.int32), self.kinds)[:, 2]
-        if len(self.kinds) != len(self.trie) or self.kinds[last].tolist() != [Kind.END] * 2:
+        # The kernels stay within their arrays only if each comment's END is matched as itself.
+        ending = np.flatnonzero(self.trie.edges & MAX_NODES == END)
+        if not (
+            len(self.kinds) == len(self.trie)
+            and self.trie.edges[ending].tolist() == [END]
+            and np.array_equal(np.flatnonzero(self.kinds == Kind.END), ending + 1)
+            and ending[0] + 1 not in self.trie.edges >> BITS
+        ):
             raise ValueError("its lexicon is inconsistent")
 
     @property
