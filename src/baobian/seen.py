@@ -16,13 +16,16 @@ class SeenTexts:
 
     def __init__(self, texts: Sequence[str], earlier: SeenTexts | None = None) -> None:
         self.normaliser: Normaliser = earlier.normaliser if earlier else Normaliser()
-        inherited = np.cumsum(earlier.gaps if earlier else [], dtype=np.uint32)
-        marks = np.union1d(self._marks(texts), inherited)
-        self.gaps: np.ndarray = np.diff(marks, prepend=np.uint32(0))  # small, so they compress
+        self.gaps: np.ndarray = earlier.gaps if earlier else np.empty(0, np.uint32)
+        self.add(self.marks(texts))
+
+    def add(self, marks: np.ndarray) -> None:
+        marks = np.union1d(marks, np.cumsum(self.gaps, dtype=np.uint32))
+        self.gaps = np.diff(marks, prepend=np.uint32(0))  # small, so they compress
 
     def contains(self, texts: Sequence[str]) -> np.ndarray:
-        return np.isin(self._marks(texts), np.cumsum(self.gaps, dtype=np.uint32))
+        return np.isin(self.marks(texts), np.cumsum(self.gaps, dtype=np.uint32))
 
-    def _marks(self, texts: Sequence[str]) -> np.ndarray:
+    def marks(self, texts: Sequence[str]) -> np.ndarray:
         fingerprints = self.normaliser.fingerprints(texts)
         return (fingerprints ^ fingerprints >> 32).astype(np.uint32)

@@ -17,7 +17,7 @@ from baobian.estimator import Dataset, TableClassifier
 from baobian.explanation import Evidence, Language, Rule
 from baobian.persistence import storable
 from baobian.pipeline.evidence import credit_in_turn, phrases
-from baobian.pipeline.side import SideColumns
+from baobian.pipeline.side import SideCoder
 from baobian.pipeline.wording import TermWording
 from baobian.text.terms import Terms
 from baobian.trees.base import TreeClassifier
@@ -41,7 +41,7 @@ class Pipeline:
     def __init__(self, terms: Terms, estimator: TableClassifier) -> None:
         self.terms = terms
         self.estimator = estimator
-        self.side: SideColumns | None = None
+        self.side: SideCoder | None = None
 
     def fit(self, comments: Comments, classes: np.ndarray, weights: np.ndarray) -> Self:
         rows = self.terms.fit(comments.texts, classes, weights)
@@ -49,7 +49,7 @@ class Pipeline:
         data = Dataset(rows, classes, weights, Schema(rows.shape[1], {}), labels)
         if comments.side is not None:
             # To a model of counts, a price of 300 would be a word said 300 times.
-            self.side = SideColumns(binned=isinstance(self.estimator, CountClassifier))
+            self.side = SideCoder(binned=isinstance(self.estimator, CountClassifier))
             data = self.side.fit(comments.side, data)
         self._fit(data)
         return self

@@ -14,7 +14,7 @@ from baobian.persistence import storable
 
 
 @storable
-class SideColumns:
+class SideCoder:
     """With `binned`, each number is replaced by its interval, which makes every column nominal."""
 
     def __init__(self, binned: bool) -> None:

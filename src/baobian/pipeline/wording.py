@@ -6,7 +6,7 @@ from math import floor, inf
 from typing import Any, Literal
 
 from baobian.explanation import Language, Rule
-from baobian.pipeline.side import SideColumns
+from baobian.pipeline.side import SideCoder
 from baobian.text.terms import Weighting
 from baobian.trees.base import TreeClassifier
 from baobian.trees.conditions import Condition, Premise
@@ -28,7 +28,7 @@ class TermWording:
 
     terms: list[str]
     measure: Weighting | Literal["expected"]
-    side: SideColumns | None
+    side: SideCoder | None
     lang: Language
 
     def rules(self, tree: TreeClassifier, labels: Sequence[Any]) -> list[Rule]:

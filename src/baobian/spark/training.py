@@ -146,8 +146,8 @@ def _remember(frame: DataFrame, examples: _Examples, n_rows: int) -> SeenTexts:
         return seen
 
     def marks(rows: Batch) -> frames.Counts:
-        return Counter(zip(seen._marks(examples.read(rows)[0]).tolist()))
+        return Counter(zip(seen.marks(examples.read(rows)[0]).tolist()))
 
     distinct = frames.count(frame, examples.columns, marks, {"mark": pa.int64()}).select("mark")
-    seen.gaps = np.diff(np.sort(distinct.toArrow()["mark"]), prepend=0).astype(np.uint32)
+    seen.add(distinct.toArrow()["mark"].to_numpy().astype(np.uint32))
     return seen
