@@ -15,6 +15,7 @@ from threadpoolctl import threadpool_limits
 
 import baobian
 from baobian import CommentClassifier
+from baobian.text.trie import MAX_NODES
 from benchmarks.common import arguments, character_svm, corpus, show
 
 Row = tuple[str, str, str, float]  # the work, our figure, the peer's, and their ratio
@@ -131,9 +132,12 @@ def long_comment(data: Path) -> Iterator[Row]:
 
 
 def varied_comments(data: Path, count: int) -> tuple[list[str], np.ndarray]:
-    """Splice real comments of one class and mistype them, so that new n-grams keep appearing."""
+    """Splice real comments of one class and mistype them, so that new n-grams keep appearing.
+
+    The more are asked for, the more real ones they come from: a million draw on all of them.
+    """
     train, random = corpus(data, "shopping", "train"), np.random.default_rng(0)
-    train = train.sort_values("label")
+    train = train.sample(frac=count / 10**6, random_state=0).sort_values("label")
     texts, labels = train.text.tolist(), train.label.to_numpy()
     rows = random.integers(len(texts), size=count)
     begin, end = (np.searchsorted(labels, labels[rows], side) for side in ("left", "right"))
@@ -148,7 +152,7 @@ def varied_comments(data: Path, count: int) -> tuple[list[str], np.ndarray]:
 def time_training(data: str, count: int) -> None:
     texts, labels = varied_comments(Path(data), count)
     CommentClassifier().fit(texts[:200], labels[:200])  # imports are not part of the work
-    model = CommentClassifier()
+    model = CommentClassifier(settings={"max_ngrams": MAX_NODES})  # room for the vocabulary to grow
     (seconds,) = fastest(lambda: model.fit(texts, labels), rounds=1)
     print(seconds, len(model.model_.tokeniser_.vocabulary))  # type: ignore[attr-defined]
 
