@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from baobian import CommentClassifier, evaluate
-from baobian.algorithm import Comments
+from baobian.base.algorithm import CommentBatch
 from baobian.fusion.model import Fusion
 from baobian.fusion.readings import Reading
 from benchmarks.common import CORPORA, arguments, character_svm, corpus, show
@@ -18,7 +18,7 @@ GAMES_SIDE_COLUMNS = ["likes", "time", "device", "game"]
 def scores_alone(model: CommentClassifier, texts: pd.Series) -> np.ndarray:
     """Predict from the two Bayes-weighted views that the tree is given, without tree or leaves."""
     assert isinstance(model.model_, Fusion)
-    scores = model.model_.attributes(Comments(texts.tolist()))[0].scores
+    scores = model.model_.attributes(CommentBatch(texts.tolist()))[0].scores
     total = scores[..., Reading.PRESENCE] + scores[..., Reading.FREQUENCY]
     return model.classes_[(total[:, 0] > 0).astype(int) if total.shape[1] == 1 else total.argmax(1)]
 

@@ -11,7 +11,7 @@ from sklearn.metrics import balanced_accuracy_score
 
 import baobian
 from baobian import CommentClassifier
-from baobian.review import pick_rows
+from baobian.review.picking import pick_rows
 from benchmarks.common import SENTIMENT, arguments, corpus, show
 from builtin import recipe
 

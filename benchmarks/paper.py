@@ -15,7 +15,7 @@ import pandas as pd
 from sklearn.model_selection import GridSearchCV, StratifiedKFold, train_test_split
 
 from baobian import catalog
-from baobian.algorithm import Comments
+from baobian.base.algorithm import CommentBatch
 from baobian.bayes import MultinomialBayesClassifier
 from baobian.text.words import Segmenter
 from benchmarks import missing_values
@@ -37,7 +37,7 @@ class Trial:
         train, test = corpus(data, name, "train"), corpus(data, name, "test")
         if held_out:
             train, test = train_test_split(train, test_size=1 / 3, random_state=0)
-        self.train, self.test = Comments(train.text.tolist()), Comments(test.text.tolist())
+        self.train, self.test = CommentBatch(train.text.tolist()), CommentBatch(test.text.tolist())
         self.classes, self.truth = (
             (rows.label == "positive").to_numpy(np.int64) for rows in (train, test)
         )

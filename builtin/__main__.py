@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from baobian.classifier import BUILTIN
+from baobian.classifier.model import BUILTIN
 from benchmarks.common import arguments, corpus
 from builtin.recipe import DOMAINS, recalls, train
 

@@ -5,19 +5,9 @@
 ['negative', 'positive']
 """
 
-from typing import TYPE_CHECKING
-
-from baobian import lazy
-from baobian.errors import BaobianError, InputError
-
-if TYPE_CHECKING:
-    from baobian.classifier import CommentClassifier, load
-    from baobian.evaluation import compare, evaluate, tune
+import lazy_loader
 
 __version__ = "0.1.0"
 __all__ = ["BaobianError", "CommentClassifier", "InputError", "compare", "evaluate", "load", "tune"]
-__getattr__ = lazy.exports(
-    __name__,
-    dict.fromkeys(["CommentClassifier", "load"], "classifier")
-    | dict.fromkeys(["compare", "evaluate", "tune"], "evaluation"),
-)
+# Names are imported on first use, so that each job pays only for its own. The stub lists them.
+__getattr__, __dir__, _ = lazy_loader.attach_stub(__name__, __file__)

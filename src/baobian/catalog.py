@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from baobian.errors import InputError
 
 if TYPE_CHECKING:
-    from baobian.algorithm import Algorithm
+    from baobian.base.algorithm import Algorithm
 
 ALGORITHMS = {
     "fusion": "Bayes-weighted character n-grams under a small C4.5 tree (the default)",
@@ -50,7 +50,7 @@ def build(name: str, settings: Mapping[str, Any] | None = None, random_state: in
         from baobian.fusion.model import Fusion
 
         return Fusion(**settings, random_state=random_state)
-    from baobian.pipeline.recipes import RECIPES
+    from baobian.bag_of_words.recipes import RECIPES
 
     return RECIPES[name].build(settings, random_state)
 
@@ -65,6 +65,6 @@ def settings_of(name: str) -> list[str]:
         return [
             field.name for field in fields(Fusion) if field.init and field.name != "random_state"
         ]
-    from baobian.pipeline.recipes import RECIPES
+    from baobian.bag_of_words.recipes import RECIPES
 
     return RECIPES[name].settings

@@ -10,11 +10,10 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
-from baobian.additive import LinearClassifier
-from baobian.calibration import merge_copies, sharpness
-from baobian.columns import Cells, Schema, each_column
-from baobian.estimator import Dataset, check_positive
-from baobian.persistence import storable
+from baobian.tabular.additive import LinearClassifier
+from baobian.tabular.calibration import merge_copies, sharpness
+from baobian.tabular.columns import Cells, Schema, each_column
+from baobian.tabular.estimator import Dataset, check_positive
 
 
 class _SolvedClassifier(LinearClassifier):
@@ -80,7 +79,6 @@ class _SolvedClassifier(LinearClassifier):
         return coefficients, intercepts
 
 
-@storable
 class LogisticClassifier(_SolvedClassifier):
     """Multinomial logistic regression. A smaller `C` shrinks the coefficients more.
 
@@ -94,7 +92,6 @@ class LogisticClassifier(_SolvedClassifier):
         return LogisticRegression(C=self.C, solver="newton-cg")
 
 
-@storable
 class SVMClassifier(_SolvedClassifier):
     """A linear support vector machine for each class, calibrated on held-out rows.
 

@@ -1,42 +1,27 @@
 """Model files: one zip of JSON and arrays, described in docs/model-files.md.
 
-Loading builds only classes marked `@storable`, and only by setting their attributes, so nothing
-in a file is ever run.
+Loading builds only the classes in `base/tags.py`, and only by setting their attributes, so
+nothing in a file is ever run.
 """
 
-import importlib
 import json
 import os
-import re
 import zipfile
 import zlib
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from baobian._utils.files import replacing
+from baobian.base.tags import class_of, tag_of
 from baobian.errors import InputError, ModelFileError
-from baobian.files import replacing
 
 FORMAT = "baobian-model"
 FORMAT_VERSION = 1
 MAX_UNPACKED_BYTES = 8 * 2**30
 
 _MANIFEST = "model.json"
-_CLASS_NAME = re.compile(r"(baobian(?:\.[a-z]\w*)+):\w+")
-_storable: dict[str, type] = {}
-
-Class = TypeVar("Class", bound=type)
-
-
-def storable(cls: Class) -> Class:
-    """Allow instances in model files.
-
-    The class's module, name and attributes become part of the format. It may define
-    `__getstate__` to leave out what can be derived, and `__setstate__` to rebuild or check it.
-    """
-    _storable[_name_of(cls)] = cls
-    return cls
 
 
 def save(model: object, path: str | os.PathLike[str]) -> None:
@@ -58,23 +43,38 @@ def load(path: str | os.PathLike[str]) -> Any:
             f"There is no model file at {path}. Check the path, or make one with `baobian train`."
         )
     try:
-        with zipfile.ZipFile(path) as archive:
-            return _decode(_read_manifest(archive, path.name)["model"], archive)
+        stored = _read(path)
     except ModelFileError:
         raise
     except PermissionError as error:
         raise ModelFileError(f"Cannot read {path}: permission denied.") from error
     except _DAMAGE as error:
-        raise ModelFileError(
-            f"{path.name} is not a baobian model, or it is damaged or incomplete ({error}). "
-            "Copy it again, or make a new one with `baobian train`."
-        ) from error
+        raise _damaged(path, error) from error
+    return _build(stored, path)
+
+
+class _StoredObject(NamedTuple):
+    tag: str
+    state: dict[str, Any]
 
 
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, OSError, MemoryError, RuntimeError),
-    *(LookupError, ValueError, TypeError, AttributeError, ImportError),
+    *(LookupError, ValueError, TypeError, AttributeError),
 )
+
+
+def _damaged(path: Path, cause: object) -> ModelFileError:
+    return ModelFileError(
+        f"{path.name} is not a baobian model, or it is damaged or incomplete ({cause}). "
+        "Copy it again, or make a new one with `baobian train`."
+    )
+
+
+def _read(path: Path) -> Any:
+    """Unpack a file, checking its checksums. No model's code runs, so any fault is the file's."""
+    with zipfile.ZipFile(path) as archive:
+        return _decode(_read_manifest(archive, path.name)["model"], archive)
 
 
 def _read_manifest(archive: zipfile.ZipFile, name: str) -> dict[str, Any]:
@@ -97,18 +97,11 @@ def _entry(name: str) -> zipfile.ZipInfo:
     return entry
 
 
-def _name_of(cls: type) -> str:
-    return f"{cls.__module__}:{cls.__name__}"
-
-
 def _encode(value: Any, arrays: list[np.ndarray]) -> Any:
     """Turn a value into JSON, in which every object is a tag that says how to rebuild it."""
-    if _name_of(type(value)) in _storable:
+    if tag := tag_of(type(value)):
         state = (value.__getstate__() or {}).items()
-        return {
-            "class": _name_of(type(value)),
-            "state": {name: _encode(item, arrays) for name, item in state},
-        }
+        return {"class": tag, "state": {name: _encode(item, arrays) for name, item in state}}
     match value:
         case np.generic():
             return _encode(value.item(), arrays)
@@ -144,18 +137,35 @@ def _decode(value: Any, archive: zipfile.ZipFile) -> Any:
         case {"array": name}:
             with archive.open(name) as member:
                 return np.lib.format.read_array(member, allow_pickle=False)
-        case {"class": name, "state": state}:
-            return _rebuild(name, {key: _decode(item, archive) for key, item in state.items()})
+        case {"class": str(tag), "state": state}:
+            return _StoredObject(tag, {key: _decode(item, archive) for key, item in state.items()})
         case dict():
             raise ValueError(f"unknown tag among {list(value)[:3]}")
     return value
 
 
-def _rebuild(name: str, state: dict[str, Any]) -> object:
-    if ours := _CLASS_NAME.fullmatch(name):
-        importlib.import_module(ours[1])
-    if name not in _storable:
-        raise ValueError(f"{name!r:.80} is not part of a model")
-    instance: Any = object.__new__(_storable[name])
-    getattr(instance, "__setstate__", vars(instance).update)(state)
+def _build(value: Any, path: Path) -> Any:
+    match value:
+        case _StoredObject(tag, state):
+            return _instance(tag, _build(state, path), path)
+        case list() | tuple():
+            return type(value)(_build(item, path) for item in value)
+        case dict():
+            return {key: _build(item, path) for key, item in value.items()}
+    return value
+
+
+def _instance(tag: str, state: dict[str, Any], path: Path) -> object:
+    if (cls := class_of(tag)) is None:
+        raise _damaged(path, f"{tag!r:.80} is not part of a model")
+    instance: Any = object.__new__(cls)
+    try:
+        getattr(instance, "__setstate__", vars(instance).update)(state)
+    except ValueError as error:
+        raise _damaged(path, error) from error
+    except (LookupError, TypeError, AttributeError) as error:
+        raise ModelFileError(
+            f"{path.name} is intact, but baobian could not rebuild its {cls.__name__} ({error!r}). "
+            "Unless the file was edited, this is a bug in baobian: keep the file, and report it."
+        ) from error
     return instance

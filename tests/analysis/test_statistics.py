@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import fisher_exact
 
-from baobian.analysis.alerts import Split, find_bad_groups, find_spikes
+from baobian.analysis.alerts import Partition, find_bad_groups, find_spikes
 from baobian.analysis.periods import Periods, natural_unit
 from baobian.analysis.rates import audited_rate, unaudited_rate
 from baobian.evaluation.intervals import wilson
@@ -71,7 +71,7 @@ def test_a_bad_week_is_told_once_with_its_cause_even_in_a_monthly_report():
 def test_a_bad_shop_is_flagged_by_fishers_test_and_a_tiny_one_is_not():
     shops = np.repeat([0, 1, 2], [300, 100, 2])
     complaints = np.concatenate([np.arange(300) < 60, np.arange(100) < 50, [True, True]])
-    (alert,) = find_bad_groups([Split("店", ["好", "差", "小"], shops)], complaints, {}, {})
+    (alert,) = find_bad_groups([Partition("店", ["好", "差", "小"], shops)], complaints, {}, {})
     assert alert.name == "差"
     assert alert.p_value == pytest.approx(fisher_exact([[50, 50], [62, 240]], "greater").pvalue)
 

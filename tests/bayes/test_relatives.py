@@ -3,8 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_allclose
 from scipy import sparse
@@ -12,9 +11,9 @@ from sklearn.metrics import mutual_info_score
 
 from baobian import bayes
 from baobian.bayes.information import Information
-from baobian.columns import Schema
 from baobian.errors import InputError
-from baobian.estimator import Dataset
+from baobian.tabular.columns import Schema
+from baobian.tabular.estimator import Dataset
 
 
 class Coins:

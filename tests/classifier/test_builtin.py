@@ -8,7 +8,7 @@ from sklearn.metrics import balanced_accuracy_score
 
 import baobian
 from baobian import CommentClassifier, InputError
-from baobian.classifier import BUILTIN
+from baobian.classifier.model import BUILTIN
 from benchmarks.common import SENTIMENT
 from tests.samples import COMPLAINTS, PRAISE, three_classes
 from tests.shared import ROOT, corpus, shared

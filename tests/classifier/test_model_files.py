@@ -10,7 +10,9 @@ import pytest
 
 import baobian
 from baobian import CommentClassifier, persistence
+from baobian.base import tags
 from baobian.errors import ModelFileError, OutputError
+from baobian.text.trie import Trie
 from tests.samples import PRAISE, reviews
 
 
@@ -114,3 +116,17 @@ def test_a_failed_save_leaves_the_old_file(tmp_path, monkeypatch):
     with pytest.raises(OutputError, match="No space left"):
         train().save(path)
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"old"]
+
+
+def test_every_tag_leads_to_a_class_and_back():
+    assert all(tags.tag_of(tags.class_of(tag)) == tag for tag in tags._PLACES)
+
+
+def test_a_slip_of_ours_is_not_blamed_on_the_file(saved, monkeypatch):
+    monkeypatch.setattr(Trie, "__setstate__", lambda self, state: state["renamed"])
+    with pytest.raises(ModelFileError, match=r"is intact.*a bug in baobian"):
+        baobian.load(saved)
+    monkeypatch.undo()
+    monkeypatch.setitem(tags._PLACES, "baobian.text.trie:Trie", "text.moved:Trie")
+    with pytest.raises(ImportError):
+        baobian.load(saved)

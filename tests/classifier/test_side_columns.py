@@ -6,7 +6,7 @@ import pytest
 
 import baobian
 from baobian import CommentClassifier, InputError
-from baobian.side_columns import SideColumns
+from baobian.classifier.side_columns import SideColumns
 
 
 @pytest.fixture(scope="module")

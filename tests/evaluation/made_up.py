@@ -3,7 +3,7 @@
 import numpy as np
 
 from baobian import CommentClassifier
-from baobian.algorithm import Scores
+from baobian.base.algorithm import Scores
 from baobian.explanation import Evidence
 
 PRAISE = ["很好吃", "味道不错", "送得很快", "服务很好", "非常满意", "还会再点"]

@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 import baobian
-from baobian import CommentClassifier, InputError, folds
+from baobian import CommentClassifier, InputError
+from baobian._utils import folds
 from baobian.evaluation import evaluate_predictions
 from tests.evaluation.made_up import comments, echo_model, spelled
 

@@ -1,13 +1,12 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from scipy import sparse
 from sklearn.svm import LinearSVC
 
 from baobian import CommentClassifier, InputError
-from baobian.algorithm import Comments
+from baobian.base.algorithm import CommentBatch
 from baobian.fusion.readings import FLOOR, N_READINGS, Reading
 from baobian.fusion.weighting import Bags, learn_reader
 from tests.samples import COMPLAINTS, PRAISE, reviews, three_classes
@@ -38,8 +37,8 @@ def test_the_shares_of_tokens_add_up_to_what_the_kernel_reads(fusion, text):
 @given(texts=st.lists(TEXTS, min_size=1, max_size=5))
 @settings(derandomize=True, deadline=None, max_examples=40)
 def test_a_comment_scores_the_same_in_any_batch(fusion, texts):
-    together = fusion.score(Comments(texts)).probabilities
-    alone = [fusion.score(Comments([text])).probabilities[0] for text in texts]
+    together = fusion.score(CommentBatch(texts)).probabilities
+    alone = [fusion.score(CommentBatch([text])).probabilities[0] for text in texts]
     assert np.array_equal(together, alone)
     assert together.sum(axis=1) == pytest.approx(1)
 
@@ -59,8 +58,10 @@ def test_the_solver_finds_what_liblinear_finds(fusion):
 
 
 def test_a_huge_repetitive_comment_is_scored(fusion):
-    probabilities = fusion.score(Comments(["太难吃，" * 100_000])).probabilities
-    assert np.array_equal(probabilities.argmax(1), fusion.score(Comments(["太难吃"]))[0].argmax(1))
+    probabilities = fusion.score(CommentBatch(["太难吃，" * 100_000])).probabilities
+    assert np.array_equal(
+        probabilities.argmax(1), fusion.score(CommentBatch(["太难吃"]))[0].argmax(1)
+    )
 
 
 def test_negation_carries_over_to_words_that_were_never_negated_in_training():

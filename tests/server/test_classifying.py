@@ -8,11 +8,10 @@ from dataclasses import asdict
 
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 import baobian
-from baobian.decision import OperatingPoint
+from baobian.base.decision import OperatingPoint
 from baobian.server import classifying
 from baobian.server.limits import BATCH_TEXTS, EXPLAINED_TEXTS, TEXT_CHARACTERS
 from baobian.server.schemas import ClassifyRequest

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import baobian
-from baobian.classifier import BUILTIN
+from baobian.classifier.model import BUILTIN
 from baobian.server import steps
 from baobian.server.jobs import Order
 from baobian.server.retraining import adapt, before_and_after, rows_to_review

@@ -5,12 +5,12 @@ from unittest.mock import patch
 
 import pyarrow as pa
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from baobian.errors import InputError
-from baobian.tables import Batch, open_table, rows, source, write_table
+from baobian.tables import Batch, open_table, write_table
 from baobian.tables.batch import is_arrow
+from baobian.tables.formats import rows, source
 
 seeded = settings(derandomize=True, deadline=None, max_examples=200)
 

@@ -5,12 +5,12 @@ import threading
 
 import pytest
 
+from baobian.classifier.streaming import _map_in_order
 from baobian.errors import InputError
-from baobian.labels import match_labels
-from baobian.streaming import _map_in_order
+from baobian.parsing.cells import as_texts
+from baobian.parsing.labels import match_labels
+from baobian.parsing.ratings import parse_ratings
 from baobian.tables import read_comments, select_examples, write_table
-from baobian.tables.cells import as_texts
-from baobian.tables.ratings import parse_ratings
 from baobian.text.placeholders import is_placeholder
 from tests.tables.files import COMMENTS, columns, read, workbook
 

@@ -9,19 +9,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
+from hypothesis import HealthCheck, given, settings, strategies as st
 
 from baobian.errors import OutputError
-from baobian.tables import (
-    Batch,
-    Sheet,
-    open_table,
-    workbook,
-    write_frame,
-    write_table,
-    write_workbook,
-)
+from baobian.tables import Batch, Sheet, open_table, write_frame, write_table, write_workbook
+from baobian.tables.formats import workbook
 from baobian.tables.writing import FORMATS
 
 AWKWARD = [

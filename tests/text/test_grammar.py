@@ -2,11 +2,10 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from baobian.text import Normaliser
-from baobian.text.grammar import Grammar, Kind
+from baobian.text.grammar import Grammar, WordKind
 from baobian.text.tokens import Role
 from baobian.text.trie import Trie
 
@@ -99,6 +98,6 @@ def test_a_batch_parses_as_its_comments_do_alone(texts):
 def test_a_stored_lexicon_whose_word_crosses_comments_is_refused(word):
     trie, ends = Trie.of(["\3", word])
     kinds = np.zeros(len(trie), np.int8)
-    kinds[ends] = Kind.END, Kind.PRAISE
+    kinds[ends] = WordKind.END, WordKind.PRAISE
     with pytest.raises(ValueError, match="inconsistent"):
         object.__new__(Grammar).__setstate__({"trie": trie, "kinds": kinds})

@@ -11,7 +11,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from baobian import persistence
 from baobian.errors import InputError, ModelFileError
-from baobian.estimator import Dataset
+from baobian.tabular.estimator import Dataset
 from baobian.trees import (
     C45Classifier,
     C50Classifier,

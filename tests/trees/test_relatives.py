@@ -7,7 +7,7 @@ from scipy import sparse
 from sklearn.tree import DecisionTreeClassifier
 
 from baobian.bayes import NaiveBayesClassifier
-from baobian.estimator import Dataset
+from baobian.tabular.estimator import Dataset
 from baobian.trees import C50Classifier, CARTClassifier, ID3Classifier, NBTreeClassifier
 from baobian.trees.folds import held_out_weights
 from baobian.trees.nbtree import _LeaveOneOut

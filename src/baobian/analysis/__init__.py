@@ -1,12 +1,5 @@
 """From a table of comments to rates, topics, trends and the comments to answer first."""
 
-from typing import TYPE_CHECKING
+import lazy_loader
 
-from baobian import lazy
-
-if TYPE_CHECKING:
-    from baobian.analysis.run import Analysis, analyze
-    from baobian.analysis.summary import Summary
-
-__all__ = ["Analysis", "Summary", "analyze"]
-__getattr__ = lazy.exports(__name__, {"Analysis": "run", "analyze": "run", "Summary": "summary"})
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

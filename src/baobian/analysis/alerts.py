@@ -39,7 +39,7 @@ class Alert:
 
 
 @dataclass(frozen=True)
-class Split:
+class Partition:
     """A way to divide the comments: `codes` gives each one's place in `names`, or -1."""
 
     within: str
@@ -63,12 +63,14 @@ def find_spikes(
 ) -> list[Alert]:
     """Look for bad days, weeks and months alike, whichever the report is drawn in."""
     scales = [periods] if periods.unit == "file" else [Periods.of(dates, unit) for unit in UNITS]
-    splits = [Split(each.unit, each.names, each.codes, _NEIGHBOURS[each.unit]) for each in scales]
+    splits = [
+        Partition(each.unit, each.names, each.codes, _NEIGHBOURS[each.unit]) for each in scales
+    ]
     return _find("spike", splits, complaints, topics)
 
 
 def find_bad_groups(
-    splits: list[Split],
+    splits: list[Partition],
     complaints: np.ndarray,
     topics: Mapping[str, np.ndarray],
     praised: Mapping[str, np.ndarray],
@@ -87,7 +89,7 @@ def find_bad_groups(
 
 
 def _find(
-    kind: str, splits: list[Split], complaints: np.ndarray, topics: Mapping[str, np.ndarray]
+    kind: str, splits: list[Partition], complaints: np.ndarray, topics: Mapping[str, np.ndarray]
 ) -> list[Alert]:
     tests = sum(int((split.counts() > _SMALLEST_EXCESS).sum()) for split in splits)
     if not tests:
@@ -121,8 +123,8 @@ def _find(
 
 
 def _test(
-    kind: str, split: Split, topic: str | None, marks: np.ndarray, level: float
-) -> Iterator[tuple[Alert, Split, int]]:
+    kind: str, split: Partition, topic: str | None, marks: np.ndarray, level: float
+) -> Iterator[tuple[Alert, Partition, int]]:
     sizes, counts = split.counts(), split.counts(marks)
     all_sizes, all_counts = split.with_baseline(sizes), split.with_baseline(counts)
     baselines = (all_counts - counts) / np.maximum(all_sizes - sizes, 1)

@@ -5,7 +5,7 @@ import pandas as pd
 
 from baobian.analysis.masking import presentable
 from baobian.analysis.quotes import Excerpt, excerpt, most_typical, quote
-from baobian.analysis.reading import Reading
+from baobian.analysis.reading import Annotations
 from baobian.analysis.summary import Queue, Topic
 
 QUOTES = 3
@@ -15,12 +15,12 @@ _CANDIDATES = 400
 _MOST_TOPICS_WITH_EXAMPLES = 60
 
 
-class Examples:
+class Excerpts:
     """Cuts excerpts from the comments, with each one's date, group and rating."""
 
     def __init__(
         self,
-        reading: Reading,
+        reading: Annotations,
         dates: np.ndarray,
         groups: list[str] | None,
         stars: np.ndarray,

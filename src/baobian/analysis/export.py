@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 
 from baobian.classifier import CommentClassifier
-from baobian.dates import read_dates
 from baobian.errors import InputError
-from baobian.labels import clean_labels
+from baobian.parsing.dates import read_dates
+from baobian.parsing.labels import clean_labels
 from baobian.tables import Batch, Comments, parse_ratings
 from baobian.tables.comments import (
     choose_roles,
@@ -21,7 +21,7 @@ from baobian.tables.comments import (
     join_texts,
     with_side_columns,
 )
-from baobian.tables.recognition import Profile
+from baobian.tables.detect.recognition import Profile
 
 log = logging.getLogger(__name__)
 

@@ -15,11 +15,11 @@ from baobian.analysis.verdicts import Verdicts
 from baobian.analysis.vocabulary import Kind, Vocabulary
 from baobian.classifier import CommentClassifier
 from baobian.explanation import Language
-from baobian.labels import NEGATIVE
+from baobian.parsing.labels import NEGATIVE
 
 
 @dataclass(frozen=True)
-class Reading:
+class Annotations:
     shown: list[str]  # each row's comment, masked; blank for filler and further copies
     clauses: Clauses  # of `shown`
     negativity: np.ndarray  # each clause's probability of being negative
@@ -44,7 +44,7 @@ def read_closely(
     vocabulary: Vocabulary,
     sentiment: CommentClassifier,
     lang: Language,
-) -> Reading:
+) -> Annotations:
     """`sentiment` judges the clauses, whichever model gave the `verdicts` on whole comments."""
     # A threat counts even in a comment that the model can make nothing of.
     read = verdicts.counted | (verdicts.status == "unknown")
@@ -79,4 +79,6 @@ def read_closely(
     opinions = opinions.drop_duplicates(["row", "topic", "complains"], ignore_index=True)
     faults = [m.clause for m in matches if m.entry.kind is Kind.COMPLAINT and not m.denied]
     faulted = clauses.rows[faults].tolist()
-    return Reading(shown, clauses, negativity, opinions, discovered, faulted, find_threats(clauses))
+    return Annotations(
+        shown, clauses, negativity, opinions, discovered, faulted, find_threats(clauses)
+    )

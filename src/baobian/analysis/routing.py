@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from baobian.analysis.quotes import is_printable, is_repetitive
-from baobian.analysis.reading import Reading
+from baobian.analysis.reading import Annotations
 from baobian.analysis.verdicts import Verdicts
 
 _TOP_RATING, _LOW_RATING = 4.75, 2
@@ -28,7 +28,7 @@ class Routes:
     best_praise: list[int]
 
 
-def route(verdicts: Verdicts, reading: Reading, stars: np.ndarray, dates: np.ndarray) -> Routes:
+def route(verdicts: Verdicts, reading: Annotations, stars: np.ndarray, dates: np.ndarray) -> Routes:
     def surest(marks: np.ndarray) -> list[int]:
         rows = np.flatnonzero(marks)
         return rows[np.argsort(-verdicts.confidence[rows], kind="stable")].tolist()
@@ -58,7 +58,7 @@ def route(verdicts: Verdicts, reading: Reading, stars: np.ndarray, dates: np.nda
     )
 
 
-def _most_specific(rows: list[int], reading: Reading) -> list[int]:
+def _most_specific(rows: list[int], reading: Annotations) -> list[int]:
     """Prefer praise that says what was good, and keep each wording once."""
     opinions = reading.opinions
     praised = np.bincount(opinions["row"][~opinions["complains"]], minlength=len(reading.shown))

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from baobian import progress
+from baobian._utils import progress
 from baobian.analysis import trends
 from baobian.analysis.alerts import find_bad_groups, find_spikes
-from baobian.analysis.examples import Examples
+from baobian.analysis.examples import Excerpts
 from baobian.analysis.export import Column, Export, comments_in
 from baobian.analysis.masking import mask
 from baobian.analysis.periods import UNITS, Unit
-from baobian.analysis.reading import Reading, read_closely
+from baobian.analysis.reading import Annotations, read_closely
 from baobian.analysis.routing import Routes, route
 from baobian.analysis.summary import Summary
 from baobian.analysis.verdicts import SET_ASIDE, Verdicts, judge
@@ -33,7 +33,7 @@ class Analysis:
     summary: Summary
     export: Export
     verdicts: Verdicts
-    reading: Reading
+    reading: Annotations
     routes: Routes
 
 
@@ -94,7 +94,7 @@ def analyze(
         advance(2)
         dates = export.dates(date_column)
         routes = route(verdicts, reading, stars, dates)
-        examples = Examples(
+        examples = Excerpts(
             reading, dates, groups[0].cells if groups else None, stars, export.numbers
         )
         summary = Summary(
@@ -110,7 +110,7 @@ def analyze(
     return Analysis(summary, export, verdicts, reading, routes)
 
 
-def _counts(verdicts: Verdicts, reading: Reading) -> dict[str, Any]:
+def _counts(verdicts: Verdicts, reading: Annotations) -> dict[str, Any]:
     statuses = Counter(verdicts.status.tolist())
     pasted = list(verdicts.copies.items())[:10]
     return {
@@ -124,7 +124,7 @@ def _counts(verdicts: Verdicts, reading: Reading) -> dict[str, Any]:
     }
 
 
-def _topics(verdicts: Verdicts, reading: Reading, examples: Examples) -> dict[str, Any]:
+def _topics(verdicts: Verdicts, reading: Annotations, examples: Excerpts) -> dict[str, Any]:
     opinions = reading.opinions
     complaints = set(np.flatnonzero(verdicts.complaints).tolist())
     others = set(np.flatnonzero(verdicts.counted).tolist()) - complaints
@@ -140,7 +140,7 @@ def _topics(verdicts: Verdicts, reading: Reading, examples: Examples) -> dict[st
     }
 
 
-def _queues(routes: Routes, reading: Reading, examples: Examples) -> dict[str, Any]:
+def _queues(routes: Routes, reading: Annotations, examples: Excerpts) -> dict[str, Any]:
     return {
         "urgent": examples.urgent(routes.urgent),
         "urgent_reasons": dict(Counter(reading.threats.drop_duplicates("row")["reason"])),
@@ -153,7 +153,7 @@ def _queues(routes: Routes, reading: Reading, examples: Examples) -> dict[str, A
 def _comparisons(
     export: Export,
     verdicts: Verdicts,
-    reading: Reading,
+    reading: Annotations,
     dates: np.ndarray,
     unit: Unit | None,
     groups: list[Column],

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import hypergeom
 
-from baobian.analysis.alerts import Alert, Split
+from baobian.analysis.alerts import Alert, Partition
 from baobian.analysis.export import Column, Export
 from baobian.analysis.masking import presentable
 from baobian.analysis.periods import Periods, Unit, natural_unit
@@ -44,22 +44,22 @@ def choose_periods(
     return Periods("file", names, codes) if len(names) > 1 else None
 
 
-def split_by(column: Column, counted: np.ndarray) -> Split:
+def split_by(column: Column, counted: np.ndarray) -> Partition:
     """Divide the counted comments by a column. A blank cell belongs to no group."""
     cells = np.array(column.cells, object)
     cells[~counted | (cells == "")] = None
     codes, names = pd.factorize(cells)
-    return Split(column.name, [presentable(name)[:60] for name in names], codes)
+    return Partition(column.name, [presentable(name)[:60] for name in names], codes)
 
 
 def trend(periods: Periods, complaints: np.ndarray, topics: Mapping[str, np.ndarray]) -> Trend:
-    split = Split(periods.unit, periods.names, periods.codes)
+    split = Partition(periods.unit, periods.names, periods.codes)
     slices = _slices(split, list(range(len(periods.names))), complaints, topics)
     return Trend(periods.unit, slices, _change(*slices[-2:]) if len(slices) > 1 else None)
 
 
 def breakdown(
-    split: Split, complaints: np.ndarray, topics: Mapping[str, np.ndarray], alerts: list[Alert]
+    split: Partition, complaints: np.ndarray, topics: Mapping[str, np.ndarray], alerts: list[Alert]
 ) -> Breakdown:
     flagged = {alert.name for alert in alerts if alert.within == split.within}
     sizes = split.counts()
@@ -71,7 +71,7 @@ def breakdown(
 
 
 def _slices(
-    split: Split, places: list[int], complaints: np.ndarray, topics: Mapping[str, np.ndarray]
+    split: Partition, places: list[int], complaints: np.ndarray, topics: Mapping[str, np.ndarray]
 ) -> list[Slice]:
     sizes, counts = split.counts().tolist(), split.counts(complaints).tolist()
     lows, highs = (ends.tolist() for ends in wilson(counts, sizes))

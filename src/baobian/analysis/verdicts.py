@@ -11,7 +11,7 @@ from baobian.analysis.export import Export
 from baobian.analysis.rates import Rate, audited_rate, unaudited_rate
 from baobian.classifier import CommentClassifier
 from baobian.errors import InputError
-from baobian.labels import NEGATIVE, find_class, match_labels, polarity
+from baobian.parsing.labels import NEGATIVE, find_class, match_labels, polarity
 from baobian.text import fingerprints
 
 log = logging.getLogger(__name__)

@@ -4,15 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from baobian.additive import AdditiveClassifier
 from baobian.bayes.discretiser import Discretiser
 from baobian.bayes.naive import NaiveBayesClassifier
-from baobian.columns import Cells
-from baobian.estimator import Dataset, check_count
-from baobian.persistence import storable
+from baobian.tabular.additive import AdditiveClassifier
+from baobian.tabular.columns import Cells
+from baobian.tabular.estimator import Dataset, check_count
 
 
-@storable
 class BoostedBayesClassifier(AdditiveClassifier):
     """Trains naive Bayes again and again, on more weight for the rows it got wrong (Wang 2004).
 

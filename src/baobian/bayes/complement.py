@@ -6,15 +6,13 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from baobian.additive import class_totals, log_shares
 from baobian.bayes.multinomial import CountClassifier
-from baobian.calibration import merge_copies, sharpness
-from baobian.columns import Cells, Schema
-from baobian.estimator import Dataset, check_choice, check_positive
-from baobian.persistence import storable
+from baobian.tabular.additive import class_totals, log_shares
+from baobian.tabular.calibration import merge_copies, sharpness
+from baobian.tabular.columns import Cells, Schema
+from baobian.tabular.estimator import Dataset, check_choice, check_positive
 
 
-@storable
 class ComplementBayesClassifier(CountClassifier):
     """Picks the class whose complement, all the other classes together, fits a text worst.
 

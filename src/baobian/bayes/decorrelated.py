@@ -5,11 +5,9 @@ import numpy as np
 from baobian.bayes.information import Information, check_width
 from baobian.bayes.naive import NaiveBayesClassifier
 from baobian.errors import InputError
-from baobian.estimator import Dataset, check_positive
-from baobian.persistence import storable
+from baobian.tabular.estimator import Dataset, check_positive
 
 
-@storable
 class DecorrelatedBayesClassifier(NaiveBayesClassifier):
     """Starts from all columns, and removes each that another largely implies .
 

@@ -14,12 +14,10 @@ import numpy as np
 from scipy import sparse
 from scipy.special import xlogy
 
-from baobian.columns import Cells, Schema, each_column, join_columns
-from baobian.estimator import Dataset
-from baobian.persistence import storable
+from baobian.tabular.columns import Cells, Schema, each_column, join_columns
+from baobian.tabular.estimator import Dataset
 
 
-@storable
 @dataclass
 class Discretiser:
     """Makes every column nominal. Gaps stay gaps, and sparse cells stay sparse."""

@@ -9,14 +9,12 @@ from scipy.special import gammaln
 
 from baobian.bayes.kdb import earlier_columns
 from baobian.bayes.network import CLASS, Families, NetworkClassifier
-from baobian.estimator import Dataset, check_count
-from baobian.persistence import storable
+from baobian.tabular.estimator import Dataset, check_count
 
 _CANDIDATES = 8
 _PRIOR_COUNT = 0.5  # Jeffreys' prior
 
 
-@storable
 class BANClassifier(NetworkClassifier):
     """Naive Bayes augmented with an acyclic graph (Cheng and Greiner 1999).
 
@@ -64,7 +62,6 @@ class BANClassifier(NetworkClassifier):
         return score, parents
 
 
-@storable
 class BayesNetClassifier(BANClassifier):
     """The general Bayesian network: as BAN, but the class too must earn its place as a parent.
 

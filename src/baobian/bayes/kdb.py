@@ -4,11 +4,9 @@ import numpy as np
 
 from baobian.bayes.information import Information
 from baobian.bayes.network import CLASS, Families, NetworkClassifier
-from baobian.estimator import Dataset, check_count
-from baobian.persistence import storable
+from baobian.tabular.estimator import Dataset, check_count
 
 
-@storable
 class KDBClassifier(NetworkClassifier):
     """Gives each column up to `k` parents besides the class.
 

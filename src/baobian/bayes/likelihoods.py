@@ -8,13 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from baobian.additive import class_totals, log_shares
-from baobian.columns import Cells, each_column
-from baobian.estimator import Dataset
-from baobian.persistence import storable
+from baobian.tabular.additive import class_totals, log_shares
+from baobian.tabular.columns import Cells, each_column
+from baobian.tabular.estimator import Dataset
 
 
-@storable
 @dataclass
 class Frequencies:
     """The nominal columns' tables, end to end. Each has a slot for every value, then one for a gap.
@@ -60,7 +58,6 @@ class Frequencies:
         return sparse.csr_array((marks, slots, stored.indptr), (cells.shape[0], len(self.logs)))
 
 
-@storable
 @dataclass
 class Normals:
     """A normal distribution for each class and numeric column (John and Langley 1995)."""

@@ -6,11 +6,10 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import Tags
 
-from baobian.additive import LinearClassifier, class_totals, log_shares
-from baobian.columns import Cells, Schema
 from baobian.errors import InputError
-from baobian.estimator import Dataset, check_positive
-from baobian.persistence import storable
+from baobian.tabular.additive import LinearClassifier, class_totals, log_shares
+from baobian.tabular.columns import Cells, Schema
+from baobian.tabular.estimator import Dataset, check_positive
 
 
 class CountClassifier(LinearClassifier):
@@ -32,7 +31,6 @@ class CountClassifier(LinearClassifier):
         return counts
 
 
-@storable
 class MultinomialBayesClassifier(CountClassifier):
     """Each class draws a text's terms from a distribution of its own (McCallum and Nigam 1998).
 

@@ -4,15 +4,13 @@ from itertools import chain
 
 import numpy as np
 
-from baobian.additive import AdditiveClassifier, log_shares
 from baobian.bayes.discretiser import Discretiser
 from baobian.bayes.likelihoods import Frequencies, Normals
-from baobian.columns import Cells
-from baobian.estimator import Dataset, check_choice, check_positive
-from baobian.persistence import storable
+from baobian.tabular.additive import AdditiveClassifier, log_shares
+from baobian.tabular.columns import Cells
+from baobian.tabular.estimator import Dataset, check_choice, check_positive
 
 
-@storable
 class NaiveBayesClassifier(AdditiveClassifier):
     """Treats the columns as independent within each class. A missing cell is left out.
 

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from baobian.additive import AdditiveClassifier, log_shares
 from baobian.bayes.discretiser import Discretiser
 from baobian.bayes.information import check_width, integer_codes
-from baobian.columns import Cells
-from baobian.estimator import Dataset, check_positive
+from baobian.tabular.additive import AdditiveClassifier, log_shares
+from baobian.tabular.columns import Cells
+from baobian.tabular.estimator import Dataset, check_positive
 
 CLASS = -1  # among a column's parents, where it comes first
 MAX_TABLE_CELLS = 200_000

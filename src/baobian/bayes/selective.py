@@ -4,11 +4,9 @@ import numpy as np
 
 from baobian.bayes.information import Information, check_width, integer_codes
 from baobian.bayes.naive import NaiveBayesClassifier
-from baobian.estimator import Dataset, check_count
-from baobian.persistence import storable
+from baobian.tabular.estimator import Dataset, check_count
 
 
-@storable
 class SelectiveBayesClassifier(NaiveBayesClassifier):
     """Picks columns greedily by mutual information (Xu Guangmei et al. 2008).
 

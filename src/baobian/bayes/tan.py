@@ -4,11 +4,9 @@ import numpy as np
 
 from baobian.bayes.information import Information
 from baobian.bayes.network import CLASS, Families, NetworkClassifier
-from baobian.estimator import Dataset
-from baobian.persistence import storable
+from baobian.tabular.estimator import Dataset
 
 
-@storable
 class TANClassifier(NetworkClassifier):
     """Joins the columns by the tree that holds the most information, given the class.
 

@@ -97,7 +97,7 @@ def analyze(
 
 
 def _read_text(path: Path) -> str:
-    from baobian.tables.source import Source
+    from baobian.tables.formats.source import Source
 
     try:
         with path.open("rb") as file:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from baobian.cli import console
 from baobian.errors import InputError
-from baobian.labels import NEUTRAL
+from baobian.parsing.labels import NEUTRAL
 
 if TYPE_CHECKING:
     from baobian.tables import Comments
@@ -25,7 +25,7 @@ def read(
     """Return the rows and their true labels. With no column of comments, `texts` is empty."""
     from baobian.tables import Comments, open_table, parse_ratings, select_examples
     from baobian.tables.comments import join_texts
-    from baobian.tables.recognition import Profile, Roles
+    from baobian.tables.detect.recognition import Profile, Roles
 
     named = [name for name in (predicted, score, label, rating) if name]
     with open_table(file, sheet=sheet, expected=[*named, *(text or ())]) as table:

@@ -42,7 +42,7 @@ def classify(
       baobian classify comments.csv -o labelled.xlsx
     """
     from baobian.classifier import load
-    from baobian.streaming import classify_file
+    from baobian.classifier.streaming import classify_file
 
     # A batch is thousands of short-lived lists. At its usual threshold of 700, the garbage
     # collector spends a tenth of the run searching them for cycles that they never have.

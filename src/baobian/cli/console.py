@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from baobian import progress
+from baobian._utils import progress
 
 
 def note(message: str) -> None:

@@ -132,7 +132,7 @@ def _places(rows: "Comments", by: str | None) -> dict[str, Any]:
 
 def _groups(rows: "Comments", column: str) -> list[str]:
     """Return a column's cells, or their months if they are dates."""
-    from baobian.dates import read_dates
+    from baobian.parsing.dates import read_dates
 
     cells = rows.rows.texts(column)
     written = [cell for cell in cells if cell.strip()]

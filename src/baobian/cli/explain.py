@@ -57,8 +57,8 @@ def explain(
       baobian explain "包装不错，但是用了一天就坏了"
       baobian explain "还行吧" -m shop.baobian --value 店铺=东门店 --lang zh
     """
-    from baobian.arguments import names_of
     from baobian.classifier import load
+    from baobian.classifier.arguments import names_of
 
     # Unlike Path.is_file, this accepts a comment that is too long to be a file's name.
     if os.path.isfile(text):  # noqa: PTH113

@@ -8,7 +8,7 @@ from typer import Option
 
 from baobian.cli import console, inputs, options
 from baobian.errors import InputError
-from baobian.labels import NEUTRAL, find_class, polarity
+from baobian.parsing.labels import NEUTRAL, find_class, polarity
 
 if TYPE_CHECKING:
     import numpy as np
@@ -59,7 +59,7 @@ def review(
 
     from baobian import tables
     from baobian.classifier import load
-    from baobian.review import pick_rows
+    from baobian.review.picking import pick_rows
 
     tables.output_format(out)
     tables.refuse_overwriting(out, file, model)
@@ -103,7 +103,7 @@ def review(
 
 def _labels(comments: "Comments", classifier: "CommentClassifier") -> str | None:
     """Return the column of labels. The file may have none, so a weak guess is not enough."""
-    from baobian.tables import names
+    from baobian.tables.detect import names
 
     if (column := comments.roles.label) is None:
         return None
@@ -137,7 +137,7 @@ def _list_suspects(
     seed: int,
 ) -> None:
     from baobian import tables
-    from baobian.review import suspect_labels
+    from baobian.review.picking import suspect_labels
 
     if start_from and (start_from.side_ or start_from.has_seen(examples.texts).mean() > 0.02):
         console.note("The model has seen these rows or needs side columns, so it is not used.")

@@ -37,8 +37,8 @@ def train(
       baobian train export.csv --rating 评分 --start-from builtin -o shop.baobian
     """
     from baobian import catalog
-    from baobian.arguments import names_of
     from baobian.classifier import CommentClassifier, load
+    from baobian.classifier.arguments import names_of
     from baobian.tables import refuse_overwriting
     from baobian.tables.quality import Quality
 

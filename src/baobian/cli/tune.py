@@ -8,7 +8,7 @@ from typer import Option
 from baobian.cli import console, inputs, options
 from baobian.cli.layout import print_json, print_table, share, span
 from baobian.errors import InputError
-from baobian.labels import find_class
+from baobian.parsing.labels import find_class
 
 _FIGURES = {
     "recall": "Recall of {focus}",

@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from baobian import progress
+from baobian._utils import progress
 from baobian.classifier import CommentClassifier
 from baobian.errors import InputError
 from baobian.evaluation import significance
 from baobian.evaluation.outcomes import Outcomes
 from baobian.evaluation.record import Record
 from baobian.evaluation.result import Evaluation, summarise
-from baobian.evaluation.sample import Sample, choose_focus
+from baobian.evaluation.sample import LabelledRows, choose_focus
 from baobian.evaluation.trial import Trial, classes_of, is_fitted, train
 
 METRICS = ("accuracy", "balanced_accuracy", "macro_f1")
@@ -75,9 +75,9 @@ def compare(
         raise InputError(f"Cannot rank by {metric!r}. Choose from {', '.join(METRICS)}.")
     named = _by_name(models, random_state)
     text = next((model.text for model in named.values() if model.text), None)
-    training = sample = Sample.of(texts, labels, text, _shared_classes(named), label_map)
+    training = sample = LabelledRows.of(texts, labels, text, _shared_classes(named), label_map)
     if test is not None:
-        sample = Sample.of(test[0], test[1], text, training.labels, label_map)
+        sample = LabelledRows.of(test[0], test[1], text, training.labels, label_map)
     focus = choose_focus(focus, sample.labels, sample.truth)
     for model in named.values():
         _warm_up(model, training)
@@ -142,7 +142,7 @@ def _shared_classes(models: dict[str, CommentClassifier]) -> list[Any] | None:
     return list(dict.fromkeys(label for each in fitted.values() for label in each)) or None
 
 
-def _warm_up(model: CommentClassifier, sample: Sample) -> None:
+def _warm_up(model: CommentClassifier, sample: LabelledRows) -> None:
     """Run on a few rows, so that a wrong setting fails at once and no timing includes imports."""
     by_class = np.argsort(sample.truth, kind="stable")
     _, starts, counts = np.unique(sample.truth[by_class], return_index=True, return_counts=True)
@@ -155,7 +155,11 @@ def _warm_up(model: CommentClassifier, sample: Sample) -> None:
 
 
 def _run(
-    trial: Trial, model: CommentClassifier, training: Sample | None, cv: int, random_state: int
+    trial: Trial,
+    model: CommentClassifier,
+    training: LabelledRows | None,
+    cv: int,
+    random_state: int,
 ) -> dict[str, Any]:
     """Fill in `trial`, and return what the model took in time and space."""
     if training is not None and not is_fitted(model):

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from baobian import folds
+from baobian._utils import folds
 from baobian.evaluation import cautions
 from baobian.evaluation.goal import Goal
 from baobian.evaluation.intervals import Z, around

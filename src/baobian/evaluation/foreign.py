@@ -12,7 +12,7 @@ from baobian.evaluation import cautions
 from baobian.evaluation.outcomes import Outcomes
 from baobian.evaluation.ranking import Ranking
 from baobian.evaluation.sample import class_index, code, column, read_labels
-from baobian.labels import find_class
+from baobian.parsing.labels import find_class
 
 logger = logging.getLogger(__name__)
 

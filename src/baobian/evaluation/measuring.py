@@ -6,13 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from baobian import arguments
-from baobian.classifier import CommentClassifier
+from baobian.classifier import CommentClassifier, arguments
 from baobian.evaluation import cautions, foreign
 from baobian.evaluation.goal import read_positive
 from baobian.evaluation.outcomes import Outcomes
 from baobian.evaluation.result import Evaluation, by_group, summarise
-from baobian.evaluation.sample import Sample, choose_focus, column
+from baobian.evaluation.sample import LabelledRows, choose_focus, column
 from baobian.evaluation.trial import Part, Trial, classes_of, is_fitted
 
 _MISTAKES_LISTED = 20
@@ -53,7 +52,7 @@ def evaluate(
     beta = read_positive(beta, "Beta")
     tuning = model.card_.get("tuning") if is_fitted(model) and cv is None else None
     classes = classes_of(model) if cv is None else None
-    sample = Sample.of(texts, labels, model.text, classes, label_map)
+    sample = LabelledRows.of(texts, labels, model.text, classes, label_map)
     groups, ids = _groups_and_ids(by, row_ids, sample.kept, sample.n_given)
     if focus is None and tuning:
         focus = tuning["focus"]

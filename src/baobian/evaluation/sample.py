@@ -10,17 +10,17 @@ from typing import Any
 
 import numpy as np
 
-from baobian import arguments
-from baobian.classifier import MAX_CLASSES, CommentClassifier
+from baobian.classifier import arguments
+from baobian.classifier.model import MAX_CLASSES, CommentClassifier
 from baobian.errors import InputError
-from baobian.labels import NEGATIVE, clean_labels, find_class, match_labels
+from baobian.parsing.labels import NEGATIVE, clean_labels, find_class, match_labels
 from baobian.text import fingerprints
 
 logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class LabelledRows:
     """The rows that have both a comment and a label."""
 
     texts: list[str]
@@ -38,7 +38,7 @@ class Sample:
         text: str | Sequence[str] | None,
         classes: Sequence[Any] | None = None,
         label_map: Mapping[Any, Any] | None = None,
-    ) -> Sample:
+    ) -> LabelledRows:
         """Read comments as `CommentClassifier` does, and spell their labels as in `classes`."""
         texts = arguments.texts_of(X, text)
         cells = column(y, "labels", len(texts))

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from baobian.decision import OperatingPoint
+from baobian.base.decision import OperatingPoint
 from baobian.evaluation.goal import Goal, UnreachableGoalError
 from baobian.evaluation.intervals import Z
 from baobian.evaluation.prevalence import class_weights, row_weights

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from baobian import folds, progress
-from baobian.algorithm import Decisions
+from baobian._utils import folds, progress
+from baobian.base.algorithm import Decisions
 from baobian.classifier import CommentClassifier
 from baobian.errors import InputError
 from baobian.evaluation import cautions
 from baobian.evaluation.outcomes import Outcomes
-from baobian.evaluation.sample import Sample
+from baobian.evaluation.sample import LabelledRows
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Part:
 class Trial:
     """Gathers the answers part by part, so that only one fold's model is held at a time."""
 
-    def __init__(self, sample: Sample) -> None:
+    def __init__(self, sample: LabelledRows) -> None:
         self.sample = sample
         self.probabilities = np.zeros((len(sample), len(sample.labels)), order="F")
         self.predicted = np.zeros(len(sample), dtype=np.int64)
@@ -85,7 +85,7 @@ class Trial:
 
 
 def train(
-    model: CommentClassifier, sample: Sample, rows: np.ndarray
+    model: CommentClassifier, sample: LabelledRows, rows: np.ndarray
 ) -> tuple[CommentClassifier, float]:
     """Return a fresh model like `model`, trained on `rows`, and the processor time that took."""
     comments, labels = sample.comments_for(model, rows), sample.labels_of(rows)

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from baobian.base.decision import OperatingPoint
 from baobian.classifier import CommentClassifier
-from baobian.decision import OperatingPoint
 from baobian.errors import InputError
 from baobian.evaluation import cautions, forecast, thresholds
 from baobian.evaluation.goal import Goal, read_costs, read_positive, read_share, read_shares
 from baobian.evaluation.prevalence import row_weights
-from baobian.evaluation.sample import Sample, choose_focus
+from baobian.evaluation.sample import LabelledRows, choose_focus
 from baobian.evaluation.trial import Trial, classes_of
 
 Shares = Mapping[Any, float] | float | None
@@ -66,7 +66,7 @@ def tune(
     ['negative']
     """
     classes = classes_of(model)
-    sample = Sample.of(texts, labels, model.text, classes, label_map)
+    sample = LabelledRows.of(texts, labels, model.text, classes, label_map)
     matrix = None if costs is None else read_costs(costs, classes)
     if focus is None:
         focus = _class_named(classes, [min_recall, min_precision, prevalence], matrix)

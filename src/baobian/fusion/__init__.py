@@ -1,14 +1,5 @@
-"""Naive Bayes fused with C4.5: the paper's way on tables, and ours on comments."""
+"""The default algorithm: a list of named score sources, and a small C4.5 tree over them."""
 
-from typing import TYPE_CHECKING
+import lazy_loader
 
-from baobian import lazy
-
-if TYPE_CHECKING:
-    from baobian.fusion.imputed_tree import ImputedTreeClassifier
-    from baobian.fusion.imputer import NaiveBayesImputer
-
-__all__ = ["ImputedTreeClassifier", "NaiveBayesImputer"]
-__getattr__ = lazy.exports(
-    __name__, {"ImputedTreeClassifier": "imputed_tree", "NaiveBayesImputer": "imputer"}
-)
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

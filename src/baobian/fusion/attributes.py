@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from baobian.compiled import kernel
+from baobian._utils.compiled import kernel
 from baobian.fusion.readings import N_READINGS, Reading
 
 TEXT_SCORES = 2 * N_READINGS  # of n-grams, then of cue words; side and inherited scores follow

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from baobian.folds import split
+from baobian._utils.folds import split
 
 Fold = tuple[np.ndarray, np.ndarray]  # the rows to learn from, and the rows held out
 

@@ -5,13 +5,11 @@ from typing import Self
 
 import numpy as np
 
-from baobian.algorithm import Algorithm, Comments
-from baobian.persistence import storable
+from baobian.base.algorithm import Algorithm, CommentBatch
 
 _PRIOR_ROWS, _NEVER = 0.1, 1e-4
 
 
-@storable
 @dataclass(eq=False)
 class Inheritance:
     """The earlier model's classes need not be the new ones, nor as many, nor named alike."""
@@ -20,7 +18,7 @@ class Inheritance:
     uses_side_columns: bool
     translation: np.ndarray  # P(new class | earlier class); all zero until it is known
 
-    def fit(self, comments: Comments, classes: np.ndarray, weights: np.ndarray) -> Self:
+    def fit(self, comments: CommentBatch, classes: np.ndarray, weights: np.ndarray) -> Self:
         """Unless given, estimate the translation by EM: each row's earlier class is hidden."""
         if self.translation.any():
             return self
@@ -34,14 +32,14 @@ class Inheritance:
             blame /= blame.sum(axis=1, keepdims=True)
         return self
 
-    def scores(self, comments: Comments) -> tuple[np.ndarray, np.ndarray]:
+    def scores(self, comments: CommentBatch) -> tuple[np.ndarray, np.ndarray]:
         """Return (comments, outputs, 1) log-odds, and which comments the earlier model knows."""
         earlier, known = self.model.score(self.view(comments))
         logs = np.log(earlier @ self.translation + _NEVER, dtype=np.float32)
         logs = np.diff(logs) if logs.shape[1] == 2 else logs - logs.mean(axis=1, keepdims=True)
         return logs[..., None], known
 
-    def pull(self, comment: Comments, towards: int, origins: np.ndarray) -> np.ndarray:
+    def pull(self, comment: CommentBatch, towards: int, origins: np.ndarray) -> np.ndarray:
         """Spread the earlier model's phrases over the characters of one comment."""
         closest = np.argmax(self.translation, axis=0)[[towards]]
         labels = range(len(self.translation))
@@ -51,5 +49,5 @@ class Inheritance:
             pull[inside] += phrase.weight / max(len(inside), 1)
         return pull
 
-    def view(self, comments: Comments) -> Comments:
-        return comments if self.uses_side_columns else Comments(comments.texts)
+    def view(self, comments: CommentBatch) -> CommentBatch:
+        return comments if self.uses_side_columns else CommentBatch(comments.texts)

@@ -11,9 +11,8 @@ from typing import Self
 
 import numpy as np
 
-from baobian.compiled import kernel
+from baobian._utils.compiled import kernel
 from baobian.fusion.attributes import Attributes
-from baobian.persistence import storable
 from baobian.trees.tree import Tree
 
 # Precisions of the Gaussian priors on (score weights, context weights, log-odds of noise).
@@ -23,7 +22,6 @@ _LEAF_SHARE = 0.03
 _EACH_CLASS = np.array([-1.0, 1.0])
 
 
-@storable
 @dataclass(eq=False)
 class LogisticTree:
     tree: Tree
@@ -122,8 +120,8 @@ def _probabilities(logits: np.ndarray) -> np.ndarray:
 
 
 def _grow(attributes: Attributes, classes: np.ndarray, weights: np.ndarray, leaves: int) -> Tree:
-    from baobian.columns import Schema
-    from baobian.estimator import Dataset
+    from baobian.tabular.columns import Schema
+    from baobian.tabular.estimator import Dataset
     from baobian.trees import C45Classifier
 
     cells = attributes.columns

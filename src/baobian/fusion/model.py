@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from baobian.algorithm import Comments, Scores
+from baobian._utils.progress import task
+from baobian.base.algorithm import CommentBatch, Scores
 from baobian.errors import InputError
 from baobian.explanation import Evidence, Language, Rule
 from baobian.fusion.attributes import N_FACTS, TEXT_SCORES, Attributes, usual_weights
@@ -16,10 +17,8 @@ from baobian.fusion.leaves import LogisticTree
 from baobian.fusion.phrases import phrases_of, pull_of_characters
 from baobian.fusion.plain_words import PlainWords
 from baobian.fusion.readings import N_READINGS, Reader
-from baobian.fusion.streams import Streams, Tokeniser
+from baobian.fusion.streams import Streams, StreamTokeniser
 from baobian.fusion.weighting import Bags, learn_reader
-from baobian.persistence import storable
-from baobian.progress import task
 from baobian.text.ngrams import check_ngram_range
 from baobian.text.trie import MAX_NODES
 
@@ -27,7 +26,6 @@ if TYPE_CHECKING:
     from baobian.fusion.side import SideEvidence
 
 
-@storable
 @dataclass(eq=False)
 class Fusion:
     """The default algorithm. docs/method.md describes it.
@@ -55,7 +53,7 @@ class Fusion:
         self.inheritance: Inheritance | None = None
         self.side_: SideEvidence | None = None
 
-    def fit(self, comments: Comments, classes: np.ndarray, weights: np.ndarray) -> Self:
+    def fit(self, comments: CommentBatch, classes: np.ndarray, weights: np.ndarray) -> Self:
         held_out, rows = self.fit_scores(comments, classes, weights)
         weights = weights * novelty(
             self.tokeniser_.normaliser.fingerprints(comments.texts), classes
@@ -67,11 +65,11 @@ class Fusion:
         return self
 
     def fit_scores(
-        self, comments: Comments, classes: np.ndarray, weights: np.ndarray
+        self, comments: CommentBatch, classes: np.ndarray, weights: np.ndarray
     ) -> tuple[Attributes, np.ndarray]:
         """Learn everything below the tree. Return attributes made out of fold, and their rows."""
         self._check_settings()
-        self.tokeniser_ = Tokeniser(self.ngram_range, use_lexicon=self.grammar)
+        self.tokeniser_ = StreamTokeniser(self.ngram_range, use_lexicon=self.grammar)
         streams = self.tokeniser_.learn(comments.texts, self.min_count, self.max_ngrams)
         bags = list(map(Bags.of, streams.tokens, self.tokeniser_.sizes))
         targets = classes == np.arange(classes.max() + 1)[:, None]
@@ -100,7 +98,7 @@ class Fusion:
             )
         return Attributes.of(scores, streams.characters.lengths[rows]), rows
 
-    def attributes(self, comments: Comments) -> tuple[Attributes, Streams]:
+    def attributes(self, comments: CommentBatch) -> tuple[Attributes, Streams]:
         streams = self.tokeniser_.split(comments.texts)
         scores = list(map(Reader.read, self.readers_, streams.tokens))
         if self.side_:
@@ -111,11 +109,11 @@ class Fusion:
             streams = streams._replace(known=streams.known | known)
         return Attributes.of(scores, streams.characters.lengths), streams
 
-    def score(self, comments: Comments) -> Scores:
+    def score(self, comments: CommentBatch) -> Scores:
         attributes, streams = self.attributes(comments)
         return Scores(self.leaves_.predict_proba(attributes), streams.known)
 
-    def match_rules(self, comments: Comments) -> np.ndarray:
+    def match_rules(self, comments: CommentBatch) -> np.ndarray:
         tree = self.leaves_.tree
         numbers = np.zeros(len(tree), np.int64)
         numbers[list(tree.paths())] = np.arange(len(tree.leaves))
@@ -136,7 +134,7 @@ class Fusion:
         ]
 
     def explain(
-        self, comments: Comments, predicted: np.ndarray, labels: Sequence[Any], lang: Language
+        self, comments: CommentBatch, predicted: np.ndarray, labels: Sequence[Any], lang: Language
     ) -> list[Evidence]:
         rules = dict(zip(self.leaves_.tree.paths(), self.rules(labels, lang), strict=True))
         return [
@@ -144,7 +142,7 @@ class Fusion:
             for row, towards in enumerate(predicted.tolist())
         ]
 
-    def _evidence(self, comment: Comments, towards: int, rules: dict[int, Rule]) -> Evidence:
+    def _evidence(self, comment: CommentBatch, towards: int, rules: dict[int, Rule]) -> Evidence:
         """Split one comment's log-odds for a class over its characters and side columns."""
         attributes, streams = self.attributes(comment)
         leaf = int(self.leaves_.tree.apply(attributes.columns)[0])
@@ -178,7 +176,7 @@ class Fusion:
                 raise ValueError("its weights do not fit together")
 
     def _check_settings(self) -> None:
-        from baobian.estimator import check_choice, check_count, check_positive
+        from baobian.tabular.estimator import check_choice, check_count, check_positive
 
         check_ngram_range(self.ngram_range)
         for name in ("min_count", "max_ngrams", "max_leaves"):

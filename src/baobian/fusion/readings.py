@@ -9,9 +9,8 @@ from enum import IntEnum
 
 import numpy as np
 
-from baobian import lanes
-from baobian.compiled import kernel, prefetch
-from baobian.persistence import storable
+from baobian._utils import lanes
+from baobian._utils.compiled import kernel, prefetch
 from baobian.text.tokens import Role, Tokens
 
 
@@ -39,7 +38,6 @@ _INCREMENTS = np.column_stack([_FIRST, _FIRST, np.diff(SUBLINEAR), np.diff(SUBLI
 _INCREMENTS[-1] = 0
 
 
-@storable
 class Reader:
     """Token weights and the bias of each view, at the precision that a model file keeps."""
 

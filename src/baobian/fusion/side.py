@@ -8,15 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from baobian.fusion.imputer import NaiveBayesImputer
-from baobian.persistence import storable
+from baobian.impute.imputer import NaiveBayesImputer
 
 _MAX_VALUES, _MAX_BINS, _ROWS_PER_BIN = 1000, 64, 50
 _PRIOR_ROWS = 4.0  # of average rows that each value starts with
 _OTHER = -1  # a value too rare to have its own counts says nothing
 
 
-@storable
 class SideEvidence:
     """One score a column and output: how far the value moves the log-odds from the prior.
 

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from baobian.compiled import kernel
-from baobian.persistence import storable
+from baobian._utils.compiled import kernel
 from baobian.text.grammar import Grammar, Parse
 from baobian.text.ngrams import learn_ngrams
 from baobian.text.normalising import Characters, Normaliser, is_punctuation
@@ -24,8 +23,7 @@ class Streams(NamedTuple):
         return self.ngrams, self.parse.cues
 
 
-@storable
-class Tokeniser:
+class StreamTokeniser:
     def __init__(self, ngram_range: Sequence[int], *, use_lexicon: bool) -> None:
         self.shortest, self.longest = ngram_range
         self.normaliser = Normaliser()

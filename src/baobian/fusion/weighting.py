@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from baobian.compiled import kernel, prefetch
+from baobian._utils.compiled import kernel, prefetch
+from baobian._utils.progress import Advance
 from baobian.fusion.readings import FLOOR, MAX_REPEATS, SUBLINEAR, Reader
-from baobian.progress import Advance
 from baobian.text.tokens import Tokens
 
 PRESENCE_POWER, FREQUENCY_POWER, BASE_SCALE = 0.75, 0.3, 0.1

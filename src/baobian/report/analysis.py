@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 from markupsafe import Markup
 
-from baobian import progress
+from baobian._utils import progress
+from baobian._utils.files import replacing
 from baobian.analysis import Analysis
 from baobian.analysis.periods import UNITS, Periods
 from baobian.analysis.summary import Summary, Trend
 from baobian.errors import OutputError
-from baobian.files import replacing
 from baobian.report.charts import Axis, Series, line_chart
 from baobian.report.findings import Narrator
 from baobian.report.page import render

@@ -7,7 +7,7 @@ import numpy as np
 from baobian.evaluation import Comparison, Evaluation
 from baobian.evaluation.cautions import LABELS_NAMED, Caution
 from baobian.explanation import Language, Phrase
-from baobian.labels import NEGATIVE, POSITIVE
+from baobian.parsing.labels import NEGATIVE, POSITIVE
 from baobian.report.charts import Axis, Series, line_chart
 from baobian.report.page import highlight, render
 from baobian.report.words import Wording

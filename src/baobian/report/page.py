@@ -12,8 +12,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from baobian import __version__
+from baobian._utils.files import replacing
 from baobian.explanation import Language, Phrase
-from baobian.files import replacing
 from baobian.report.words import Wording, number, percent
 
 

@@ -13,7 +13,7 @@ from baobian.analysis.summary import Slice
 from baobian.report.findings import Narrator
 from baobian.report.words import percent
 from baobian.tables import Sheet, free_name, write_workbook
-from baobian.tables.workbook import EXCEL_CELL_CHARACTERS
+from baobian.tables.formats.workbook import EXCEL_CELL_CHARACTERS
 
 log = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ from fastapi import APIRouter
 from fastapi.responses import JSONResponse
 
 from baobian.classifier import CommentClassifier
-from baobian.labels import NEGATIVE, find_class
+from baobian.parsing.labels import NEGATIVE, find_class
 from baobian.server.answers import Answer, answer, decide, side_columns
 from baobian.server.limits import Limits
 from baobian.server.refusals import described, too_busy

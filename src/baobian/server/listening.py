@@ -35,7 +35,7 @@ def serve(
         timeout_graceful_shutdown=_SECONDS_TO_FINISH,
     )
     # Its warnings quote the cells that it cannot read.
-    logging.getLogger("baobian.side_columns").setLevel(logging.ERROR)
+    logging.getLogger("baobian.classifier.side_columns").setLevel(logging.ERROR)
     with _listen(host, port) as listener:
         name, port = f"[{host}]" if ":" in host else host, listener.getsockname()[1]
         logger.info("Open http://%s:%d in a browser. Stop the server with Ctrl+C.", name, port)

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from scipy.stats import binomtest
 
-from baobian.arguments import is_frame, texts_of
 from baobian.classifier import CommentClassifier
+from baobian.classifier.arguments import is_frame, texts_of
 from baobian.evaluation.intervals import proportion
-from baobian.review import pick_rows
+from baobian.review.picking import pick_rows
 from baobian.server.schemas import Label, shown
 from baobian.server.upload_schemas import Accuracy, ChangedRow, RetrainingResult, ReviewRow
 from baobian.text import fingerprints

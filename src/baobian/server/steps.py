@@ -10,13 +10,13 @@ from pathlib import Path
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 import baobian
-from baobian import progress
+from baobian._utils import progress
 from baobian.errors import InputError
 from baobian.server.jobs import Order
 from baobian.server.schemas import shown
-from baobian.server.upload_schemas import AnalysisResult, Column, Preview, RetrainingResult
+from baobian.server.upload_schemas import AnalysisResult, ColumnPreview, Preview, RetrainingResult
 from baobian.tables import Comments, open_table, read_comments
-from baobian.tables.recognition import Profile
+from baobian.tables.detect.recognition import Profile
 
 _PREVIEW_ROWS, _PREVIEW_CHARACTERS = 6, 80
 _ROLES = {"date": "date", "rating": "rating", "by": "group"}  # as asked for: as recognised
@@ -27,7 +27,9 @@ def preview(order: Order) -> Preview:
         rows = table.read()
     profile, top = Profile(rows, order.name), rows.take(range(min(len(rows), _PREVIEW_ROWS)))
     columns = [
-        Column(name=name, cells=[shown(cell, _PREVIEW_CHARACTERS) for cell in top.texts(name)])
+        ColumnPreview(
+            name=name, cells=[shown(cell, _PREVIEW_CHARACTERS) for cell in top.texts(name)]
+        )
         for name in profile.samples
     ]
     found = Preview(rows=len(rows), sheets=_sheets(order.file), sheet=order.sheet, columns=columns)

@@ -43,7 +43,7 @@ class RetrainingRequest(Strict):
     labels: list[LabelledRow] = Field(max_length=1000, fail_fast=True)
 
 
-class Column(BaseModel):
+class ColumnPreview(BaseModel):
     """A column's first cells."""
 
     name: str
@@ -56,7 +56,7 @@ class Preview(BaseModel):
     rows: int
     sheets: list[str]
     sheet: str | None
-    columns: list[Column]
+    columns: list[ColumnPreview]
     text: list[str] = []
     date: str | None = None
     rating: str | None = None

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from baobian import progress
+from baobian._utils import progress
 from baobian.errors import BaobianError
 from baobian.server import steps
 from baobian.server.jobs import News, Order

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pyarrow as pa
 
-from baobian import arguments
+from baobian.classifier import arguments
 from baobian.errors import InputError, MissingExtraError
 from baobian.tables.batch import Batch
 

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from baobian.classifier import MAX_CLASSES
+from baobian.classifier.model import MAX_CLASSES
 from baobian.errors import InputError
 from baobian.evaluation.sample import read_labels
-from baobian.labels import label_key
+from baobian.parsing.labels import label_key
 from baobian.spark import frames
 from baobian.tables.batch import Batch
 

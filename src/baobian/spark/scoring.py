@@ -13,13 +13,12 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from baobian import arguments
-from baobian.algorithm import Decisions
-from baobian.classifier import CommentClassifier, load
+from baobian.base.algorithm import Decisions
+from baobian.classifier import CommentClassifier, arguments, load
+from baobian.classifier.streaming import ADDED_COLUMNS
 from baobian.errors import InputError
 from baobian.evaluation.sample import code
 from baobian.spark import frames, labels
-from baobian.streaming import ADDED_COLUMNS
 from baobian.tables.batch import Batch, free_name
 from baobian.tables.comments import with_side_columns
 

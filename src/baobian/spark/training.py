@@ -12,10 +12,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from baobian import arguments, catalog
-from baobian.classifier import CommentClassifier, check_classes
+from baobian import catalog
+from baobian.classifier import arguments
+from baobian.classifier.model import CommentClassifier, check_classes
+from baobian.classifier.seen import SeenTexts
 from baobian.errors import InputError
-from baobian.seen import SeenTexts
 from baobian.spark import frames, labels
 from baobian.tables.batch import Batch
 from baobian.text.placeholders import is_placeholder
@@ -23,7 +24,7 @@ from baobian.text.placeholders import is_placeholder
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
 
-    from baobian.pipeline.model import Pipeline
+    from baobian.bag_of_words.model import Pipeline
     from baobian.text.tokeniser import Tokeniser
 
 logger = logging.getLogger(__name__)
@@ -53,7 +54,9 @@ def train(
         min_count: Rarer terms are dropped on the cluster, so that the rest fit on the driver.
     """
     frames.check_frame(frame)
-    from baobian.estimator import check_count  # here, so that scoring does without scikit-learn
+    from baobian.tabular.estimator import (
+        check_count,  # here, so that scoring does without scikit-learn
+    )
 
     check_count("min_count", min_count)
     pipeline = cast("Pipeline", catalog.build("nb", settings))

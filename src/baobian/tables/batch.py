@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from baobian.tables.cells import as_object, as_texts, encodable
+from baobian.parsing.cells import as_object, as_texts, encodable
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from baobian.tables.batch import Batch
+from baobian.tables.detect.recognition import Profile, Roles
 from baobian.tables.reading import File, open_table
-from baobian.tables.recognition import Profile, Roles
 from baobian.text.placeholders import is_placeholder
 
 if TYPE_CHECKING:

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from baobian.errors import InputError
-from baobian.labels import NEUTRAL, clean_labels, match_labels
-from baobian.tables.cells import excerpt
+from baobian.parsing.cells import excerpt
+from baobian.parsing.labels import NEUTRAL, clean_labels, match_labels
+from baobian.parsing.ratings import parse_ratings
 from baobian.tables.comments import Comments
-from baobian.tables.ratings import parse_ratings
 from baobian.text.placeholders import is_placeholder
 
 log = logging.getLogger(__name__)

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from baobian.errors import InputError
-from baobian.tables.cells import excerpt
+from baobian.parsing.cells import excerpt
 from baobian.tables.examples import Examples
 from baobian.text import fingerprints
 

@@ -11,11 +11,11 @@ from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
-from baobian import progress
+from baobian._utils import progress
 from baobian.errors import InputError
-from baobian.tables import delimited, markup, records
 from baobian.tables.batch import Batch
-from baobian.tables.source import Source
+from baobian.tables.formats import delimited, markup, records
+from baobian.tables.formats.source import Source
 
 File = str | os.PathLike[str] | IO[bytes]
 
@@ -101,13 +101,13 @@ def _open(path: Path) -> IO[bytes]:
 def _batches(source: Source, sheet: str | None, expected: Collection[str]) -> Iterator[Batch]:
     signature = source.read(0, 4)
     if signature in _WORKBOOK_SIGNATURES:
-        from baobian.tables import excel
+        from baobian.tables.formats import excel
 
         return excel.batches(source, expected, sheet)
     if sheet is not None:
         raise InputError(f"{source.name} is not a workbook with sheets. Leave out --sheet.")
     if signature == b"PAR1":
-        from baobian.tables import parquet
+        from baobian.tables.formats import parquet
 
         return parquet.batches(source)
     if source.head.startswith("```"):

@@ -9,10 +9,10 @@ from itertools import chain
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
+from baobian._utils.files import replacing
 from baobian.errors import BaobianError, InputError, OutputError
-from baobian.files import replacing
-from baobian.tables import plain
 from baobian.tables.batch import Batch
+from baobian.tables.formats import plain
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -62,7 +62,7 @@ def write_table(
     """
     describe: Callable[[Batch, Schema], Schema] = _untyped
     if isinstance(out, str | os.PathLike) and output_format(out) == ".parquet":
-        from baobian.tables import parquet
+        from baobian.tables.formats import parquet
 
         describe = parquet.types
     remaining = iter(batches())
@@ -99,7 +99,7 @@ def _write(
         return
     suffix = output_format(out)
     if suffix == ".xlsx":
-        from baobian.tables.workbook import Sheet, write_workbook
+        from baobian.tables.formats.workbook import Sheet, write_workbook
 
         rows = (row for batch in batches for row in zip(*map(batch.cells, columns), strict=True))
         look = {"name": "评论", **look}
@@ -107,7 +107,7 @@ def _write(
         return
     with replacing(out) as draft:
         if suffix == ".parquet":
-            from baobian.tables import parquet
+            from baobian.tables.formats import parquet
 
             parquet.write(draft, batches, schema)
             return

@@ -1,11 +1,5 @@
 """From what users typed to what the algorithms read."""
 
-from typing import TYPE_CHECKING
+import lazy_loader
 
-from baobian import lazy
-
-if TYPE_CHECKING:
-    from baobian.text.normalising import Normaliser, fingerprints, normalise
-
-__all__ = ["Normaliser", "fingerprints", "normalise"]
-__getattr__ = lazy.exports(__name__, dict.fromkeys(__all__, "normalising"))
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -9,15 +9,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from baobian.compiled import inlined, kernel
-from baobian.persistence import storable
+from baobian._utils.compiled import inlined, kernel
 from baobian.text import lexicon
 from baobian.text.normalising import END, Characters, Normaliser
 from baobian.text.tokens import Role, Tokens
 from baobian.text.trie import BITS, MAX_NODES, Trie
 
 
-class Kind(IntEnum):
+class WordKind(IntEnum):
     """Kinds of word. Those before SPACE have a file in the lexicon. Models store the numbers."""
 
     NONE = 0
@@ -48,10 +47,15 @@ class Kind(IntEnum):
     END = 25
 
 
-_MARKS = {Kind.SPACE: " ", Kind.PAUSE: ",、:~…", Kind.STOP: "。.!;", Kind.QUESTION: "?吗"}
+_MARKS = {
+    WordKind.SPACE: " ",
+    WordKind.PAUSE: ",、:~…",
+    WordKind.STOP: "。.!;",
+    WordKind.QUESTION: "?吗",
+}
 
 # A cue is a word of the first kinds, or a modifier that found no such word to act on.
-_CUE_KINDS = int(Kind.DIMINISHER) + 1
+_CUE_KINDS = int(WordKind.DIMINISHER) + 1
 _SINGLE, _SOFTENED, _DOUBLE = 1, 2, 3  # negations: 不好, 不太好, 不是不好
 _NEGATIONS, _DEGREES, _ROLES, _POSITIONS = 4, 4, len(Role), 4
 _CONSTRUCTIONS = _CUE_KINDS * _NEGATIONS * _DEGREES
@@ -70,15 +74,14 @@ class Parse(NamedTuple):
     opinion_words: np.ndarray  # how many each comment has
 
 
-@storable
 class Grammar:
     """Finds clauses and cue words with a lexicon, which a saved model carries with it."""
 
     def __init__(self, normaliser: Normaliser, *, use_lexicon: bool = True) -> None:
         kinds = {mark: kind for kind, marks in _MARKS.items() for mark in marks}
-        kinds[chr(END)] = Kind.END
-        for kind in reversed(Kind) if use_lexicon else ():
-            if Kind.NONE < kind < Kind.SPACE:
+        kinds[chr(END)] = WordKind.END
+        for kind in reversed(WordKind) if use_lexicon else ():
+            if WordKind.NONE < kind < WordKind.SPACE:
                 words = normaliser.normalise(lexicon.words(kind.name.lower()))
                 kinds |= dict.fromkeys(filter(None, words), kind)
         self.trie, ends = Trie.of(kinds)
@@ -92,7 +95,7 @@ class Grammar:
         if not (
             len(self.kinds) == len(self.trie)
             and self.trie.edges[ending].tolist() == [END]
-            and np.array_equal(np.flatnonzero(self.kinds == Kind.END), ending + 1)
+            and np.array_equal(np.flatnonzero(self.kinds == WordKind.END), ending + 1)
             and ending[0] + 1 not in self.trie.edges >> BITS
         ):
             raise ValueError("its lexicon is inconsistent")
@@ -125,9 +128,9 @@ def _sort(matches: np.ndarray, of_nodes: np.ndarray) -> tuple[np.ndarray, np.nda
     for index in range(len(matches)):
         kind = kinds[index] = of_nodes[np.uint32(matches[index, 2])]
         cue_words[n_cue_words] = breaks[n_breaks] = index
-        n_cue_words += np.uint64(kind <= Kind.DIMINISHER)
+        n_cue_words += np.uint64(kind <= WordKind.DIMINISHER)
         n_breaks += np.uint64(
-            (kind > Kind.DIMINISHER) & (kind != Kind.BOUNDARY) & (kind != Kind.NEUTRAL)
+            (kind > WordKind.DIMINISHER) & (kind != WordKind.BOUNDARY) & (kind != WordKind.NEUTRAL)
         )
     return kinds, cue_words[:n_cue_words], breaks[:n_breaks]
 
@@ -135,17 +138,17 @@ def _sort(matches: np.ndarray, of_nodes: np.ndarray) -> tuple[np.ndarray, np.nda
 @kernel
 def _role_after(kind: int) -> int:
     """Return the role that a connective gives to what follows it."""
-    if kind == Kind.CONCESSION:
+    if kind == WordKind.CONCESSION:
         return Role.CONCEDED.value
-    if kind == Kind.CONTRAST:
+    if kind == WordKind.CONTRAST:
         return Role.TURNED.value
-    if kind == Kind.RESERVATION:
+    if kind == WordKind.RESERVATION:
         return Role.RESERVED.value
-    if kind == Kind.EXPECTATION:
+    if kind == WordKind.EXPECTATION:
         return Role.EXPECTED.value
-    if kind == Kind.CONDITION:
+    if kind == WordKind.CONDITION:
         return Role.IMAGINED.value
-    return Role.CHALLENGED.value if kind == Kind.RHETORICAL else Role.SUMMARY.value
+    return Role.CHALLENGED.value if kind == WordKind.RHETORICAL else Role.SUMMARY.value
 
 
 @kernel
@@ -164,35 +167,35 @@ def _clauses(
     content = 1  # where the text of the open clause begins
     for index in breaks:
         begin, end, kind = matches[index, 0], matches[index, 1], kinds[index]
-        if kind < Kind.BOUNDARY:
+        if kind < WordKind.BOUNDARY:
             opens = begin <= content + 1
-            if kind == Kind.RESERVATION and (not opens or count == first_clauses[row]):
+            if kind == WordKind.RESERVATION and (not opens or count == first_clauses[row]):
                 continue  # 就是 and 只是 hedge only at the head of a later clause
-            if kind == Kind.CONTRAST or kind == Kind.SUMMARY:
+            if kind == WordKind.CONTRAST or kind == WordKind.SUMMARY:
                 if not opens:
                     count += 1
                     ends[count], roles[count], content = begin, role, begin
-                if kind == Kind.CONTRAST:
+                if kind == WordKind.CONTRAST:
                     for clause in range(sentence if sentence < count else earlier_sentence, count):
                         if roles[clause + 1] <= Role.TURNED:
                             roles[clause + 1] = Role.CONCEDED.value
                     sentence = earlier_sentence = count
             role = _role_after(kind)
             continue
-        if kind == Kind.SPACE and min(points[begin - 1], points[end]) < 0x80:
+        if kind == WordKind.SPACE and min(points[begin - 1], points[end]) < 0x80:
             continue  # beside Latin letters a space parts words, not clauses
-        if begin > content or (kind == Kind.END and count == first_clauses[row]):
+        if begin > content or (kind == WordKind.END and count == first_clauses[row]):
             count += 1
             roles[count] = role
         if count > first_clauses[row]:  # punctuation belongs to the clause before it
             ends[count] = end
-            questions[count] |= kind == Kind.QUESTION
+            questions[count] |= kind == WordKind.QUESTION
         content = end
-        if kind >= Kind.STOP and sentence < count:
+        if kind >= WordKind.STOP and sentence < count:
             earlier_sentence, sentence = sentence, count
-        if kind >= Kind.STOP or not (role == Role.TURNED or role == Role.SUMMARY):
+        if kind >= WordKind.STOP or not (role == Role.TURNED or role == Role.SUMMARY):
             role = Role.PLAIN.value
-        if kind == Kind.END:
+        if kind == WordKind.END:
             row += 1
             first_clauses[row] = earlier_sentence = count
             content += 1
@@ -202,18 +205,18 @@ def _clauses(
 @inlined
 def _next_cue(matches: np.ndarray, kinds: np.ndarray, index: int, clause_end: int) -> int:
     """Return the match that the modifier at `index` acts on, or 0 if none is within its reach."""
-    negator, end = kinds[index] == Kind.NEGATOR, matches[index, 1]
+    negator, end = kinds[index] == WordKind.NEGATOR, matches[index, 1]
     length = end - matches[index, 0]
     reach = _REACH_PER_NEGATOR_CHARACTER * length + 1 if negator else _DEGREE_REACH
     for ahead in range(index + 1, len(matches)):
         begin, kind = matches[ahead, 0], kinds[ahead]
         if begin > end + reach or begin >= clause_end:
             break
-        if negator and kind == Kind.BOUNDARY and begin > end:
+        if negator and kind == WordKind.BOUNDARY and begin > end:
             break  # 不打折也划算
-        if negator and kind == Kind.NEGATOR and length == 1 and begin > end + 1:
+        if negator and kind == WordKind.NEGATOR and length == 1 and begin > end + 1:
             break  # 不泛白不搓泥 is a list, not a double negation
-        if kind <= Kind.DIMINISHER:
+        if kind <= WordKind.DIMINISHER:
             return ahead
     return 0
 
@@ -223,7 +226,7 @@ def _is_denied(matches: np.ndarray, kinds: np.ndarray, index: int, clause_end: i
     """Whether the word at `index` is negated from behind, as in 一点异味都没有."""
     return (
         index + 2 < len(matches)
-        and (kinds[index + 1] == Kind.BOUNDARY) & (kinds[index + 2] == Kind.NEGATOR)
+        and (kinds[index + 1] == WordKind.BOUNDARY) & (kinds[index + 2] == WordKind.NEGATOR)
         and matches[index + 2, 0] == matches[index, 1] + 1
         and 1 <= clause_end - matches[index + 2, 1] <= 2
     )
@@ -265,16 +268,20 @@ def _cues(
         while clause >= first_clauses[row + 1]:
             row += 1
         opened = begin if opened < 0 else opened
-        if kind > Kind.TRAIT and _next_cue(matches, kinds, index, ends[clause]):
-            if kind == Kind.NEGATOR:
+        if kind > WordKind.TRAIT and _next_cue(matches, kinds, index, ends[clause]):
+            if kind == WordKind.NEGATOR:
                 negation = _DOUBLE if negation == _SINGLE else _SINGLE
             elif negation == _SINGLE:
                 negation = _SOFTENED
             else:
-                degree = kind - Kind.NEGATOR
+                degree = kind - WordKind.NEGATOR
             continue
         after = index + 1
-        if _is_denied(matches, kinds, index, ends[clause]) and kind < Kind.TRAIT and not negation:
+        if (
+            _is_denied(matches, kinds, index, ends[clause])
+            and kind < WordKind.TRAIT
+            and not negation
+        ):
             negation, end, denial, after = _SINGLE, matches[index + 2, 1], index + 2, index + 3
 
         role, negated = roles[clause], (negation == _SINGLE) | (negation == _SOFTENED)
@@ -285,13 +292,13 @@ def _cues(
         ids[count, 2] = _CONSTRUCTIONS + _SETTINGS + signed * _POSITIONS + position
         ids[count, 3] = _CONSTRUCTIONS + _SETTINGS + _PLACINGS + 2 * node + negated
         spans[count, 0], spans[count, 1] = opened, end
-        opinion_words[row] += kind < Kind.TRAIT
+        opinion_words[row] += kind < WordKind.TRAIT
         n_cues[clause + 1] += 1
         count += 1
 
         unasserted = (role == Role.EXPECTED) + 2 * (role == Role.CHALLENGED)
-        if ((negation | unasserted) != 0) & (kind <= Kind.COMPLAINT):
-            points[opened:end] = _MASKS + 4 * unasserted + 2 * (kind > Kind.PRAISE) + negated
+        if ((negation | unasserted) != 0) & (kind <= WordKind.COMPLAINT):
+            points[opened:end] = _MASKS + 4 * unasserted + 2 * (kind > WordKind.PRAISE) + negated
             # A negation goes on over a list of like words: 没有卡顿和死机.
             like = (kinds[after] + 1) // 2 == (kind + 1) // 2
             negation *= like & (matches[after, 0] <= end + 1)

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from baobian.compiled import kernel
-from baobian.persistence import storable
+from baobian._utils.compiled import kernel
 from baobian.text.folding import FOLDED_PLANES, character_folds
 from baobian.text.markup import blank_out
 
@@ -32,7 +31,6 @@ class Characters(NamedTuple):
         return _hash(self.points, self.bounds)
 
 
-@storable
 class Normaliser:
     """Folds width, case and script, shortens runs, and reduces links, @names and markup.
 

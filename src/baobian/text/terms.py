@@ -9,9 +9,8 @@ import numpy as np
 from scipy import sparse
 from scipy.special import entr
 
-from baobian import progress
+from baobian._utils import progress
 from baobian.errors import InputError
-from baobian.persistence import storable
 from baobian.text.tokeniser import Tokeniser
 
 Weighting: TypeAlias = Literal["counts", "presence", "tfidf"]
@@ -19,7 +18,6 @@ Weighting: TypeAlias = Literal["counts", "presence", "tfidf"]
 _DERIVED = ("columns", "_seen")
 
 
-@storable
 class Terms:
     """The columns that stand for text. TF-IDF is scikit-learn's: smoothed, rows of length 1.
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
-from baobian.persistence import storable
 from baobian.text.normalising import Normaliser
 from baobian.text.stop_words import STOP_WORDS
 from baobian.text.words import Segmenter
@@ -11,7 +10,6 @@ from baobian.text.words import Segmenter
 _BATCH = 4096
 
 
-@storable
 class Tokeniser:
     """Normalises and cuts comments. It learns nothing, so any worker can run a copy.
 

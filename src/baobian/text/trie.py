@@ -10,8 +10,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from baobian.compiled import inlined, kernel
-from baobian.persistence import storable
+from baobian._utils.compiled import inlined, kernel
 
 # A code point and a node each take 21 bits, so a slot holds (parent, character, child) exactly.
 BITS = 21
@@ -29,7 +28,6 @@ class _Table(NamedTuple):
     slots: np.ndarray
 
 
-@storable
 class Trie:
     """Node 0 is the root, and stands for "no match". Node i + 1 is reached by `edges[i]`."""
 

@@ -7,7 +7,6 @@ from typing import Any
 
 import rjieba
 
-from baobian.persistence import storable
 from baobian.text.stop_words import STOP_WORDS
 
 # jieba would cut an emoticon such as [微笑] in three, and cannot take half of a surrogate pair.
@@ -15,7 +14,6 @@ _UNCUT = re.compile(r"(\[[^\W\d]{1,8}\]|[\ud800-\udfff])")
 _LETTER_OR_EMOJI = re.compile(r"[^\W_]|[\u2600-\u27bf\u2b50\U0001f300-\U0001faff]")
 
 
-@storable
 class Segmenter:
     """Cuts normalised text into words. Threads may share one, and it can be pickled.
 

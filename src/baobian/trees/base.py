@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from baobian.columns import Cells
 from baobian.errors import InputError
-from baobian.estimator import TableClassifier, check_choice
 from baobian.explanation import Language, Rule
+from baobian.tabular.columns import Cells
+from baobian.tabular.estimator import TableClassifier, check_choice
 from baobian.trees.conditions import Premise
 from baobian.trees.routing import NONE, TOLERANCE
 from baobian.trees.tree import Tree
-from baobian.trees.wording import Wording
+from baobian.trees.wording import TreeWording
 
 
 class TreeClassifier(TableClassifier):
@@ -85,7 +85,7 @@ class TreeClassifier(TableClassifier):
 
     def _wording(
         self, names: Sequence[str] | None, labels: Sequence[Any] | None, lang: Language
-    ) -> Wording:
+    ) -> TreeWording:
         check_is_fitted(self, "schema_")
         check_choice("lang", lang, ("en", "zh"))
         n_columns, n_classes = self.schema_.n_columns, len(self.classes_)
@@ -97,7 +97,7 @@ class TreeClassifier(TableClassifier):
             raise InputError(f"There are {len(names)} feature names for {n_columns} columns.")
         if len(labels) != n_classes:
             raise InputError(f"There are {len(labels)} labels for {n_classes} classes.")
-        return Wording(list(names), self.schema_.values, list(labels), lang, self._decide)
+        return TreeWording(list(names), self.schema_.values, list(labels), lang, self._decide)
 
 
 def check_switches(estimator: TreeClassifier, *names: str) -> None:

@@ -1,7 +1,6 @@
 """C4.5 release 8 (Quinlan 1993, 1996), to the detail of Weka's J48."""
 
-from baobian.estimator import Dataset, check_count, check_positive
-from baobian.persistence import storable
+from baobian.tabular.estimator import Dataset, check_count, check_positive
 from baobian.trees.base import TreeClassifier, check_switches
 from baobian.trees.growing import grow
 from baobian.trees.pruning import Pruner, check_confidence_factor, collapse
@@ -9,7 +8,6 @@ from baobian.trees.sample import Training
 from baobian.trees.splits import GainRatioChooser
 
 
-@storable
 class C45Classifier(TreeClassifier):
     """A decision tree grown by gain ratio and pruned by a pessimistic estimate of its errors.
 

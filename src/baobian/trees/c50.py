@@ -7,11 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from baobian import progress
-from baobian.columns import Cells
+from baobian._utils import progress
 from baobian.errors import InputError
-from baobian.estimator import Dataset, check_count, check_positive
-from baobian.persistence import storable
+from baobian.tabular.columns import Cells
+from baobian.tabular.estimator import Dataset, check_count, check_positive
 from baobian.trees.base import TreeClassifier, check_switches
 from baobian.trees.conditions import Premise
 from baobian.trees.growing import grow
@@ -24,7 +23,6 @@ from baobian.trees.tree import Tree
 from baobian.trees.winnowing import winnow
 
 
-@storable
 class C50Classifier(TreeClassifier):
     """C4.5 with value subsets, boosting, rule sets, winnowing and misclassification costs.
 

@@ -9,9 +9,8 @@ import numpy as np
 from scipy import sparse
 from sklearn.tree import DecisionTreeClassifier
 
-from baobian import progress
-from baobian.estimator import Dataset, check_positive
-from baobian.persistence import storable
+from baobian._utils import progress
+from baobian.tabular.estimator import Dataset, check_positive
 from baobian.trees.base import TreeClassifier, check_switches
 from baobian.trees.folds import held_out_weights
 from baobian.trees.routing import LEAF, NODE, NONE, TOLERANCE
@@ -21,7 +20,6 @@ N_FOLDS = 5
 N_PRICES = 40
 
 
-@storable
 class CARTClassifier(TreeClassifier):
     """A binary tree grown by Gini impurity, and pruned to the size that cross-validates best.
 

@@ -10,7 +10,6 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from baobian.explanation import Language
-from baobian.persistence import storable
 
 _WORDS = {
     "en": {"among": "{} in {{{}}}", "comma": ", ", "known": "{} is known", "gap": "{} is missing"},
@@ -19,7 +18,6 @@ _WORDS = {
 _OR_MISSING = {"en": "({} or missing)", "zh": "（{} 或缺失）"}
 
 
-@storable
 @dataclass(frozen=True)
 class Condition:
     """A number above `low` and at most `high`, or a nominal value whose index is among `values`.

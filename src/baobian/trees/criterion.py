@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from baobian.compiled import kernel
+from baobian._utils.compiled import kernel
 from baobian.trees.routing import TOLERANCE
 from baobian.trees.sample import SortedColumns
 
@@ -23,7 +23,7 @@ class Criterion(NamedTuple):
     wary_of_cuts: bool  # whether a cut needs sizeable sides, and pays for the choice it had
 
 
-class Scores(NamedTuple):
+class SplitScores(NamedTuple):
     """One entry for each of a sample's sorted columns."""
 
     gains: np.ndarray  # bits per row; NaN where the column offers no test
@@ -68,7 +68,7 @@ def score_columns(
     n_rows: int,
     weights: np.ndarray,
     class_counts: np.ndarray,
-    scores: Scores,
+    scores: SplitScores,
 ) -> None:
     """Fill in `scores` for a node of `n_rows` rows. `weights` is indexed by training row."""
     n_classes, weight, table = len(class_counts), _total(class_counts), criterion.xlogx

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from baobian.estimator import Dataset
+from baobian.tabular.estimator import Dataset
 
 
 def held_out_weights(data: Dataset, n_folds: int) -> np.ndarray:

@@ -1,14 +1,12 @@
 """ID3 (Quinlan 1986)."""
 
-from baobian.estimator import Dataset, check_positive
-from baobian.persistence import storable
+from baobian.tabular.estimator import Dataset, check_positive
 from baobian.trees.base import TreeClassifier
 from baobian.trees.growing import grow
 from baobian.trees.sample import Training
 from baobian.trees.splits import GainChooser
 
 
-@storable
 class ID3Classifier(TreeClassifier):
     """A decision tree grown by information gain until nothing is gained, and never pruned.
 

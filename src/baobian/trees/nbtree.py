@@ -8,12 +8,11 @@ import numpy as np
 from scipy import sparse
 from scipy.special import softmax
 
-from baobian.additive import class_totals, log_shares
 from baobian.bayes.discretiser import Discretiser
 from baobian.bayes.likelihoods import Frequencies
-from baobian.columns import Cells
-from baobian.estimator import Dataset, check_count, check_positive
-from baobian.persistence import storable
+from baobian.tabular.additive import class_totals, log_shares
+from baobian.tabular.columns import Cells
+from baobian.tabular.estimator import Dataset, check_count, check_positive
 from baobian.trees.base import TreeClassifier
 from baobian.trees.growing import as_tests, grow
 from baobian.trees.routing import TOLERANCE
@@ -24,7 +23,6 @@ MIN_SPLIT_WEIGHT = 30
 MIN_ERROR_REDUCTION = 0.05
 
 
-@storable
 class NBTreeClassifier(TreeClassifier):
     """A tree with naive Bayes in each leaf, split only where that makes naive Bayes more accurate.
 

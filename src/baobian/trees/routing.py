@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from baobian.compiled import inlined, kernel
+from baobian._utils.compiled import inlined, kernel
 
 TOLERANCE = 1e-6  # C4.5 takes numbers this close to be equal, whatever their scale
 NONE = -1

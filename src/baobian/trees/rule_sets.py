@@ -9,9 +9,8 @@ from functools import cache
 import numpy as np
 from scipy import sparse
 
-from baobian.columns import Cells
-from baobian.estimator import Dataset
-from baobian.persistence import storable
+from baobian.tabular.columns import Cells
+from baobian.tabular.estimator import Dataset
 from baobian.trees.conditions import Condition, Premise
 from baobian.trees.pruning import Confidence, expected_errors
 from baobian.trees.routing import NONE, TOLERANCE
@@ -20,7 +19,6 @@ from baobian.trees.tree import Tree
 RULE_PRICE = 0.5  # the training errors that a rule must save, times the root of its length
 
 
-@storable
 @dataclass(eq=False)
 class RuleSet:
     """Rules that may overlap, surest first. The last has no conditions, and takes what is left."""

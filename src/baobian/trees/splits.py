@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from baobian.trees.criterion import Criterion, Scores, score_columns, xlogx_table
+from baobian.trees.criterion import Criterion, SplitScores, score_columns, xlogx_table
 from baobian.trees.routing import TOLERANCE
 from baobian.trees.sample import Sample, Training
 
@@ -58,8 +58,8 @@ class GainChooser:
         best = _first_best(self.merits(columns, scores))
         return None if best is None else self.split(sample, scores, best)
 
-    def score(self, sample: Sample) -> Scores:
-        cases, scores = sample.cases, Scores(*np.zeros((3, len(sample.sorted.columns))))
+    def score(self, sample: Sample) -> SplitScores:
+        cases, scores = sample.cases, SplitScores(*np.zeros((3, len(sample.sorted.columns))))
         self.weights = self.training.by_row(cases)
         score_columns(
             self.criterion,
@@ -71,10 +71,10 @@ class GainChooser:
         )
         return scores
 
-    def merits(self, columns: np.ndarray, scores: Scores) -> np.ndarray:
+    def merits(self, columns: np.ndarray, scores: SplitScores) -> np.ndarray:
         return scores.gains
 
-    def split(self, sample: Sample, scores: Scores, index: int) -> Split:
+    def split(self, sample: Sample, scores: SplitScores, index: int) -> Split:
         column, gain = int(sample.sorted.columns[index]), scores.gains[index]
         if n_values := self.training.n_values[column]:
             return Split(column, gain, value_branches=np.arange(n_values))
@@ -93,7 +93,7 @@ class GainRatioChooser(GainChooser):
         many = training.n_values > max(MANY_VALUES * root.weight - TOLERANCE, 0)
         self.averaged = ~many | many.all()
 
-    def merits(self, columns: np.ndarray, scores: Scores) -> np.ndarray:
+    def merits(self, columns: np.ndarray, scores: SplitScores) -> np.ndarray:
         gains, split_information, _ = scores
         averaged = gains[self.averaged[columns] & ~np.isnan(gains)]
         if not len(averaged):

@@ -7,7 +7,7 @@ from math import log2
 import numpy as np
 from scipy.special import xlogy
 
-from baobian.trees.criterion import Scores
+from baobian.trees.criterion import SplitScores
 from baobian.trees.routing import TOLERANCE
 from baobian.trees.sample import Sample
 from baobian.trees.splits import GainRatioChooser, Split
@@ -18,7 +18,7 @@ MAX_GROUPS = 32  # merging takes cubic time, so rarer values than these start po
 class SubsetChooser(GainRatioChooser):
     """Merges the two most alike branches again and again, and keeps the best test on the way."""
 
-    def score(self, sample: Sample) -> Scores:
+    def score(self, sample: Sample) -> SplitScores:
         scores = super().score(sample)
         self._groupings: dict[int, np.ndarray] = {}
         for index in np.flatnonzero(self.training.n_values[sample.sorted.columns] > 2).tolist():
@@ -26,7 +26,7 @@ class SubsetChooser(GainRatioChooser):
                 scores.gains[index], scores.split_information[index], self._groupings[index] = found
         return scores
 
-    def split(self, sample: Sample, scores: Scores, index: int) -> Split:
+    def split(self, sample: Sample, scores: SplitScores, index: int) -> Split:
         split = super().split(sample, scores, index)
         return replace(split, value_branches=self._groupings.get(index, split.value_branches))
 

@@ -9,14 +9,12 @@ from typing import Any
 import numpy as np
 
 from baobian.errors import InputError
-from baobian.persistence import storable
 from baobian.trees.conditions import Condition, Premise
 from baobian.trees.routing import LEAF, NODE, NONE, TOLERANCE, Matrix, Tests, blend, descend
 
 _NO_DETOURS = np.empty(0, dtype=np.int64)
 
 
-@storable
 @dataclass(eq=False)
 class Tree:
     """Node 0 is the root, and every node comes after its parent.

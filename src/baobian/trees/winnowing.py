@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from baobian.estimator import Dataset
+from baobian.tabular.estimator import Dataset
 from baobian.trees.folds import held_out_weights
 from baobian.trees.routing import NONE, TOLERANCE
 from baobian.trees.tree import Tree

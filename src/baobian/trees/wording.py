@@ -14,7 +14,7 @@ _DOT_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "&": "&amp;
 
 
 @dataclass(frozen=True)
-class Wording:
+class TreeWording:
     names: list[str]
     values: dict[int, list[Any]]  # of the nominal columns
     labels: list[Any]

@@ -1,0 +1,1 @@
+"""Plumbing that knows nothing of comments: kernels, files, folds and progress."""

@@ -1,0 +1,2 @@
+from .run import Analysis as Analysis, analyze as analyze
+from .summary import Summary as Summary

@@ -1,0 +1,1 @@
+"""What every algorithm must offer, and how its probabilities become a decision."""

@@ -1,0 +1,1 @@
+from .model import CommentClassifier as CommentClassifier, load as load

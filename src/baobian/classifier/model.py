@@ -1,0 +1,291 @@
+"""The one class needed to train, predict, explain, save and load."""
+
+from __future__ import annotations
+
+import logging
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from baobian import __version__, catalog, persistence
+from baobian.base.algorithm import Algorithm, CommentBatch, Decisions, Scores
+from baobian.base.decision import OperatingPoint
+from baobian.classifier import arguments
+from baobian.classifier.adapting import inherit
+from baobian.classifier.batches import score_in_batches
+from baobian.classifier.parameters import TextEstimator
+from baobian.classifier.seen import SeenTexts
+from baobian.classifier.typical import typical_comments
+from baobian.errors import InputError, ModelFileError, NotFittedError
+from baobian.explanation import Explanation, Language, Rule
+from baobian.text.placeholders import is_placeholder
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from baobian.classifier.side_columns import SideColumns
+
+logger = logging.getLogger(__name__)
+
+BUILTIN = Path(__file__).parents[1] / "sentiment.baobian"
+MAX_CLASSES = 1000
+
+_STATUSES = np.array(["ok", "unsure", "unknown", "empty", "placeholder"], dtype=object)
+_UNSURE, _UNKNOWN, _EMPTY, _PLACEHOLDER = range(1, 5)
+
+
+class CommentClassifier(TextEstimator):
+    """Classifies Chinese comments, given as a list of texts or as a data frame.
+
+    Args:
+        algorithm: One of `baobian.catalog.ALGORITHMS`.
+        text: In a frame, the column of comments, or several to join.
+        side_columns: In a frame, other columns to learn from. Bayes fills their gaps.
+        start_from: "builtin", a model file or a fitted model, to adapt with few labels.
+        settings: The algorithm's settings, such as `{"max_leaves": 4}`.
+        random_state: The same seed and rows give the same model.
+        n_jobs: Threads to predict with; -1 is one for each core.
+
+    >>> praise = ["很好吃", "味道好极了", "送得很快", "服务很好", "好吃，还会再点"]
+    >>> complaints = ["太难吃了", "送得太慢", "又贵又难吃", "服务很差", "慢死了，差评"]
+    >>> model = CommentClassifier().fit(praise + complaints, ["好评"] * 5 + ["差评"] * 5)
+    >>> model.predict(["真好吃", "太慢了"]).tolist()
+    ['好评', '差评']
+    """
+
+    def __init__(
+        self,
+        algorithm: str = "fusion",
+        *,
+        text: str | Sequence[str] | None = None,
+        side_columns: Sequence[str] | None = None,
+        start_from: str | os.PathLike[str] | CommentClassifier | None = None,
+        settings: dict[str, Any] | None = None,
+        random_state: int | None = 0,
+        n_jobs: int | None = 1,
+    ) -> None:
+        self.algorithm = algorithm
+        self.text = text
+        self.side_columns = side_columns
+        self.start_from = start_from
+        self.settings = settings
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Learn from labelled comments. Empty ones and platform filler are left out."""
+        earlier = self._earlier_model()
+        side = self._side_columns_of(X, earlier)
+        comments = _comments_of(X, self.text, side)
+        labels, classes = arguments.code_labels(y, len(comments))
+        weights = arguments.weights_of(sample_weight, len(comments))
+        has_text = np.array([bool(text.strip()) for text in comments.texts], dtype=bool)
+        rows = np.flatnonzero(has_text & ~is_placeholder(comments.texts) & (weights > 0))
+        present, classes, counts = np.unique(classes[rows], return_inverse=True, return_counts=True)
+        comments, labels = comments.take(rows), labels[present]
+        check_classes(labels, counts)
+
+        algorithm = catalog.build(self.algorithm, self.settings, self.random_state or 0)
+        if earlier:
+            inherit(algorithm, earlier, comments.texts, labels)
+        algorithm = algorithm.fit(comments, classes, weights[rows])
+        seen = SeenTexts(comments.texts, earlier.seen_ if earlier else None)
+        self._adopt(algorithm, labels, counts, seen, side)
+        if earlier:
+            self.card_["started_from"] = earlier.card_
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Return a class for every comment, even one that `classify` leaves blank."""
+        probabilities = self._score(self._comments(X)).probabilities
+        return self.classes_[self.operating_point_.decide(probabilities)[0]]
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Return the probability of each class, in the order of `classes_`."""
+        probabilities = self._score(self._comments(X)).probabilities
+        return self.operating_point_.adjust(probabilities)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Return the accuracy. `baobian.evaluate` says much more."""
+        predicted = self.predict(X)
+        labels, classes = arguments.code_labels(y, len(predicted))
+        return float(np.average(predicted == labels[classes], weights=sample_weight))
+
+    def classify(self, X: Any) -> pd.DataFrame:
+        """Return `predicted`, `confidence` and `status` for each comment."""
+        import pandas as pd
+
+        decisions = self.decide(X)
+        answered = decisions.answered
+        predicted = np.where(answered, self.classes_.astype(object)[decisions.best], None)
+        index = X.index if hasattr(X, "iloc") else None
+        columns = {
+            "predicted": pd.Series(predicted, index, dtype=object),
+            "confidence": np.where(answered, decisions.confidence, np.nan),
+            "status": decisions.status,
+        }
+        return pd.DataFrame(columns)
+
+    def decide(self, X: Any) -> Decisions:
+        """Classify without building a data frame."""
+        return self._decide(self._comments(X))
+
+    def explain(self, X: Any, lang: Language = "en") -> list[Explanation]:
+        """Return each comment's result with the phrases, filled values and rule behind it."""
+        comments = self._comments(X)
+        decisions, labels = self._decide(comments), self.classes_.tolist()
+        rows = np.flatnonzero(decisions.answered)
+        found = (
+            self.model_.explain(comments.take(rows), decisions.best[rows], labels, lang)
+            if len(rows)
+            else []
+        )
+        explanations = [
+            Explanation(
+                text=text,
+                predicted=None,
+                confidence=None,
+                status=decisions.status[row],
+                probabilities=dict(zip(labels, decisions.probabilities[row].tolist(), strict=True)),
+            )
+            for row, text in enumerate(comments.texts)
+        ]
+        for row, evidence in zip(rows, found, strict=True):
+            explanations[row] = replace(
+                explanations[row],
+                predicted=labels[decisions.best[row]],
+                confidence=float(decisions.confidence[row]),
+                phrases=evidence.phrases,
+                filled=self.side_.show(evidence.filled) if self.side_ else {},
+                rule=evidence.rule,
+                side_weights=evidence.side_weights,
+            )
+        return explanations
+
+    def rules(self, examples: Any = None, lang: Language = "en") -> list[Rule]:
+        """Return the IF-THEN rules, each with a few typical comments from `examples`."""
+        self._check_fitted()
+        labels = self.classes_.tolist()
+        rules = self.model_.rules(labels, lang)
+        if examples is None or not rules:
+            return rules
+        comments = self._comments(examples)
+        return typical_comments(rules, self.model_, comments, self._decide(comments), labels)
+
+    def has_seen(self, X: Any) -> np.ndarray:
+        """Return which comments it was trained on, going by fingerprints: it keeps no text."""
+        self._check_fitted()
+        return self.seen_.contains(arguments.texts_of(X, self.text))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write one file that predicts the same anywhere. A failure leaves any old file intact."""
+        self._check_fitted()
+        persistence.save(self._portable_copy(), path)
+
+    def _adopt(
+        self,
+        algorithm: Algorithm,
+        labels: np.ndarray,
+        counts: np.ndarray,
+        seen: SeenTexts,
+        side: SideColumns | None = None,
+    ) -> None:
+        """Become fitted around an algorithm that was trained here or on a cluster."""
+        self.model_, self.classes_, self.seen_, self.side_ = algorithm, labels, seen, side
+        self.operating_point_ = OperatingPoint()
+        self.card_: dict[str, Any] = {
+            "algorithm": self.algorithm,
+            "baobian": __version__,
+            "rows": int(counts.sum()),
+            "class_counts": dict(zip(map(str, labels), counts.tolist(), strict=True)),
+            "side_columns": dict(side.kinds) if side else {},
+        }
+
+    def _check_fitted(self) -> None:
+        if not hasattr(self, "model_"):
+            raise NotFittedError("This model is not trained. Call fit, or use baobian.load().")
+
+    def _comments(self, X: Any) -> CommentBatch:
+        self._check_fitted()
+        return _comments_of(X, self.text, self.side_)
+
+    def _score(self, comments: CommentBatch) -> Scores:
+        return score_in_batches(self.model_, comments, len(self.classes_), self.n_jobs)
+
+    def _decide(self, comments: CommentBatch) -> Decisions:
+        probabilities, known = self._score(comments)
+        best, confidence, unsure = self.operating_point_.decide(probabilities)
+        status = unsure * _UNSURE
+        for row in np.flatnonzero(~known).tolist():
+            status[row] = _UNKNOWN if comments.texts[row].strip() else _EMPTY
+        status[is_placeholder(comments.texts)] = _PLACEHOLDER
+        adjusted = self.operating_point_.adjust(probabilities)
+        return Decisions(best, confidence, _STATUSES[status], adjusted)
+
+    def _earlier_model(self) -> CommentClassifier | None:
+        if isinstance(self.start_from, CommentClassifier):
+            self.start_from._check_fitted()
+            return self.start_from
+        return None if self.start_from is None else load(self.start_from)
+
+    def _side_columns_of(self, X: Any, earlier: CommentClassifier | None) -> SideColumns | None:
+        names = arguments.names_of(self.side_columns)
+        if earlier and earlier.side_:
+            if names != list(earlier.side_.kinds):
+                raise InputError(
+                    f"The model to start from uses the side columns {list(earlier.side_.kinds)}. "
+                    "Train with the same ones, in that order."
+                )
+            return earlier.side_
+        if not names:
+            return None
+        if not arguments.is_frame(X):
+            raise InputError(f"side_columns names {names}, so train on a data frame that has them.")
+        from baobian.classifier.side_columns import SideColumns
+
+        arguments.check_columns(X, names, "side_columns")
+        return SideColumns.of(X, names)
+
+
+def load(path: str | os.PathLike[str] | None = None) -> CommentClassifier:
+    """Open a saved model. With no path, or "builtin", open the built-in sentiment model."""
+    model = persistence.load(BUILTIN if path is None or path == "builtin" else path)
+    if not isinstance(model, CommentClassifier):
+        raise ModelFileError(
+            f"{path} holds a {type(model).__name__}, not a model of comments. "
+            "Open it with baobian.persistence.load."
+        )
+    return model
+
+
+def _comments_of(
+    X: Any, text: str | Sequence[str] | None, side: SideColumns | None
+) -> CommentBatch:
+    texts = arguments.texts_of(X, text)
+    if side is None:
+        return CommentBatch(texts)
+    if not arguments.is_frame(X):
+        return CommentBatch(texts, side.gaps(len(texts)))
+    arguments.check_columns(X, list(side.kinds), "side_columns")
+    return CommentBatch(texts, side.read(X))
+
+
+def check_classes(labels: np.ndarray, counts: np.ndarray) -> None:
+    if len(labels) == 0:
+        raise InputError("No row has a comment to learn from. Check the column of comments.")
+    if len(labels) == 1:
+        raise InputError(
+            f"Every usable row has the label {labels.tolist()[0]!r}, and one class is not enough. "
+            "Add rows with another label."
+        )
+    if len(labels) > MAX_CLASSES:
+        raise InputError(
+            f"There are {len(labels):,} different labels, and the limit is {MAX_CLASSES:,}. "
+            "Check that this is the column of labels."
+        )
+    if lone := labels[counts == 1].tolist():
+        logger.warning("Only one row has each of %s: add more, or expect few hits.", lone[:10])

@@ -1,0 +1,4 @@
+from .paper import (
+    ImputedTreeClassifier as ImputedTreeClassifier,
+    NaiveBayesImputer as NaiveBayesImputer,
+)

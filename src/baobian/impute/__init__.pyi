@@ -1,0 +1,2 @@
+from .imputed_tree import ImputedTreeClassifier as ImputedTreeClassifier
+from .imputer import NaiveBayesImputer as NaiveBayesImputer

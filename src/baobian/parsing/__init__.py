@@ -1,0 +1,1 @@
+"""Values as people type them: dates, labels, ratings and cells."""

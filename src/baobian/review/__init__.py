@@ -1,0 +1,5 @@
+"""Where a person's time is best spent: rows to label, and labels to check."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

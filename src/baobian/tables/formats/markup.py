@@ -1,0 +1,74 @@
+"""The HTML tables and Excel 2003 XML that many back offices export under the name .xls."""
+
+import re
+from collections.abc import Collection, Iterator
+from html.parser import HTMLParser
+
+from baobian.errors import InputError
+from baobian.tables import limits
+from baobian.tables.batch import Batch
+from baobian.tables.formats import grid
+from baobian.tables.formats.source import Source
+
+_OPENING = re.compile(r"\s*<(?:!doctype|\?xml|html|head|meta|body|style|table)\b", re.IGNORECASE)
+
+
+def is_markup(source: Source) -> bool:
+    return bool(_OPENING.match(source.head))
+
+
+def batches(source: Source, expected: Collection[str]) -> Iterator[Batch]:
+    parser = _Tables(source.name)
+    parser.feed(source.text())
+    parser.close()
+    if not any(parser.tables):
+        raise InputError(
+            f"{source.name} is a web page or XML with no table in it, perhaps a sign-in page that "
+            "was saved in place of the export. Download the export again."
+        )
+    rows = max(parser.tables, key=len)
+    return grid.batches(grid.chunked(rows), source.name, expected)
+
+
+class _Tables(HTMLParser):
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.name = name
+        self.tables: list[list[list[str]]] = [[]]
+        self.pieces: list[str] | None = None  # of the cell that is open
+        self.span = 1
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        if tag == "br":
+            self.handle_data("\n")
+        elif tag == "table":
+            self._close_cell()
+            self.tables.append([])
+        elif tag in ("tr", "row"):
+            self._close_cell()
+            self.tables[-1].append([])
+        elif tag in ("td", "th", "cell") and self.tables[-1]:
+            self._close_cell()
+            counts = {key: int(value[:6]) for key, value in attrs if value and value.isdecimal()}
+            row = self.tables[-1][-1]
+            row += [""] * (counts.get("ss:index", 0) - 1 - len(row))
+            self.pieces, self.span = [], counts.get("colspan", 1)
+
+    def handle_endtag(self, tag: str) -> None:
+        if tag in ("td", "th", "cell", "tr", "table"):
+            self._close_cell()
+
+    def handle_data(self, data: str) -> None:
+        if self.pieces is not None:
+            self.pieces.append(data)
+
+    def _close_cell(self) -> None:
+        if self.pieces is None:
+            return
+        text, rows = "".join(self.pieces).strip(), self.tables[-1]
+        rows[-1] += [text] + [""] * (self.span - 1)
+        self.pieces = None
+        if len(text) > limits.CELL_CHARACTERS:
+            raise limits.cell_too_long(f"Row {len(rows):,} of {self.name}")
+        if len(rows[-1]) > limits.COLUMNS:
+            raise limits.too_many_columns(f"Row {len(rows):,} of {self.name}")

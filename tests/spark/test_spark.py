@@ -1,0 +1,277 @@
+"""baobian.spark against real PySpark, whose Python workers are processes of their own."""
+
+import importlib.util
+import json
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+from collections import Counter
+from datetime import datetime
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+from hypothesis import given, settings, strategies as st
+
+import baobian
+from baobian import CommentClassifier, InputError
+from baobian.errors import NotFittedError
+from baobian.evaluation.sample import read_labels
+from baobian.spark import classify, confusion_matrix, labels, scoring, train, training
+
+pytestmark = [
+    pytest.mark.xdist_group("spark"),  # one JVM
+    pytest.mark.filterwarnings("ignore:PySpark does not yet fully support pandas"),
+]
+
+FILLER = "此用户未填写评价内容"
+DISHES = ["米饭", "面条", "烤鸭", "奶茶", "饺子"]
+PRAISE = [dish + remark for dish in DISHES for remark in ("很好吃，送得很快", "不错👍", "很香")]
+COMPLAINTS = [dish + remark for dish in DISHES for remark in ("太难吃了", "凉了，送得太慢")]
+USABLE = [(text, "好评") for text in [*PRAISE, "棒", "棒"]] + [(c, "差评") for c in COMPLAINTS]
+NO_TEXT = [(None, "好评"), ("", "差评"), (" \u3000\n", "中评"), (None, None)]
+NO_LABEL = [("汉堡还行", None), ("薯条一般", " "), ("ᚠᚢᚦ", "N/A")]
+ROWS = [*USABLE, *NO_TEXT, *NO_LABEL, (FILLER, "好评")]
+TEXTS, LABELS = map(list, zip(*ROWS, strict=True))
+
+
+@pytest.fixture(scope="module")
+def session():
+    has_java = shutil.which("java") or os.environ.get("JAVA_HOME")
+    if not (importlib.util.find_spec("pyspark") and has_java):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs the spark extra and Java 17")
+    from pyspark.sql import SparkSession
+
+    options = {
+        "spark.driver.host": "127.0.0.1",
+        "spark.driver.bindAddress": "127.0.0.1",
+        "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",  # starts fast
+        "spark.ui.enabled": "false",
+        "spark.ui.showConsoleProgress": "false",
+        "spark.sql.shuffle.partitions": 2,
+        "spark.sql.execution.arrow.maxRecordsPerBatch": 7,
+        "spark.sql.session.timeZone": "+08:00",
+    }
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYSPARK_PYTHON", sys.executable)
+        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        with SparkSession.builder.master("local[2]").config(map=options).getOrCreate() as session:
+            yield session
+
+
+@pytest.fixture(scope="module")
+def reviews(session):
+    """ROWS, in two partitions of several batches, and an empty one."""
+    frame = frame_of(session, text=TEXTS, label=LABELS).coalesce(2)
+    return frame.union(session.range(0, 1, 1, 1).where("id < 0").selectExpr("'a'", "'b'"))
+
+
+@pytest.fixture(scope="module")
+def model():
+    return CommentClassifier().fit(*zip(*USABLE, strict=True))
+
+
+def frame_of(session, **columns):
+    return session.createDataFrame(pa.table(columns))
+
+
+def contents(model_file):
+    with zipfile.ZipFile(model_file) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    return members | {"model.json": json.loads(members["model.json"])}
+
+
+def assert_same_results(classified, expected):
+    *_, predicted, confidence, status = zip(*classified.collect(), strict=True)
+    assert list(predicted) == expected["predicted"].tolist()
+    assert list(status) == expected["status"].tolist()
+    assert [value is None for value in confidence] == expected["confidence"].isna().tolist()
+    np.testing.assert_array_equal(np.array(confidence, float), expected["confidence"])
+
+
+def test_the_built_in_model_answers_as_on_one_machine(reviews):
+    expected = baobian.load().classify(TEXTS)
+    assert {"ok", "empty", "placeholder"} <= set(expected["status"])
+    classified = classify(reviews)
+    assert classified.columns == ["text", "label", "predicted", "confidence", "status"]
+    assert_same_results(classified, expected)
+
+
+def test_a_model_file_is_needed_only_on_the_driver(reviews, model, tmp_path):
+    model.save(path := tmp_path / "模型.baobian")
+    classified = classify(reviews, path, text="text")
+    path.unlink()
+    assert "unknown" in set(model.classify(TEXTS)["status"])
+    assert_same_results(classified, model.classify(TEXTS))
+
+
+def test_each_worker_is_a_process_that_opens_the_model_once(session, model):
+    frame = session.range(0, 60, 1, 6).selectExpr("'很好吃' AS text")
+    scorer = scoring._Scorer(model, None)
+
+    def opened(batches):
+        from baobian.spark import scoring
+
+        for _ in batches:
+            scorer.decide(["很好吃"], None)
+            copy = scoring._unpack(scorer.packed)
+            copy.uses = getattr(copy, "uses", 0) + 1
+            yield pa.record_batch({"process": [os.getpid()], "uses": [copy.uses]})
+
+    rows = frame.mapInArrow(opened, "process long, uses long").collect()
+    processes = {row.process for row in rows}
+    assert os.getpid() not in processes
+    assert len(processes) < 6
+    assert sum(row.uses == 1 for row in rows) == len(processes)
+
+
+def test_a_frame_with_no_rows_gains_the_columns(reviews, model):
+    classified = classify(reviews.where("length(text) > 99"), model)
+    assert classified.collect() == []
+    assert [kind for _, kind in classified.dtypes[2:]] == ["string", "double", "string"]
+
+
+def test_columns_of_any_name_and_type_come_back_unchanged(session, model):
+    names = ["评论.内容 (`新`)", "predicted", "Status", "x", "x", "input_0", "column_0", "*"]
+    frame = session.sql(
+        "SELECT '太难吃了', 'mine', 9007199254740993L, array(1, NULL), named_struct('a', 1.50), "
+        "timestamp'2026-01-01 00:30:00', map('k', X'FF'), NULL"
+    ).toDF(*names)
+    classified = classify(frame, model, text=names[0])
+    assert classified.columns == [*names, "predicted_2", "confidence", "status_2"]
+    assert classified.schema.fields[:-3] == frame.schema.fields
+    assert classified.first()[:-2] == (*frame.first(), "差评")
+
+
+def test_damaged_bytes_and_numbers_are_read_as_comments(session, model):
+    frame = session.sql("SELECT concat('太难吃了', string(X'FF')) AS text, 666 AS number")
+    classified = classify(frame, model, text=["text", "number"]).drop("text")
+    assert_same_results(classified, model.classify(["太难吃了\ufffd\n666"]))
+
+
+def test_side_columns_joined_texts_and_numeric_classes_are_as_on_one_machine(session):
+    random = np.random.default_rng(0)
+    minutes, shops, days = random.integers(0, 2, (3, 300))
+    table = pd.DataFrame(
+        {
+            "评论": random.choice(["米饭", "面条", None], 300),
+            "追评": random.choice(["到了", "", None], 300),
+            "分钟": pd.array(np.where(random.random(300) < 0.1, None, 20 + 60 * minutes), "Int64"),
+            "店铺": np.array(["东门", "西门"])[shops],
+            "时间": [datetime(2026, 1, 1, 1 + 8 * day) for day in days],
+        }
+    )
+    model = CommentClassifier(text=["评论", "追评"], side_columns=["分钟", "店铺", "时间"])
+    model.fit(table, (minutes + shops + days >= 2).astype(int))
+    table = table[:40]
+    expected = model.classify(table)
+    assert (model.predict(table) != model.predict(table["评论"])).any()
+    frame = session.createDataFrame(pa.table(table))
+    assert dict(frame.dtypes)["时间"] == "timestamp"
+    assert_same_results(classify(frame, model), expected)
+    with pytest.raises(InputError, match="no column '店铺'"):
+        classify(frame.drop("店铺"), model)
+
+
+def test_mistakes_are_refused_before_any_job_runs(reviews, model):
+    with pytest.raises(InputError, match=r"no column '评论'. Its columns are \['text', 'label'\]"):
+        classify(reviews, model, text="评论")
+    with pytest.raises(InputError, match="several columns called 'text'"):
+        classify(reviews.toDF("text", "text"), model)
+    with pytest.raises(InputError, match="array<string>"):
+        classify(reviews.selectExpr("array(text) AS text"), model)
+    with pytest.raises(InputError, match="Expected a Spark DataFrame, but got pandas"):
+        classify(pd.DataFrame({"text": TEXTS}), model)
+    with pytest.raises(InputError, match="must be a CommentClassifier or its path"):
+        classify(reviews, ["text"])
+    with pytest.raises(NotFittedError):
+        classify(reviews, CommentClassifier())
+    with pytest.raises(InputError, match="both the label and"):
+        confusion_matrix(reviews, model, label="text")
+    with pytest.raises(InputError, match="weighting=counts"):
+        train(reviews, settings={"weighting": "tfidf"})
+
+
+def test_the_confusion_matrix_is_that_of_evaluate(session, reviews):
+    extra = [("太难吃了", " 好评"), ("很好吃", "NEG"), ("还行", "中评"), ("加我微信", "广告")]
+    texts, given = map(list, zip(*ROWS, *extra, strict=True))
+    matrix = confusion_matrix(reviews.union(frame_of(session, text=texts[-4:], label=given[-4:])))
+    expected = baobian.evaluate(baobian.load(), texts, given)
+    assert list(matrix.index) == list(matrix.columns) == ["negative", "positive", "广告"]
+    assert matrix.to_numpy().tolist() == np.asarray(expected.confusion).tolist()
+
+
+def test_labels_that_the_model_lacks_are_an_error_until_mapped(session, model):
+    frame = frame_of(session, text=["很好吃", "太难吃了", "很香"], label=[1.0, 0.0, np.nan])
+    with pytest.raises(InputError, match="Cannot tell which of the model's labels"):
+        confusion_matrix(frame, model)
+    matrix = confusion_matrix(frame, model, label_map={1: "好评", 0: "差评"})
+    assert matrix.to_numpy().tolist() == [[1, 0], [0, 1]]
+
+
+@pytest.mark.parametrize("chosen", [None, {"tokens": "characters", "ngram_range": [2, 3]}])
+def test_training_saves_the_very_model_that_one_machine_does(reviews, chosen, tmp_path):
+    labelled = [*USABLE, *NO_TEXT[:2], (FILLER, "好评")]
+    local = CommentClassifier("nb", text="text", settings=chosen).fit(*zip(*labelled, strict=True))
+    local.save(tmp_path / "local")
+    train(reviews, settings=chosen).save(tmp_path / "cluster")
+    assert contents(tmp_path / "cluster") == contents(tmp_path / "local")
+    assert baobian.load(tmp_path / "cluster").classify(TEXTS).equals(local.classify(TEXTS))
+
+
+def test_a_large_corpus_can_do_without_rare_terms_and_fingerprints(session, monkeypatch, caplog):
+    monkeypatch.setattr(training, "_MAX_REMEMBERED", 2)
+    frame = frame_of(
+        session, a=["米饭好吃", "好吃", "米饭", "面条"], b=[None, None, "难吃", "难吃"]
+    )
+    frame = frame.selectExpr("*", "int(b IS NULL) AS label")
+    model = train(frame, ["a", "b"], min_count=2)
+    assert model.model_.terms.vocabulary == ["好吃", "米饭", "难吃"]
+    assert model.predict(["好吃", "难吃"]).tolist() == [1, 0]
+    assert not model.has_seen(["好吃"]).any()
+    assert "too many to remember" in caplog.text
+
+
+def test_labels_that_cannot_be_learned_from_are_refused(reviews, monkeypatch):
+    with pytest.raises(InputError, match="one class is not enough"):
+        train(reviews.where("label = '好评'"))
+    with pytest.raises(InputError, match="No row has both"):
+        train(reviews.limit(0))
+    monkeypatch.setattr(labels, "_MAX_SPELLINGS", 5)
+    with pytest.raises(InputError, match="over 5 different labels"):
+        train(reviews.selectExpr("text", "text AS label"))
+
+
+@settings(derandomize=True, deadline=None, max_examples=50)
+@given(st.lists(st.sampled_from(["Spam", "spam ", "ｓｐａｍ", "ham", "1", "1.0", None])))
+def test_counted_labels_are_matched_as_the_column_itself_is(cells):
+    cells = [*cells, "ham"]
+    names = labels.match(Counter((cell, 0) for cell in cells), None, None)
+    assert [names.get(cell) for cell in cells] == read_labels(cells, None, None)
+
+
+def test_a_billion_labels_are_matched_by_their_shares(monkeypatch):
+    monkeypatch.setattr(labels, "_MINIATURE_ROWS", 1000)
+    classes = ["negative", "positive"]
+    counts = Counter({("好评", 0): 10**9, ("广告", 0): 3})
+    assert labels.match(counts, classes, None) == {"好评": "positive", "广告": "广告"}
+    with pytest.raises(InputError, match="广告"):
+        labels.match(counts + Counter({("广告", 1): 10**8}), classes, None)
+
+
+def test_without_pyspark_the_module_imports_and_names_its_extra():
+    script = """
+import sys
+sys.modules["pyspark"] = None
+import baobian.spark
+for name in baobian.spark.__all__:
+    try:
+        getattr(baobian.spark, name)(None)
+    except baobian.errors.MissingExtraError as error:
+        print(error)
+"""
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
+    assert run.stdout.count(b'pip install ".[spark]"') == 3
