@@ -1,20 +1,28 @@
-"""Record a model of each algorithm in the current format: `python -m tests.released.record`.
+"""Record what this release promises: `python -m tests.released.record`.
 
-Run it once for a new format version. The files of a released version must never change.
+It writes only the files that are missing. A recorded file must never change.
 """
 
 import json
+import tempfile
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from random import Random
 
 import numpy as np
 import pandas as pd
 
-from baobian import CommentClassifier
+import baobian
+from baobian import CommentClassifier, bayes, fusion, linear, persistence, trees
 from baobian.catalog import ALGORITHMS
-from baobian.persistence import FORMAT_VERSION
+from tests.released import probes
+from tests.released.answers import answers_of
+from tests.released.surface import surface
 from tests.samples import reviews, three_classes
 
+HERE = Path(__file__).parent
+SENTENCES = HERE.parents[1] / "builtin" / "sentences"
 PROBES = pd.DataFrame(
     {
         "text": ["米飯很好吃", "本以为不错，但是一点也不新鲜！", "@小王 多少钱", "没让我失望👍"],
@@ -47,11 +55,100 @@ def answers(model):
     }
 
 
+def sentences():
+    """The built-in model's sentences, shuffled, with side columns that lean with the label."""
+    files = sorted(SENTENCES.glob("*.tsv"))
+    lines = [line for file in files for line in file.read_text("utf-8").splitlines()]
+    random = Random(0)
+    random.shuffle(lines)
+    rows = []
+    for sign, text in (line.split("\t") for line in lines):
+        lean = {"-": -1, "0": 0, "+": 1}[sign]
+        day = pd.Timestamp("2025-07-01") + pd.Timedelta(days=random.gauss(35 * lean, 90))
+        side = {
+            "店铺": random.choices(["北店", "南店", "东店", "A店"], [3 + lean, 3 - lean, 2, 1])[0],
+            "价格": round(abs(random.gauss(25 - 4 * lean, 12))),
+            "日期": f"{day:%Y-%m-%d}",
+        }
+        side = {name: cell if random.random() > 0.15 else None for name, cell in side.items()}
+        rows.append({"text": text, "label": ["中评", "好评", "差评"][lean], **side})
+    return pd.DataFrame(rows)
+
+
+def larger_models():
+    """Models that have seen enough for the grammar, the clauses and the side columns to count."""
+    rows = sentences()
+    polar, few = rows[:8000].query("label != '中评'"), rows[8000:8900]
+    sided = partial(CommentClassifier, text="text", side_columns=["店铺", "价格", "日期"])
+    first = sided(settings={"max_ngrams": 5000, "max_leaves": 16}).fit(polar, polar.label)
+    yield "grammar", first
+    adapted = sided(start_from=first).fit(few, few.label)
+    held = rows[9000:9600]
+    yield (
+        "grammar-adapted",
+        baobian.tune(adapted, held, held.label, costs={"差评": 3}, min_accuracy=0.85),
+    )
+    words = {"ngram_range": [1, 2], "weighting": "tfidf", "user_words": ["不好吃", "没想到"]}
+    yield "nb-words", sided("nb", settings=words).fit(few, few.label)
+    missing = {"absent": "missing", "max_terms": 60}
+    yield (
+        "imputed-missing",
+        CommentClassifier("imputed-c45", text="text", settings=missing).fit(few, few.label),
+    )
+
+
+def table_models():
+    rows = probes.orders(300, seed=0)
+    kinds = [getattr(module, name) for module in (bayes, fusion, trees) for name in module.__all__]
+    kinds += [linear.LogisticClassifier, linear.SVMClassifier]
+    models = {kind.__name__: kind() for kind in kinds if hasattr(kind, "get_params")}
+    models["C50Classifier-rules"] = trees.C50Classifier(rule_set=True, trials=3, winnow=True)
+    for name, model in models.items():
+        yield name, model.fit(probes.table_for(name, rows), [row["label"] for row in rows])
+
+
+def record(path, write):
+    if path.exists():
+        print(f"Refusing to overwrite {path.name}.")
+    else:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write(path)
+
+
+def as_json(value, depth=1):
+    """Return a writer that gives a line to each entry, `depth` levels down."""
+
+    def text(value, depth):
+        if not (depth and value and isinstance(value, dict | list)):
+            return json.dumps(value, ensure_ascii=False)
+        if isinstance(value, list):
+            return "[\n" + ",\n".join(text(part, 0) for part in value) + "\n]"
+        pairs = (f"{text(key, 0)}: {text(part, depth - 1)}" for key, part in value.items())
+        return "{\n" + ",\n".join(pairs) + "\n}"
+
+    return lambda path: path.write_text(text(value, depth) + "\n", "utf-8")
+
+
+def as_arrays(arrays):
+    single = {name: a.astype(np.float32) for name, a in arrays.items() if a.dtype.kind == "f"}
+    return partial(np.savez_compressed, **arrays | single)
+
+
+def main():
+    folder = HERE / f"format-{persistence.FORMAT_VERSION}"
+    small = dict(models())
+    for name, model in [*small.items(), *larger_models()]:
+        record(folder / f"{name}.baobian", model.save)
+    for name, model in table_models():
+        record(folder / "tables" / f"{name}.baobian", partial(persistence.save, model))
+    record(folder / "expected.json", as_json({name: answers(small[name]) for name in small}))
+    record(folder / "probes.json", as_json(probes.comments()))
+    record(folder / "tables" / "probes.json", as_json(probes.orders(120, seed=1)))
+    for path in folder.rglob("*.baobian"):
+        record(path.with_suffix(".npz"), as_arrays(answers_of(path)))
+    with tempfile.TemporaryDirectory() as scratch:
+        record(HERE / f"surface-{baobian.__version__}.json", as_json(surface(scratch), depth=2))
+
+
 if __name__ == "__main__":
-    folder = Path(__file__).parent / f"format-{FORMAT_VERSION}"
-    folder.mkdir()
-    expected = {}
-    for name, model in models():
-        model.save(folder / f"{name}.baobian")
-        expected[name] = answers(model)
-    (folder / "expected.json").write_text(json.dumps(expected, ensure_ascii=False), "utf-8")
+    main()
