@@ -7,6 +7,7 @@ import pytest
 import baobian
 from baobian import CommentClassifier, InputError
 from baobian.classifier.side_columns import SideColumns
+from baobian.tables import read_comments
 
 
 @pytest.fixture(scope="module")
@@ -73,11 +74,25 @@ def test_cells_are_read_as_people_type_them(cells, kind, values):
     frame = pd.DataFrame({"列": cells})
     columns = SideColumns.of(frame, ["列"])
     assert columns.kinds == {"列": kind}
-    assert columns.read(frame)["列"].tolist() == pytest.approx(values, nan_ok=True)
+    assert columns.read(frame, len(frame))["列"].tolist() == pytest.approx(values, nan_ok=True)
 
 
 def test_an_unreadable_number_is_reported(caplog):
     with caplog.at_level(logging.WARNING):
-        read = SideColumns({"价格": "number"}).read(pd.DataFrame({"价格": ["面议"]}))
+        read = SideColumns({"价格": "number"}).read({"价格": ["面议"]}, 1)
     assert read["价格"].isna().all()
     assert "面议" in caplog.text
+
+
+def test_a_frame_joins_its_text_columns_as_a_file_does(tmp_path):
+    frame = pd.DataFrame(
+        {
+            "评论": ["系统默认好评", "很好", " ", "系统默认好评"],
+            "追评": ["用两天就坏了", "又买了", "太慢", None],
+        }
+    )
+    frame.to_csv(tmp_path / "reviews.csv", index=False)
+    texts = read_comments(tmp_path / "reviews.csv", text=["评论", "追评"]).texts
+    model = baobian.load().set_params(text=["评论", "追评"])
+    assert texts[0] == "用两天就坏了"
+    assert model.classify(frame).equals(model.classify(texts))

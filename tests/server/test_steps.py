@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import baobian
+from baobian.base.algorithm import JoinedComments
 from baobian.classifier.model import BUILTIN
 from baobian.server import steps
 from baobian.server.jobs import Order
@@ -47,7 +48,8 @@ def test_a_null_column_is_not_used_and_an_omitted_one_is_recognised(order, tmp_p
 
 @pytest.mark.parametrize("texts", [["很好"], ["很好"] * 9, ["很好", "", "太差", "系统默认好评"]])
 def test_a_tiny_file_still_has_rows_to_review(model, texts):
-    assert {row.text for row in rows_to_review(model, texts)} == {"很好", "太差"} & set(texts)
+    review = rows_to_review(model, JoinedComments(texts))
+    assert {row.text for row in review} == {"很好", "太差"} & set(texts)
 
 
 def test_no_held_back_comment_or_copy_of_one_is_trained_on():
@@ -69,7 +71,7 @@ def test_a_few_doubtful_labels_do_not_undo_what_the_model_knew():
         corpus(name).sample(2000, random_state=0) for name in ("shopping", "takeaway")
     )
     old = baobian.CommentClassifier().fit(source["text"], source["label"])
-    texts, unseen = target["text"][:1000].tolist(), target[1000:]
+    texts, unseen = JoinedComments(target["text"][:1000].tolist()), target[1000:]
     labels = {
         row.row: target["label"].iloc[row.row]
         for row in rows_to_review(old, texts)[:15]
@@ -93,6 +95,8 @@ def test_a_verdict_needs_more_than_chance(count, label, verdict):
         for y in (frame["label"][::-1], frame["label"])
     )
     labels = dict.fromkeys(range(count), label)
-    result = before_and_after(old, new, ["米饭太难吃"] * count, labels, list(labels))
+    result = before_and_after(
+        old, new, JoinedComments(["米饭太难吃"] * count), labels, list(labels)
+    )
     assert (result.verdict, result.held_back, len(result.changed)) == (verdict, count, count)
     assert result.before.right + result.after.right == count

@@ -10,17 +10,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from baobian.base.algorithm import JoinedComments
 from baobian.classifier import CommentClassifier
 from baobian.errors import InputError
 from baobian.parsing.dates import read_dates
 from baobian.parsing.labels import clean_labels
 from baobian.tables import Batch, Comments, parse_ratings
-from baobian.tables.comments import (
-    choose_roles,
-    find_side_columns,
-    join_texts,
-    with_side_columns,
-)
+from baobian.tables.comments import choose_roles, join_texts
 from baobian.tables.detect.recognition import Profile
 
 log = logging.getLogger(__name__)
@@ -82,15 +78,9 @@ class Export:
                 log.warning("Column %r holds no ratings that could be read.", column.name)
         return stars
 
-    def for_model(self, model: CommentClassifier) -> list[str] | pd.DataFrame:
+    def for_model(self, model: CommentClassifier) -> JoinedComments:
         """Return the comments, beside any side columns that the model learned from."""
-        if not model.side_columns:
-            return self.texts
-        sides = [find_side_columns(file.profile, model.side_columns) for file in self.files]
-        return pd.concat(
-            with_side_columns(file.texts, file.rows, model.text, side)
-            for file, side in zip(self.files, sides, strict=True)
-        )
+        return JoinedComments.concatenate(file.joined(model.side_names) for file in self.files)
 
     def columns(self) -> dict[str, list[Any]]:
         """Return every column of every file, blank where a file does not have it."""

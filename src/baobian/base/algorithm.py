@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, Self
 
 import numpy as np
@@ -12,6 +12,37 @@ from baobian.explanation import Evidence, Language, Rule
 
 if TYPE_CHECKING:
     import pandas as pd
+
+
+@dataclass(frozen=True)
+class JoinedComments:
+    """Comments whose text columns are joined already. A model takes them in place of a frame.
+
+    Attributes:
+        texts: A comment for each row.
+        side: The cells of each side column as the user typed them, under the model's name for
+            the column. When predicting, one that is left out counts as missing.
+    """
+
+    texts: list[str]
+    side: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def take(self, rows: Sequence[int] | np.ndarray) -> JoinedComments:
+        """Return the rows at these positions."""
+        side = {name: [cells[row] for row in rows] for name, cells in self.side.items()}
+        return JoinedComments([self.texts[row] for row in rows], side)
+
+    @classmethod
+    def concatenate(cls, parts: Iterable[JoinedComments]) -> Self:
+        """Put one or more parts that have the same side columns end to end."""
+        parts = list(parts)
+        side = {
+            name: [cell for part in parts for cell in part.side[name]] for name in parts[0].side
+        }
+        return cls([text for part in parts for text in part.texts], side)
 
 
 @dataclass(frozen=True)
@@ -51,6 +82,26 @@ class Decisions(NamedTuple):
     def answered(self) -> np.ndarray:
         """The rows that `classify` gives a label."""
         return (self.status == "ok") | (self.status == "unsure")
+
+    def columns(self, classes: np.ndarray, blank: float | None = np.nan) -> dict[str, np.ndarray]:
+        """Return `predicted`, `confidence` and `status`, as users are shown them.
+
+        Args:
+            classes: The model's `classes_`.
+            blank: The confidence of a row that is not answered, whose label is None.
+        """
+        answered = self.answered
+        return {
+            "predicted": np.where(answered, classes.astype(object)[self.best], np.array(None)),
+            "confidence": np.where(answered, self.confidence.astype(np.float64), np.array(blank)),
+            "status": self.status,
+        }
+
+    def rows(self, classes: np.ndarray) -> list[dict[str, Any]]:
+        """Return `columns` as a dictionary for each comment, with None for a blank."""
+        columns = self.columns(classes, None)
+        cells = zip(*(column.tolist() for column in columns.values()), strict=True)
+        return [dict(zip(columns, row, strict=True)) for row in cells]
 
 
 class Algorithm(Protocol):

@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from baobian.base.algorithm import JoinedComments
 from baobian.errors import InputError
+from baobian.text.joining import join_columns
 
 
 def is_frame(X: Any) -> bool:
@@ -30,7 +32,9 @@ def check_columns(frame: Any, names: Sequence[str], argument: str) -> None:
 
 
 def texts_of(X: Any, columns: str | Sequence[str] | None = None) -> list[str]:
-    """Return the comments in a list, or in `columns` of a frame, joined by line breaks."""
+    """Return the comments in a list, or in `columns` of a frame, joined as a file's are."""
+    if isinstance(X, JoinedComments):
+        return X.texts
     if is_frame(X):
         names = names_of(columns) or list(X.columns)
         if not columns and len(names) != 1:
@@ -39,10 +43,7 @@ def texts_of(X: Any, columns: str | Sequence[str] | None = None) -> list[str]:
                 "or name it with text=."
             )
         check_columns(X, names, "text")
-        parts = [texts_of(X[name]) for name in names]
-        if len(parts) == 1:
-            return parts[0]
-        return ["\n".join(filter(None, cells)) for cells in zip(*parts, strict=True)]
+        return join_columns([texts_of(X[name]) for name in names])
     if isinstance(X, str | bytes | Mapping) or not isinstance(X, Iterable):
         raise InputError(
             f"Expected a list of comments, but got one {type(X).__name__}: {X!r:.40}. "
@@ -52,6 +53,14 @@ def texts_of(X: Any, columns: str | Sequence[str] | None = None) -> list[str]:
         X = X[:, 0]
     cells = X.tolist() if hasattr(X, "tolist") else list(X)
     return cells if set(map(type, cells)) <= {str} else list(map(_text_of, cells))
+
+
+def side_cells(X: Any, names: Sequence[str]) -> Mapping[str, Any]:
+    """Return the side columns that came with the comments. A frame must have all of `names`."""
+    if not is_frame(X):
+        return X.side if isinstance(X, JoinedComments) else {}
+    check_columns(X, names, "side_columns")
+    return {name: X[name] for name in names}
 
 
 def code_labels(y: Any, n_rows: int) -> tuple[np.ndarray, np.ndarray]:

@@ -76,6 +76,11 @@ class CommentClassifier(TextEstimator):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
+    @property
+    def side_names(self) -> list[str]:
+        """`side_columns` as a list, which is empty if the model reads only text."""
+        return arguments.names_of(self.side_columns)
+
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn from labelled comments. Empty ones and platform filler are left out."""
         earlier = self._earlier_model()
@@ -119,15 +124,9 @@ class CommentClassifier(TextEstimator):
         """Return `predicted`, `confidence` and `status` for each comment."""
         import pandas as pd
 
-        decisions = self.decide(X)
-        answered = decisions.answered
-        predicted = np.where(answered, self.classes_.astype(object)[decisions.best], None)
+        columns: dict[str, Any] = self.decide(X).columns(self.classes_)
         index = X.index if hasattr(X, "iloc") else None
-        columns = {
-            "predicted": pd.Series(predicted, index, dtype=object),
-            "confidence": np.where(answered, decisions.confidence, np.nan),
-            "status": decisions.status,
-        }
+        columns["predicted"] = pd.Series(columns["predicted"], index, dtype=object)
         return pd.DataFrame(columns)
 
     def decide(self, X: Any) -> Decisions:
@@ -144,21 +143,16 @@ class CommentClassifier(TextEstimator):
             if len(rows)
             else []
         )
+        chances = decisions.probabilities.tolist()
         explanations = [
-            Explanation(
-                text=text,
-                predicted=None,
-                confidence=None,
-                status=decisions.status[row],
-                probabilities=dict(zip(labels, decisions.probabilities[row].tolist(), strict=True)),
+            Explanation(text=text, **row, probabilities=dict(zip(labels, own, strict=True)))
+            for text, row, own in zip(
+                comments.texts, decisions.rows(self.classes_), chances, strict=True
             )
-            for row, text in enumerate(comments.texts)
         ]
         for row, evidence in zip(rows, found, strict=True):
             explanations[row] = replace(
                 explanations[row],
-                predicted=labels[decisions.best[row]],
-                confidence=float(decisions.confidence[row]),
                 phrases=evidence.phrases,
                 filled=self.side_.show(evidence.filled) if self.side_ else {},
                 rule=evidence.rule,
@@ -233,7 +227,7 @@ class CommentClassifier(TextEstimator):
         return None if self.start_from is None else load(self.start_from)
 
     def _side_columns_of(self, X: Any, earlier: CommentClassifier | None) -> SideColumns | None:
-        names = arguments.names_of(self.side_columns)
+        names = self.side_names
         if earlier and earlier.side_:
             if names != list(earlier.side_.kinds):
                 raise InputError(
@@ -243,12 +237,12 @@ class CommentClassifier(TextEstimator):
             return earlier.side_
         if not names:
             return None
-        if not arguments.is_frame(X):
+        side = arguments.side_cells(X, names)
+        if not side.keys() >= set(names):
             raise InputError(f"side_columns names {names}, so train on a data frame that has them.")
         from baobian.classifier.side_columns import SideColumns
 
-        arguments.check_columns(X, names, "side_columns")
-        return SideColumns.of(X, names)
+        return SideColumns.of(side, names)
 
 
 def load(path: str | os.PathLike[str] | None = None) -> CommentClassifier:
@@ -268,10 +262,7 @@ def _comments_of(
     texts = arguments.texts_of(X, text)
     if side is None:
         return CommentBatch(texts)
-    if not arguments.is_frame(X):
-        return CommentBatch(texts, side.gaps(len(texts)))
-    arguments.check_columns(X, list(side.kinds), "side_columns")
-    return CommentBatch(texts, side.read(X))
+    return CommentBatch(texts, side.read(arguments.side_cells(X, list(side.kinds)), len(texts)))
 
 
 def check_classes(labels: np.ndarray, counts: np.ndarray) -> None:

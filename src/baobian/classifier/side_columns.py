@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -34,14 +34,14 @@ class SideColumns:
     kinds: dict[str, str]
 
     @classmethod
-    def of(cls, frame: pd.DataFrame, names: Sequence[str]) -> Self:
-        return cls({name: _kind_of(frame[name]) for name in names})
+    def of(cls, side: Mapping[str, Any], names: Sequence[str]) -> Self:
+        return cls({name: _kind_of(side[name]) for name in names})
 
-    def read(self, frame: pd.DataFrame) -> pd.DataFrame:
+    def read(self, side: Mapping[str, Any], n_rows: int) -> pd.DataFrame:
         """Return floats (dates as days since 1970) and strings, with NaN or None in the gaps."""
         columns = {}
         for name, kind in self.kinds.items():
-            codes, cells = _distinct(frame[name])
+            codes, cells = _distinct(side.get(name, [None] * n_rows))
             values = _READERS[kind](cells)
             unread = [
                 cell for cell, gap in zip(cells, pd.isna(values), strict=True) if cell and gap
@@ -53,18 +53,14 @@ class SideColumns:
             columns[name] = pd.Series(values[codes], dtype=values.dtype)
         return pd.DataFrame(columns)
 
-    def gaps(self, n_rows: int) -> pd.DataFrame:
-        """Return rows in which every side column is missing."""
-        return self.read(pd.DataFrame(index=range(n_rows), columns=list(self.kinds)))
-
     def show(self, values: dict[str, Any]) -> dict[str, Any]:
         """Return values that were read, by column, as a user would write them."""
         return {name: _WRITERS[self.kinds[name]](value) for name, value in values.items()}
 
 
-def _distinct(column: pd.Series) -> tuple[np.ndarray, list[str]]:
+def _distinct(column: Any) -> tuple[np.ndarray, list[str]]:
     """Return each row's index into the tidied cells. The last cell is the gap."""
-    codes, cells = pd.factorize(column)
+    codes, cells = pd.factorize(pd.Series(column, dtype=getattr(column, "dtype", object)))
     return codes, [*map(_tidy, cells), ""]
 
 
@@ -74,8 +70,8 @@ def _tidy(cell: Any) -> str:
     return "" if text.lower() in _GAPS else text
 
 
-def _kind_of(column: pd.Series) -> str:
-    if isinstance(column.dtype, pd.CategoricalDtype):
+def _kind_of(column: Any) -> str:
+    if isinstance(getattr(column, "dtype", None), pd.CategoricalDtype):
         return "name"
     codes, cells = _distinct(column)
     present = np.array([bool(cell) for cell in cells])[codes].sum()

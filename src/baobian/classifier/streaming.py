@@ -7,16 +7,13 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from typing import Any
 
-import numpy as np
-
+from baobian.base.algorithm import JoinedComments
 from baobian.classifier.model import CommentClassifier
 from baobian.tables.batch import Batch, free_name
-from baobian.tables.comments import choose_roles, find_side_columns, join_texts, with_side_columns
+from baobian.tables.comments import choose_roles, find_side_columns, join_texts
 from baobian.tables.detect.recognition import Profile
 from baobian.tables.reading import File, open_table
 from baobian.tables.writing import Target, output_format, refuse_overwriting, write_table
-
-ADDED_COLUMNS = ("predicted", "confidence", "status")
 
 # Reading and writing hold the interpreter's lock, and cannot keep more threads than this busy.
 _USEFUL_THREADS = 4
@@ -42,11 +39,11 @@ def classify_file(
     with open_table(file, sheet=sheet, expected=text or ()) as table:
         profile = Profile(table.first, table.name)
         roles = choose_roles(profile, text)
-        side = find_side_columns(profile, model.side_columns or ())
+        side = find_side_columns(profile, model.side_names)
 
         def classify(batch: Batch) -> Batch:
-            texts = join_texts(batch, roles.text)
-            return _with_results(batch, model, with_side_columns(texts, batch, model.text, side))
+            cells = {name: batch.cells(column) for name, column in side.items()}
+            return _with_results(batch, model, JoinedComments(join_texts(batch, roles.text), cells))
 
         def classified() -> Iterator[Batch]:
             tally.clear()
@@ -60,14 +57,13 @@ def classify_file(
     return tally
 
 
-def _with_results(batch: Batch, model: CommentClassifier, X: Any) -> Batch:
-    decisions = model.decide(X)
-    predicted = model.classes_.astype(object)[decisions.best].tolist()
-    confidence = decisions.confidence.astype(np.float64).round(4).tolist()
-    for row in np.flatnonzero(~decisions.answered).tolist():
-        predicted[row] = confidence[row] = None
-    names = (free_name(name, batch.columns) for name in ADDED_COLUMNS)
-    added = dict(zip(names, (predicted, confidence, decisions.status.tolist()), strict=True))
+def _with_results(batch: Batch, model: CommentClassifier, comments: JoinedComments) -> Batch:
+    decisions = model.decide(comments)
+    rounded = decisions._replace(confidence=decisions.confidence.astype(float).round(4))
+    added = {
+        free_name(name, batch.columns): cells.tolist()
+        for name, cells in rounded.columns(model.classes_, None).items()
+    }
     return Batch(batch.columns | added, batch.numbers, batch.done)
 
 

@@ -13,10 +13,8 @@ from baobian.errors import InputError
 if TYPE_CHECKING:
     from baobian import CommentClassifier
     from baobian.evaluation import Comparison
-    from baobian.tables import Examples
 
 _USUAL_ALGORITHMS = ["fusion", "imputed-c45", "nb", "svm"]
-_TEXT = "(comment)"  # what every model here calls its column of comments
 
 
 def compare(
@@ -101,16 +99,15 @@ def compare(
     rows = inputs.examples(file, classes=classes or None, **reading)
     side = inputs.for_training(rows, side)[1].get("side_columns", [])
     candidates = _candidates(algorithms or [], features or [""], side, settings or [], seed) | saved
-    for model in candidates.values():
-        model.text = _TEXT if model.side_columns else None
+    read = list(dict.fromkeys(name for each in candidates.values() for name in each.side_names))
 
     held_out = None
     if test:
         held = inputs.examples(test, classes=sorted({*classes, *rows.labels}, key=str), **reading)
-        held_out = _comments(held, candidates), held.labels
+        held_out = held.joined(read), held.labels
     comparison = baobian.compare(
         candidates,
-        _comments(rows, candidates),
+        rows.joined(read),
         rows.labels,
         test=held_out,
         cv=cv or 5,
@@ -150,15 +147,6 @@ def _candidates(
             random_state=seed,
         )
     return candidates
-
-
-def _comments(rows: "Examples", models: dict[str, "CommentClassifier"]) -> Any:
-    """Return the comments, beside every side column that some model reads."""
-    from baobian.tables.comments import find_side_columns, with_side_columns
-
-    wanted = dict.fromkeys(name for model in models.values() for name in model.side_columns or ())
-    side = find_side_columns(rows.profile, list(wanted))
-    return with_side_columns(rows.texts, rows.rows, _TEXT, side)
 
 
 def _print(comparison: "Comparison") -> None:

@@ -102,7 +102,7 @@ def evaluate(
                 **reading,
             )
         else:
-            X, tried = inputs.for_model(rows, saved), saved
+            X, tried = rows.joined(saved.side_names), saved
         if saved and cv:
             console.note("Each fold trains afresh with the model's settings, and is not tuned.")
         asked |= _places(rows, by)

@@ -57,25 +57,20 @@ def explain(
       baobian explain "包装不错，但是用了一天就坏了"
       baobian explain "还行吧" -m shop.baobian --value 店铺=东门店 --lang zh
     """
+    from baobian.base.algorithm import JoinedComments
     from baobian.classifier import load
-    from baobian.classifier.arguments import names_of
 
     # Unlike Path.is_file, this accepts a comment that is too long to be a file's name.
     if os.path.isfile(text):  # noqa: PTH113
         console.warn(f"{text} is read as a comment. For the file, use `baobian classify`.")
     classifier = load(model)
-    given, side = options.pairs(values, "--value"), names_of(classifier.side_columns)
+    given, side = options.pairs(values, "--value"), classifier.side_names
     if unknown := given.keys() - set(side):
         raise InputError(
             f"The model has no side column {unknown.pop()!r}. "
             + (f"It has {', '.join(side)}." if side else "It reads only text, so drop --value.")
         )
-    X = [text]
-    if given:
-        import pandas as pd
-
-        first, *others = names_of(classifier.text)
-        X = pd.DataFrame([dict.fromkeys([*others, *side]) | given | {first: text}])
+    X = JoinedComments([text], {name: [value] for name, value in given.items()})
     (explanation,) = classifier.explain(X, lang)
     if as_json:
         layout.print_json(asdict(explanation))

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any
 from baobian.cli import console, options
 
 if TYPE_CHECKING:
-    import pandas as pd
-
+    from baobian.base.algorithm import JoinedComments
     from baobian.tables import Comments, Examples
 
 
@@ -47,28 +46,18 @@ def examples(
     return found
 
 
-def for_model(rows: "Comments", model: Any) -> "list[str] | pd.DataFrame":
-    """Return what a fitted model reads: the comments, and any side columns it learned from."""
-    from baobian.tables.comments import find_side_columns, with_side_columns
-
-    side = find_side_columns(rows.profile, model.side_columns or ())
-    return with_side_columns(rows.texts, rows.rows, model.text, side)
-
-
 def for_training(
     rows: "Examples", side: list[str] | None
-) -> tuple["list[str] | pd.DataFrame", dict[str, Any]]:
+) -> tuple["JoinedComments", dict[str, Any]]:
     """Return X for `fit`, and the arguments that tell a CommentClassifier how to read it."""
     from baobian.errors import InputError
-    from baobian.tables.comments import with_side_columns
 
-    columns = {name: name for name in (rows.profile.require(name, "--with") for name in side or ())}
+    columns = dict.fromkeys(rows.profile.require(name, "--with") for name in side or ())
     for role, names in {"labels": [rows.label_column], "comments": rows.roles.text}.items():
         if clash := columns.keys() & names:
             raise InputError(
                 f"Column {clash.pop()!r} holds the {role}, so it cannot be a side column too. "
                 "Leave it out of --with."
             )
-    text = rows.roles.text[0]
-    arguments = {"text": text, "side_columns": list(columns)} if columns else {}
-    return with_side_columns(rows.texts, rows.rows, text, columns), arguments
+    arguments = {"text": rows.roles.text[0], "side_columns": list(columns)} if columns else {}
+    return rows.joined(list(columns)), arguments

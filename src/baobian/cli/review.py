@@ -80,7 +80,7 @@ def review(
         comments.texts = [
             "" if skip else own for own, skip in zip(comments.texts, done, strict=True)
         ]
-    X = inputs.for_model(comments, classifier)
+    X = comments.joined(classifier.side_names)
     rows = pick_rows(classifier, X, count or _DEFAULT_COUNT, random=random, random_state=seed)
     if len(rows) == 0:
         raise InputError(f"{comments.name} has no comment left to label. Check --text.")

@@ -32,7 +32,7 @@ def rules(
     from baobian.classifier import load
 
     classifier = load(model)
-    examples = file and inputs.for_model(inputs.comments(file, text=text, sheet=sheet), classifier)
+    examples = file and inputs.comments(file, text=text, sheet=sheet).joined(classifier.side_names)
     found = classifier.rules(examples, lang)
     if not found:
         raise InputError(

@@ -38,7 +38,6 @@ def train(
     """
     from baobian import catalog
     from baobian.classifier import CommentClassifier, load
-    from baobian.classifier.arguments import names_of
     from baobian.tables import refuse_overwriting
     from baobian.tables.quality import Quality
 
@@ -54,7 +53,7 @@ def train(
         file, text=text, label=label, rating=rating, sheet=sheet, mapping=mapping
     )
     if earlier:
-        side = side or names_of(earlier.side_columns)
+        side = side or earlier.side_names
     X, columns = inputs.for_training(examples, side)
     quality = Quality.of(examples)
     console.note(quality.summary())

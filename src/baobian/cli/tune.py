@@ -106,7 +106,7 @@ def tune(
     rows = inputs.examples(
         file, text=text, label=label, rating=rating, sheet=sheet, mapping=mapping, classes=classes
     )
-    X = inputs.for_model(rows, saved)
+    X = rows.joined(saved.side_names)
     tuned = baobian.tune(saved, X, rows.labels, focus=focus, cv=cv, random_state=seed, **goal)
     tuned.save(out)
     console.note(f"Wrote {out}.")

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from baobian.base.algorithm import JoinedComments
 from baobian.classifier import arguments
 from baobian.classifier.model import MAX_CLASSES, CommentClassifier
 from baobian.errors import InputError
@@ -24,7 +25,7 @@ class LabelledRows:
     """The rows that have both a comment and a label."""
 
     texts: list[str]
-    frame: Any  # the same rows with all their columns, if they came as a data frame
+    table: Any  # the same rows with their other columns, or None if they came as a list
     labels: list[Any]  # the model's classes, in its order, then any others
     truth: np.ndarray  # positions in `labels`
     kept: np.ndarray  # positions among the rows given
@@ -50,8 +51,8 @@ class LabelledRows:
         if left_out := len(texts) - len(kept):
             logger.warning("Left out %d of %d rows: no comment or no label.", left_out, len(texts))
         labels, truth = code([given[row] for row in kept], classes or ())
-        frame = X.iloc[kept] if arguments.is_frame(X) else None
-        return cls([texts[row] for row in kept], frame, labels, truth, kept, len(texts))
+        table = X.take(kept) if arguments.is_frame(X) or isinstance(X, JoinedComments) else None
+        return cls([texts[row] for row in kept], table, labels, truth, kept, len(texts))
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -62,8 +63,8 @@ class LabelledRows:
         return fingerprints(self.texts)
 
     def comments_for(self, model: CommentClassifier, rows: np.ndarray) -> Any:
-        if self.frame is not None and (model.text or model.side_columns):
-            return self.frame.iloc[rows]
+        if self.table is not None and (model.text or model.side_columns):
+            return self.table.take(rows)
         return [self.texts[row] for row in rows]
 
     def labels_of(self, rows: np.ndarray) -> list[Any]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from baobian._utils.folds import split
 from baobian._utils.progress import track
+from baobian.base.algorithm import JoinedComments
 from baobian.classifier import CommentClassifier
 from baobian.classifier.arguments import code_labels, is_frame, texts_of
 from baobian.errors import InputError
@@ -41,7 +42,7 @@ def pick_rows(
     """
     if count < 1:
         raise InputError(f"The number of rows to pick must be at least 1, not {count}.")
-    X = X if is_frame(X) else texts_of(X)
+    X = X if is_frame(X) or isinstance(X, JoinedComments) else texts_of(X)
     texts, decisions = texts_of(X, model.text), model.decide(X)
     generator = np.random.default_rng(random_state)
     rows = generator.permutation(

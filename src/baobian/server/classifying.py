@@ -7,7 +7,7 @@ from fastapi.responses import JSONResponse
 
 from baobian.classifier import CommentClassifier
 from baobian.parsing.labels import NEGATIVE, find_class
-from baobian.server.answers import Answer, answer, decide, side_columns
+from baobian.server.answers import Answer, answer, decide
 from baobian.server.limits import Limits
 from baobian.server.refusals import described, too_busy
 from baobian.server.schemas import ClassifyRequest, ModelDescription, Results
@@ -80,7 +80,7 @@ def add_routes(router: APIRouter, model: CommentClassifier, limits: Limits) -> N
         return ModelDescription(
             labels=labels,
             complaint=find_class(NEGATIVE, labels),
-            side_columns=side_columns(model),
+            side_columns=model.side_names,
             card=model.card_,
         )
 

@@ -1,13 +1,13 @@
 """Adapting a model to one export from a few labels, and a fair test of whether that helped."""
 
 from collections.abc import Collection, Mapping
-from typing import Any
 
 import numpy as np
 from scipy.stats import binomtest
 
+from baobian.base.algorithm import JoinedComments
 from baobian.classifier import CommentClassifier
-from baobian.classifier.arguments import is_frame, texts_of
+from baobian.classifier.arguments import texts_of
 from baobian.evaluation.intervals import proportion
 from baobian.review.picking import pick_rows
 from baobian.server.schemas import Label, shown
@@ -19,7 +19,7 @@ _ANCHORS, _ANCHORS_OF_EACH_CLASS, _ANCHOR_WEIGHT = 300, 5, 0.3
 _SHOWN_CHARACTERS = 2000
 
 
-def rows_to_review(model: CommentClassifier, X: Any) -> list[ReviewRow]:
+def rows_to_review(model: CommentClassifier, X: JoinedComments) -> list[ReviewRow]:
     """Return doubtful rows to learn from, and among them random ones to test on.
 
     The test cannot use doubtful rows: they are picked for being the old model's worst, so nearly
@@ -28,11 +28,11 @@ def rows_to_review(model: CommentClassifier, X: Any) -> list[ReviewRow]:
     texts = texts_of(X, model.text)
     held_back = pick_rows(model, X, min(_HELD_BACK, len(texts) // 3 or 1), random=True).tolist()
     others = _unlike(texts, held_back)
-    doubtful = others[pick_rows(model, _take(X, others), _DOUBTFUL)].tolist() if len(others) else []
+    doubtful = others[pick_rows(model, X.take(others), _DOUBTFUL)].tolist() if len(others) else []
     places: dict[int, float] = {row: at for at, row in enumerate(doubtful)}
     places |= {row: 2 * at + 1.5 for at, row in enumerate(held_back)}
     rows = sorted(places, key=places.__getitem__)
-    decisions, classes = model.decide(_take(X, rows)), model.classes_.tolist()
+    decisions, classes = model.decide(X.take(rows)), model.classes_.tolist()
     return [
         ReviewRow(
             row=row,
@@ -46,7 +46,10 @@ def rows_to_review(model: CommentClassifier, X: Any) -> list[ReviewRow]:
 
 
 def adapt(
-    model: CommentClassifier, X: Any, labels: Mapping[int, Label], held_back: Collection[int]
+    model: CommentClassifier,
+    X: JoinedComments,
+    labels: Mapping[int, Label],
+    held_back: Collection[int],
 ) -> CommentClassifier:
     """Return a new model, which has seen neither a held-back row nor a copy of one.
 
@@ -62,7 +65,7 @@ def adapt(
     anchors = np.unique(np.concatenate([sure[:_ANCHORS], *rare]))
     adapted = CommentClassifier(text=model.text, side_columns=model.side_columns, start_from=model)
     adapted.fit(
-        _take(X, [*taught, *anchors]),
+        X.take([*taught, *anchors]),
         [labels[row] for row in taught] + model.classes_[decisions.best[anchors]].tolist(),
         [1] * len(taught) + [_ANCHOR_WEIGHT] * len(anchors),
     )
@@ -73,12 +76,12 @@ def adapt(
 def before_and_after(
     old: CommentClassifier,
     new: CommentClassifier,
-    X: Any,
+    X: JoinedComments,
     labels: Mapping[int, Label],
     held_back: Collection[int],
 ) -> RetrainingResult:
     rows = [row for row in labels if row in held_back]
-    tested, truth = _take(X, rows), np.array([labels[row] for row in rows], object)
+    tested, truth = X.take(rows), np.array([labels[row] for row in rows], object)
     before, after = (model.predict(tested).astype(object) for model in (old, new))
     was_right, is_right = before == truth, after == truth
     fixed, broken = int((is_right & ~was_right).sum()), int((was_right & ~is_right).sum())
@@ -107,7 +110,3 @@ def _unlike(texts: list[str], rows: list[int]) -> np.ndarray:
     """Return the rows that are neither among `rows` nor a copy of one."""
     marks = fingerprints(texts)
     return np.flatnonzero(~np.isin(marks, marks[rows]))
-
-
-def _take(X: Any, rows: Any) -> Any:
-    return X.iloc[rows] if is_frame(X) else [X[row] for row in rows]

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pyarrow as pa
 
-from baobian.classifier import arguments
 from baobian.errors import InputError, MissingExtraError
 from baobian.tables.batch import Batch
 
@@ -50,11 +49,6 @@ def select(frame: DataFrame, names: Sequence[str], *, keep: bool = False) -> Dat
 def rows_of(batch: pa.RecordBatch, names: Sequence[str]) -> Batch:
     """Return the columns that `select` was asked for, under their own names again."""
     return Batch(dict(zip(names, batch.columns[-len(names) :], strict=True)), range(len(batch)))
-
-
-def texts_of(rows: Batch, names: Sequence[str]) -> list[str]:
-    columns = Batch({name: rows.columns[name] for name in names}, rows.numbers)
-    return arguments.texts_of(columns.frame(), names)
 
 
 def count(

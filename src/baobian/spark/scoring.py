@@ -13,14 +13,13 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from baobian.base.algorithm import Decisions
+from baobian.base.algorithm import Decisions, JoinedComments
 from baobian.classifier import CommentClassifier, arguments, load
-from baobian.classifier.streaming import ADDED_COLUMNS
 from baobian.errors import InputError
 from baobian.evaluation.sample import code
 from baobian.spark import frames, labels
 from baobian.tables.batch import Batch, free_name
-from baobian.tables.comments import with_side_columns
+from baobian.tables.comments import join_texts
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
@@ -43,26 +42,24 @@ def classify(
     from pyspark.sql.types import StructType
 
     scorer, width = _Scorer(model, text), len(frame.columns)
-    classes = pa.array(scorer.classes)
+    label_type = pa.array(scorer.classes).type
+    types = {"predicted": label_type, "confidence": pa.float64(), "status": pa.string()}
+    classes = np.array(scorer.classes, object)
     selected = frames.select(frame, scorer.columns, keep=True)
     schema = StructType(selected.schema.fields[:width])
-    for name, kind in zip(ADDED_COLUMNS, (classes.type, pa.float64(), pa.string()), strict=True):
+    for name, kind in types.items():
         schema.add(name, from_arrow_type(kind))
 
     def add_results(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for batch in batches:
             rows = frames.rows_of(batch, scorer.columns)
-            decisions = scorer.decide(frames.texts_of(rows, scorer.text), rows)
-            blank = ~decisions.answered
-            results = [
-                classes.take(pa.array(decisions.best, mask=blank)),
-                pa.array(decisions.confidence, pa.float64(), mask=blank),
-                pa.array(decisions.status, pa.string()),
-            ]
+            decisions = scorer.decide(join_texts(rows, scorer.text), rows)
+            columns = decisions.columns(classes)
+            results = [pa.array(columns[name], types[name], from_pandas=True) for name in types]
             yield pa.record_batch([*batch.columns[:width], *results], names=schema.names)
 
     taken = [name.lower() for name in frame.columns]  # to Spark, Status is status
-    added = [free_name(name, taken) for name in ADDED_COLUMNS]
+    added = [free_name(name, taken) for name in types]
     return selected.mapInArrow(add_results, schema).toDF(*frame.columns, *added)
 
 
@@ -82,7 +79,7 @@ def confusion_matrix(
     scorer = _Scorer(model, text)
 
     def guess(rows: Batch) -> list[int | None]:
-        texts = frames.texts_of(rows, scorer.text)
+        texts = join_texts(rows, scorer.text)
         guesses = zip(texts, scorer.decide(texts, rows).best.tolist(), strict=True)
         return [best if comment.strip() else None for comment, best in guesses]
 
@@ -108,14 +105,14 @@ class _Scorer:
         model._check_fitted()
         self.classes = model.classes_.tolist()
         self.text = arguments.names_of(text) or arguments.names_of(model.text) or ["text"]
-        self.side = list(model.side_.kinds) if model.side_ else []
+        self.side = model.side_names
         self.columns = [*self.text, *self.side]
         # One thread, because Spark already runs a worker on each core.
         self.packed = pickle.dumps(copy.copy(model).set_params(n_jobs=1, start_from=None))
 
     def decide(self, texts: list[str], rows: Batch) -> Decisions:
-        model, side = _unpack(self.packed), {name: name for name in self.side}
-        return model.decide(with_side_columns(texts, rows, model.text, side))
+        side = {name: rows.cells(name) for name in self.side}
+        return _unpack(self.packed).decide(JoinedComments(texts, side))
 
 
 @lru_cache(maxsize=4)

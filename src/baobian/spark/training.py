@@ -19,6 +19,7 @@ from baobian.classifier.seen import SeenTexts
 from baobian.errors import InputError
 from baobian.spark import frames, labels
 from baobian.tables.batch import Batch
+from baobian.tables.comments import join_texts
 from baobian.text.placeholders import is_placeholder
 
 if TYPE_CHECKING:
@@ -99,7 +100,7 @@ class _Examples:
 
 def _usable(rows: Batch, columns: Sequence[str]) -> list[str]:
     """Return each row's comment, or "" if it is blank or the platform's filler."""
-    texts = frames.texts_of(rows, columns)
+    texts = join_texts(rows, columns)
     pairs = zip(texts, is_placeholder(texts), strict=True)
     return [text if text.strip() and not filler else "" for text, filler in pairs]
 

@@ -1,15 +1,16 @@
 """A file's comments, with the columns that go with them."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from baobian.base.algorithm import JoinedComments
 from baobian.tables.batch import Batch
 from baobian.tables.detect.recognition import Profile, Roles
 from baobian.tables.reading import File, open_table
-from baobian.text.placeholders import is_placeholder
+from baobian.text.joining import join_columns
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,6 +36,11 @@ class Comments:
     def column(self, name: str, flag: str) -> Sequence[Any]:
         """Return the cells of a column that the user named with `flag`."""
         return self.rows.cells(self.profile.require(name, flag))
+
+    def joined(self, side_names: Sequence[str] = ()) -> JoinedComments:
+        """Return what a model reads: the comments, beside the side columns that it names."""
+        found = find_side_columns(self.profile, side_names)
+        return JoinedComments(self.texts, {name: self.rows.cells(found[name]) for name in found})
 
 
 def read_comments(
@@ -73,17 +79,7 @@ def choose_roles(profile: Profile, text: Sequence[str] | None) -> Roles:
 
 def join_texts(rows: Batch, columns: Sequence[str]) -> list[str]:
     """Return each row's comment, with a line for each of `columns` that says something."""
-    parts = [rows.texts(name) for name in columns]
-    if len(parts) == 1:
-        return parts[0]
-    written = [
-        ["" if filler else text for text, filler in zip(part, is_placeholder(part), strict=True)]
-        for part in parts
-    ]
-    return [
-        "\n".join(filter(str.strip, own)) or next(filter(str.strip, shown), "")
-        for own, shown in zip(zip(*written, strict=True), zip(*parts, strict=True), strict=True)
-    ]
+    return join_columns([rows.texts(name) for name in columns])
 
 
 def find_side_columns(profile: Profile, wanted: Sequence[str]) -> dict[str, str]:
@@ -96,14 +92,3 @@ def find_side_columns(profile: Profile, wanted: Sequence[str]) -> dict[str, str]
             ", ".join(absent),
         )
     return {name: column or name for name, column in found.items()}
-
-
-def with_side_columns(
-    texts: list[str], rows: Batch, text: str | Sequence[str] | None, side: Mapping[str, str]
-) -> "list[str] | pd.DataFrame":
-    """Return the comments alone, or in a frame under the name `text` beside the `side` columns."""
-    if not side:
-        return texts
-    first, *others = [text] if isinstance(text, str) else text or ["text"]
-    columns = {first: texts} | {name: [""] * len(texts) for name in others}
-    return Batch(columns | {name: rows.cells(side[name]) for name in side}, rows.numbers).frame()
