@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeAlias
 
+from baobian._utils.decoding import read_text
 from baobian.errors import InputError
-from baobian.tables.formats.source import Source
 from baobian.tabular.estimator import check_choice, check_count
 from baobian.text.ngrams import check_ngram_range
 from baobian.text.stop_words import STOP_WORDS
@@ -64,8 +64,7 @@ def _words(source: WordList, setting: str) -> list[str]:
 
 def _lines(path: Path, setting: str) -> list[str]:
     try:
-        with path.open("rb") as file:
-            return Source(file, path.name).text().splitlines()
+        return read_text(path).splitlines()
     except OSError as error:
         raise InputError(
             f"Cannot read the {setting} file {path}: {error.strerror}. "

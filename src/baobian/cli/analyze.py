@@ -97,10 +97,9 @@ def analyze(
 
 
 def _read_text(path: Path) -> str:
-    from baobian.tables.formats.source import Source
+    from baobian._utils.decoding import read_text
 
     try:
-        with path.open("rb") as file:
-            return Source(file, path.name).text()
+        return read_text(path)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check --topics.") from error

@@ -1,12 +1,14 @@
 """One cell: what it says as text, and what kind of value that is."""
 
+import datetime as dt
+import json
+import math
 import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from decimal import Decimal
 from functools import lru_cache
 from typing import Any
-
-import msgspec
 
 NUMBER = re.compile(r"[+-]?(?:\d+(?:,\d{3})*(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?%?")
 # Exports wrap long order numbers in ="..." or in tabs, so that Excel keeps every digit.
@@ -33,7 +35,7 @@ def as_text(cell: Any) -> str:
     if isinstance(cell, str):
         return cell
     if isinstance(cell, dict | list | tuple):
-        return msgspec.json.encode(cell, enc_hook=str).decode()
+        return as_json(cell)
     if isinstance(cell, bytes):
         return cell.decode(errors="backslashreplace")
     if cell is None or cell != cell:
@@ -55,11 +57,41 @@ def as_texts(cells: Sequence[Any]) -> list[str]:
     return list(map(_float_as_text if types <= {float, type(None)} else as_text, cells))
 
 
+def as_json(cell: Any) -> str:
+    return json.dumps(as_plain(cell), ensure_ascii=False, separators=(",", ":"))
+
+
+def as_plain(cell: Any) -> Any:
+    """Return a cell in the types that JSON has, with no digit lost.
+
+    >>> as_plain([float("nan"), Decimal("9.90"), dt.date(2026, 3, 1), "慢".encode()])
+    [None, 9.9, '2026-03-01', '慢']
+    """
+    match cell:
+        case str():
+            return encodable(cell)
+        case None | int():
+            return cell
+        case dict():
+            return {encodable(as_text(key)): as_plain(value) for key, value in cell.items()}
+        case list() | tuple():
+            return list(map(as_plain, cell))
+        case float():
+            return cell if math.isfinite(cell) else None
+        case Decimal() if cell.is_finite() and cell == int(cell):
+            return int(cell)
+        case Decimal() if cell == Decimal(str(float(cell))):
+            return as_plain(float(cell))
+        case dt.date() | dt.time():
+            return cell.isoformat()
+    return as_text(cell)
+
+
 def as_object(cell: Any) -> dict[str, Any]:
     """Return a nested object, even one that a CSV file or a sheet holds as JSON, or else {}."""
     if isinstance(cell, str) and cell.startswith('{"'):
-        with suppress(ValueError, RecursionError, msgspec.DecodeError):
-            cell = msgspec.json.decode(cell)
+        with suppress(ValueError, RecursionError):
+            cell = as_plain(json.loads(cell))
     return cell if isinstance(cell, dict) else {}
 
 

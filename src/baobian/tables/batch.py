@@ -11,14 +11,18 @@ if TYPE_CHECKING:
 
 BATCH_ROWS = 8192
 
-# A list or tuple of Python values, or an Arrow array: from Parquet, whose exact types it keeps,
-# and from a large CSV file.
+# A list or tuple of Python values, or an Arrow array, which keeps Parquet's exact types.
 Column = Any
 
 
 @dataclass(frozen=True)
 class Batch:
-    """Rows of a table.
+    """Rows of a table, held by column.
+
+    Args:
+        columns: For each name, a list, tuple or Arrow array with a value for each row.
+        numbers: Each row's number in its file, as a spreadsheet or an editor counts.
+        done: The fraction of the file that has been read, for a progress bar.
 
     >>> batch = Batch({"id": [7], "review": [{"text": "太慢了"}]}, numbers=[1])
     >>> batch.texts("id"), batch.texts("review.text")
@@ -26,8 +30,8 @@ class Batch:
     """
 
     columns: dict[str, Column]
-    numbers: Sequence[int]  # of each row in its file, as a spreadsheet or an editor counts
-    done: float = 1.0  # the fraction of the file that has been read
+    numbers: Sequence[int]
+    done: float = 1.0
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -88,7 +92,7 @@ def is_arrow(column: Column) -> bool:
 
 
 def free_name(name: str, taken: Collection[str]) -> str:
-    """Return `name`, numbered if need be so that it replaces no column.
+    """Return `name`, numbered if need be so that it is none of the names `taken`.
 
     >>> free_name("predicted", ["评论", "predicted"])
     'predicted_2'

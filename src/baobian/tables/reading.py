@@ -62,9 +62,17 @@ class Table:
 def open_table(
     file: File, *, name: str | None = None, sheet: str | None = None, expected: Collection[str] = ()
 ) -> Iterator[Table]:
-    """Open a path, "-" for standard input, or a binary file that messages will call `name`.
+    """Open a file of any supported format, and yield it as a `Table` that is read in batches.
 
-    `expected` holds column names the caller knows of, which help to find an unusual header.
+    Args:
+        file: A path, "-" for standard input, or a binary file object.
+        name: What messages call the file. By default, the last part of its path.
+        sheet: A workbook's sheet, by name or by number from "1". By default, the first with
+            comments.
+        expected: Column names that the caller knows of, which help to find an unusual header.
+
+    Raises:
+        InputError: If the file is missing, empty, damaged or past a limit.
 
     >>> from io import BytesIO
     >>> with open_table(BytesIO("评分;评论\\n1;太慢了".encode("gbk"))) as table:

@@ -1,23 +1,27 @@
 """Writing a table in the format that its extension names, whole or not at all."""
 
 import codecs
+import csv
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
+from types import SimpleNamespace
 from typing import IO, TYPE_CHECKING, Any
 
 from baobian._utils.files import replacing
 from baobian.errors import BaobianError, InputError, OutputError
+from baobian.parsing.cells import NUMBER, WRAPPED_DIGITS, as_json
 from baobian.tables.batch import Batch
-from baobian.tables.formats import plain
 
 if TYPE_CHECKING:
     import pandas as pd
 
 FORMATS = (".csv", ".xlsx", ".jsonl", ".parquet")
+_FORMULA = re.compile(r"[\t\r]|\s*[-=+@＝＋－＠]")
 
 Target = str | os.PathLike[str] | IO[bytes]
 Schema = dict[str, Any]  # each column's type, where the format has types
@@ -31,13 +35,17 @@ class _OutgrownError(Exception):
 
 
 def refuse_overwriting(out: str | os.PathLike[str], *inputs: str | os.PathLike[str] | None) -> None:
-    """Stop if `out` is one of the inputs, under any name."""
+    """Raise `InputError` if the path `out` is one of the paths `inputs`, under any name.
+
+    An input that is None, or that does not exist, is passed over.
+    """
     for path in filter(None, inputs):
         if Path(out).exists() and Path(path).exists() and Path(out).samefile(path):
             raise InputError(f"Writing {out} would overwrite the input. Give -o another name.")
 
 
 def output_format(out: str | os.PathLike[str]) -> str:
+    """Return a path's extension in lower case, or raise `InputError` if it names no format."""
     suffix = Path(out).suffix.lower()
     if suffix not in FORMATS:
         raise InputError(
@@ -48,17 +56,22 @@ def output_format(out: str | os.PathLike[str]) -> str:
 
 
 def write_frame(out: Target, frame: "pd.DataFrame", *, raw: bool = False, **look: Any) -> None:
-    """Write a data frame, without its index, as `write_table` does."""
+    """Write a pandas frame without its index. The other arguments are those of `write_table`."""
     write_table(out, lambda: [Batch.of(frame)], raw=raw, **look)
 
 
 def write_table(
     out: Target, batches: Callable[[], Iterable[Batch]], *, raw: bool = False, **look: Any
 ) -> None:
-    """Write to a path, or as CSV to a binary stream. `look` holds options of a workbook's `Sheet`.
+    """Write a table, whole or not at all.
 
-    The columns are taken from the first batch. In the rare file where a later one has more,
-    `batches` is called a second time and the table is written again.
+    Args:
+        out: A path that ends in .csv, .xlsx, .jsonl or .parquet, or a binary stream for CSV.
+        batches: A function that returns one `Batch` or more. It is called a second time in the
+            rare case that a late batch brings a new column, or a wider type for Parquet.
+        raw: Whether CSV keeps text that a spreadsheet would run as a formula. By default such
+            text gets a leading apostrophe.
+        look: For a workbook, the `name`, `coloured`, `choices` and `formats` of its `Sheet`.
     """
     describe: Callable[[Batch, Schema], Schema] = _untyped
     if isinstance(out, str | os.PathLike) and output_format(out) == ".parquet":
@@ -98,10 +111,10 @@ def _write(
         _write_stream(out, columns, batches, raw)
         return
     suffix = output_format(out)
+    rows = (row for batch in batches for row in zip(*map(batch.cells, columns), strict=True))
     if suffix == ".xlsx":
         from baobian.tables.formats.workbook import Sheet, write_workbook
 
-        rows = (row for batch in batches for row in zip(*map(batch.cells, columns), strict=True))
         look = {"name": "评论", **look}
         write_workbook(out, [Sheet(columns=columns, rows=rows, **look)])
         return
@@ -113,17 +126,18 @@ def _write(
             return
         with draft.open("wb") as file:
             if suffix == ".jsonl":
-                plain.write_json_lines(file, columns, batches)
+                records = (dict(zip(columns, row, strict=True)) for row in rows)
+                file.writelines(f"{as_json(record)}\n".encode() for record in records)
             else:
                 file.write(codecs.BOM_UTF8)  # without it, Chinese Excel reads the file as GBK
-                plain.write_csv(file, columns, batches, raw=raw, newline="\r\n")
+                _write_csv(file, columns, batches, raw=raw, newline="\r\n")
 
 
 def _write_stream(out: IO[bytes], columns: list[str], batches: Iterable[Batch], raw: bool) -> None:
     """Hold the rows back until the last is ready, so that a pipe never gets half a table."""
     try:
         with tempfile.SpooledTemporaryFile(max_size=2**24) as held:
-            plain.write_csv(held, columns, batches, raw=raw, newline="\n")
+            _write_csv(held, columns, batches, raw=raw, newline="\n")
             held.seek(0)
             shutil.copyfileobj(held, out)
             out.flush()
@@ -134,3 +148,25 @@ def _write_stream(out: IO[bytes], columns: list[str], batches: Iterable[Batch], 
             f"Cannot write the output: {error.strerror or error}. "
             "Check the free space, or write a file with -o."
         ) from error
+
+
+def _write_csv(
+    file: IO[bytes], columns: list[str], batches: Iterable[Batch], *, raw: bool, newline: str
+) -> None:
+    def write(line: str) -> None:
+        # The csv module quotes a lone CR only if its own line end holds one.
+        file.write((line.removesuffix("\r\n") + newline).encode())
+
+    writer = csv.writer(SimpleNamespace(write=write))
+    writer.writerow(columns if raw else map(_escape_formula, columns))
+    for batch in batches:
+        rows = zip(*map(batch.texts, columns), strict=True)
+        writer.writerows(rows if raw else (map(_escape_formula, row) for row in rows))
+
+
+def _escape_formula(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run."""
+    if not _FORMULA.match(text):
+        return text
+    harmless = text == "-" or NUMBER.fullmatch(text.strip()) or WRAPPED_DIGITS.fullmatch(text)
+    return text if harmless else "'" + text

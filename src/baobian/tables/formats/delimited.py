@@ -4,15 +4,17 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
+from itertools import count
 
+from baobian.errors import InputError
 from baobian.parsing.cells import filled, is_wording, share
 from baobian.tables import limits
-from baobian.tables.batch import Batch
+from baobian.tables.batch import BATCH_ROWS, Batch
 from baobian.tables.detect import layout, names
 from baobian.tables.formats import grid
-from baobian.tables.formats.rows import NO_SEPARATOR, RowReader, split_lines
-from baobian.tables.formats.source import Source
+from baobian.tables.formats.source import Source, split_lines
 
+_NO_SEPARATOR = "\uffff"  # not a character, so a line is one cell, which may still be quoted
 _SEPARATORS = "\t,;|"
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[\r\n]', re.IGNORECASE)
 _FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)[ \t]?")
@@ -41,9 +43,9 @@ def _find_separator(lines: list[str], suffix: str, expected: Collection[str]) ->
     best = max(evidence, key=evidence.__getitem__)
     if any(evidence[best]):
         return best
-    single = [filled(row) for row in csv.reader(lines, delimiter=NO_SEPARATOR) if filled(row)]
+    single = [filled(row) for row in csv.reader(lines, delimiter=_NO_SEPARATOR) if filled(row)]
     has_header = bool(single) and layout.find_header(single, expected) is not None
-    return NO_SEPARATOR if has_header or suffix in (".csv", ".tsv") else None
+    return _NO_SEPARATOR if has_header or suffix in (".csv", ".tsv") else None
 
 
 def _evidence(
@@ -62,8 +64,8 @@ def _evidence(
         familiar = sum(cell in expected or names.is_familiar(cell) for cell in filled(header))
         if familiar:
             return familiar, len(split) / len(rows)
-    width, count = Counter(map(len, split)).most_common(1)[0]
-    regular = count / len(rows)
+    width, n_rows = Counter(map(len, split)).most_common(1)[0]
+    regular = n_rows / len(rows)
     # Commas in prose also split lines, but never into a column of figures or of labels.
     columns = [filled(row[at] for row in split if at < len(row)) for at in range(width)]
     kinds = {layout.is_categorical(cells) for cells in columns}
@@ -74,12 +76,71 @@ def _evidence(
     return 0, regular if is_table else 0.0
 
 
+class _Lines:
+    """Feeds a csv reader, and keeps the lines of the row that it is reading."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.of_row: list[str] = []
+        self.done = 0.0
+        self.exhausted = False
+
+    def __iter__(self) -> Iterator[str]:
+        for block in self.source.blocks():
+            for line in block.lines:
+                self.of_row.append(line)
+                yield line
+            self.done = block.done
+        self.exhausted = True
+
+
 def _chunks(source: Source, separator: str, head: list[str]) -> Iterator[grid.Chunk]:
     after = [line.split(separator)[1] for line in head if separator in line]
-    padded = share(after, lambda cell: cell.startswith(" ")) > 0.75
-    quoted = separator != "\t" or not _has_literal_quotes(source.head)
-    reader = RowReader(source, separator, quoted=quoted, padded=padded)
-    return reader.chunks(skip_line=bool(_SEPARATOR_LINE.match(source.head)))
+    lines = _Lines(source)
+    reader = csv.reader(
+        lines,
+        delimiter=separator,
+        quotechar=None if separator == "\t" and _has_literal_quotes(source.head) else '"',
+        skipinitialspace=share(after, lambda cell: cell.startswith(" ")) > 0.75,
+        strict=True,
+    )
+    if _SEPARATOR_LINE.match(source.head):
+        next(reader)
+    rows: list[layout.Row] = []
+    done = 0.0
+    for number in count(1):
+        lines.of_row.clear()
+        try:
+            row = next(reader, None)
+        except csv.Error:
+            line = reader.line_num - len(lines.of_row) + 1
+            row = _mended(lines, separator, f"Row {number:,} (line {line:,}) of {source.name}")
+        if row is None:
+            break
+        if len(row) > limits.COLUMNS:
+            raise limits.too_many_columns(f"Row {number:,} of {source.name}")
+        if lines.done > done or len(rows) == BATCH_ROWS:
+            yield grid.Chunk(rows, done := lines.done)
+            rows = []
+        rows.append(row)
+    yield grid.Chunk(rows)
+
+
+def _mended(lines: _Lines, separator: str, where: str) -> list[str]:
+    """Split a line whose writer did not double its quotes, as in "好吃"是假的, or else refuse."""
+    line, *later = lines.of_row
+    if sum(map(len, lines.of_row)) > limits.CELL_CHARACTERS:
+        suspect = ", perhaps because of an unclosed quote," if later else ""
+        raise limits.cell_too_long(where + suspect)
+    if later or lines.exhausted:
+        raise InputError(
+            f'{where} has an unclosed quote ("), which would swallow the rows after it. '
+            'Close or remove it; inside a quoted cell, a quote is written twice ("").'
+        )
+    mark = re.escape(separator)
+    cell = re.compile(f'{mark}(?:"(.*?)"(?={mark}|$)|([^{mark}]*))')
+    cells = cell.findall(separator + line.rstrip("\r\n"))
+    return [quoted.replace('""', '"') or bare for quoted, bare in cells]
 
 
 def _has_literal_quotes(head: str) -> bool:
@@ -93,7 +154,7 @@ def _plain(source: Source) -> Iterator[Batch]:
     for block in source.blocks():
         texts = {
             number: line.rstrip("\r\n")
-            for number, line in enumerate(split_lines(block.text), block.first_line)
+            for number, line in enumerate(block.lines, block.first_line)
             if not line.isspace()
         }
         for number, text in texts.items():

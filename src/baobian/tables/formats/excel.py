@@ -2,19 +2,16 @@
 
 import logging
 import re
-import tempfile
 import zipfile
 import zlib
 from collections.abc import Collection, Iterator
 from itertools import islice
-from pathlib import Path
 from typing import IO, Any
 
 from python_calamine import (
     CalamineError,
     CalamineSheet,
     CalamineWorkbook,
-    PasswordError,
     SheetTypeEnum,
     SheetVisibleEnum,
 )
@@ -45,11 +42,11 @@ def batches(source: Source, expected: Collection[str], sheet: str | None) -> Ite
         else:
             chosen = _named_sheet(workbook, source.name, sheet)
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
-        if isinstance(error, PasswordError) or _is_encrypted(source):
-            raise _protected(source.name) from error
+        # A password wraps a workbook in the container of xls, and calamine cannot tell the two.
+        locked = "" if source.read(0, 2) == b"PK" else "password-protected, "
         raise InputError(
-            f"{source.name} is damaged, cut short or not a workbook ({error}). "
-            "Download it again, or open it in Excel and save a copy as xlsx."
+            f"{source.name} is {locked}damaged or not a workbook ({error}). "
+            "Open it in Excel and save a copy as xlsx with no password, or download it again."
         ) from error
     for batch in grid.batches(_chunks(chosen, source.name), source.name, expected):
         columns = {name: list(map(_value, cells)) for name, cells in batch.columns.items()}
@@ -131,7 +128,7 @@ def _check_archive(source: Source) -> None:
     with zipfile.ZipFile(source.file) as archive:
         parts = archive.infolist()
         if any(part.flag_bits & 1 for part in parts):
-            raise _protected(source.name)
+            raise InputError(f"{source.name} is a password-protected zip archive. Unpack it.")
         if not any(part.filename.lower().endswith("workbook.xml") for part in parts):
             raise InputError(
                 f"{source.name} is a zip archive or a document, not an xlsx workbook. "
@@ -176,23 +173,3 @@ def _too_large(name: str, size: int) -> InputError:
         f"{name} unpacks to {size >> 20:,} MB, and the limit is "
         f"{limits.WORKBOOK_BYTES >> 20:,} MB. Save it as CSV, which may be any size."
     )
-
-
-def _is_encrypted(source: Source) -> bool:
-    """calamine reports a password only when a file's name tells it which format to expect."""
-    if source.read(0, 2) == b"PK":
-        return False
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        for suffix in (".xlsx", ".xls"):
-            copy = Path(folder, "copy" + suffix)
-            copy.write_bytes(source.read(0, source.size))
-            try:
-                CalamineWorkbook.from_path(copy).close()
-            except CalamineError as error:
-                if isinstance(error, PasswordError):
-                    return True
-    return False
-
-
-def _protected(name: str) -> InputError:
-    return InputError(f"{name} is password-protected. Open it, and save a copy with no password.")

@@ -3,21 +3,16 @@
 import logging
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import takewhile, zip_longest
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from baobian.errors import InputError
 from baobian.parsing.cells import excerpt, filled
 from baobian.tables import limits
-from baobian.tables.batch import BATCH_ROWS, Batch, Column, free_name
+from baobian.tables.batch import BATCH_ROWS, Batch, free_name
 from baobian.tables.detect import layout
 from baobian.tables.detect.layout import Row
 
-if TYPE_CHECKING:
-    from baobian.tables.formats.bulk import Bulk
-
 log = logging.getLogger(__name__)
-
-Rows: TypeAlias = "list[Row] | Bulk"
 
 _FOOTER_ROWS = 10
 
@@ -25,7 +20,7 @@ _FOOTER_ROWS = 10
 class Chunk(NamedTuple):
     """Consecutive rows, with "" for an empty cell, and the fraction of the file read."""
 
-    rows: Rows
+    rows: list[Row]
     done: float = 1.0
 
 
@@ -43,7 +38,7 @@ def batches(
     rows: list[Row] = []
     numbers: Sequence[int] = []
     done = 0.0
-    while len(rows) < layout.HEAD_ROWS and done < 1 and (more := next(runs, None)):
+    while len(rows) < layout.HEAD_ROWS and (more := next(runs, None)):
         rows, numbers, done = [*rows, *more[0]], [*numbers, *more[1]], more[2]
     if not rows:
         return
@@ -74,16 +69,11 @@ def batches(
     body = rows[: layout.HEAD_ROWS]
     columns = _Columns(header, name, separator)
     # The last rows wait for the next run, which shows that they were not the footer.
-    held: Rows = rows
     for more_rows, more_numbers, more_done in runs:
-        ready = len(held) - (0 if len(more_rows) > _FOOTER_ROWS else _FOOTER_ROWS)
-        if ready > 0:
-            yield columns.batch(held[:ready], numbers[:ready], done)
-            held, numbers = held[ready:], numbers[ready:]
-        if held:
-            more_rows, more_numbers = [*held, *more_rows], [*numbers, *more_numbers]
-        held, numbers, done = more_rows, more_numbers, more_done
-    rows = list(held)
+        ready = max(len(rows) - (0 if len(more_rows) > _FOOTER_ROWS else _FOOTER_ROWS), 0)
+        yield columns.batch(rows[:ready], numbers[:ready], done)
+        rows, numbers = rows[ready:] + more_rows, [*numbers[ready:], *more_numbers]
+        done = more_done
     end = len(rows)
     typical = [row for row in body if len(filled(row)) > 1]
     while end > max(1, len(rows) - _FOOTER_ROWS) and layout.is_footer(
@@ -110,14 +100,8 @@ class _Columns:
             if name:
                 self._add(position, name, is_free=name not in given[:position])
 
-    def batch(self, rows: Rows, numbers: Sequence[int], done: float) -> Batch:
-        has_repeats = any(repeat in rows for repeat in self.repeats)
-        if not isinstance(rows, list):
-            unnamed = set(range(len(rows.columns))).difference(self.names)
-            if not has_repeats and all(map(rows.is_empty, unnamed)):
-                return self._named(rows.columns, numbers, done)
-            rows = list(rows)
-        if has_repeats:
+    def batch(self, rows: list[Row], numbers: Sequence[int], done: float) -> Batch:
+        if any(repeat in rows for repeat in self.repeats):
             kept = [position for position, row in enumerate(rows) if row not in self.repeats]
             rows, numbers = [rows[at] for at in kept], [numbers[at] for at in kept]
         cells = list(zip_longest(*rows, fillvalue=""))
@@ -139,9 +123,6 @@ class _Columns:
                         self.file_name,
                         self.names[position],
                     )
-        return self._named(cells, numbers, done)
-
-    def _named(self, cells: Sequence[Column], numbers: Sequence[int], done: float) -> Batch:
         blank = ("",) * len(numbers)
         columns = {
             name: cells[position] if position < len(cells) else blank
@@ -156,14 +137,11 @@ class _Columns:
 
 def _without_blank_rows(
     chunks: Iterable[Chunk], name: str
-) -> Iterator[tuple[Rows, Sequence[int], float]]:
+) -> Iterator[tuple[list[Row], Sequence[int], float]]:
     start = 1
     for rows, done in chunks:
         numbers: Sequence[int] = range(start, start + len(rows))
         start += len(rows)
-        if not isinstance(rows, list):
-            yield rows, numbers, done
-            continue
         if max(map(len, rows), default=0) > limits.COLUMNS:
             raise limits.too_many_columns(name)
         # A row that opens with a value is not blank, and that is nearly every row.

@@ -1,19 +1,17 @@
 """JSON Lines, and JSON documents with a list of comments somewhere inside."""
 
-import io
 import json
 import logging
 import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
-from math import inf
 from typing import Any
 
 from baobian.errors import InputError
-from baobian.parsing.cells import encodable
+from baobian.parsing.cells import as_plain
 from baobian.tables import limits
 from baobian.tables.batch import BATCH_ROWS, Batch
-from baobian.tables.formats import documents, grid, structs
+from baobian.tables.formats import documents, grid
 from baobian.tables.formats.source import Source
 
 log = logging.getLogger(__name__)
@@ -48,16 +46,8 @@ def _lines(source: Source, expected: Collection[str]) -> Iterator[Batch]:
     keys: dict[str, None] = {}
     paged = None
     for block in source.blocks():
-        start, count = block.first_line, block.n_lines
-        is_plain = not paged and count * len(keys) <= BATCH_ROWS * 100  # or it needs splitting
-        columns = structs.decode_lines(block.data, tuple(keys)) if is_plain else None
-        if columns and all(len(cells) == count for cells in columns.values()):
-            batch = Batch(columns, range(start, start + count), block.done)
-            yield _checked(batch, source.name, len(block.data))
-            continue
-        # New keys, blank lines, Python's NaN, or a fault to be located.
-        lines = dict(enumerate(io.StringIO(block.text, newline=""), start))
-        values = {at: _parse(line, source.name, at) for at, line in lines.items() if line.strip()}
+        lines = enumerate(block.lines, block.first_line)
+        values = {at: _parse(line, source.name, at) for at, line in lines if line.strip()}
         numbers = [number for number, found in values.items() for _ in found]
         records = list(chain.from_iterable(values.values()))
         if paged is None and records:
@@ -108,20 +98,14 @@ def _tabulate(
         yield _checked(Batch(columns, numbers[part], done), name)
 
 
-def _checked(batch: Batch, name: str, size: float = inf) -> Batch:
-    """Refuse a cell past a limit. `size` is that of the whole batch in bytes, if it is known."""
-    suspects = {dict, list} if size <= limits.CELL_CHARACTERS else {dict, list, str}
+def _checked(batch: Batch, name: str) -> Batch:
+    """Refuse a cell past a limit."""
     for cells in batch.columns.values():
-        types = set(map(type, cells))
-        if types.isdisjoint(suspects):
-            continue
-        if types == {str} and sum(map(len, cells)) <= limits.CELL_CHARACTERS:
-            continue
         for number, cell in zip(batch.numbers, cells, strict=True):
             if isinstance(cell, str):
                 if len(cell) > limits.CELL_CHARACTERS:
                     raise limits.cell_too_long(f"Row {number:,} of {name}")
-            elif cell and documents.is_too_deep([cell]):
+            elif isinstance(cell, dict | list) and documents.is_too_deep([cell]):
                 raise limits.nested_too_deep(f"Row {number:,} of {name}")
     return batch
 
@@ -137,7 +121,7 @@ def _parse(text: str, name: str, line: int) -> list[Any]:
             if gap := _BETWEEN_VALUES.match(text, position):
                 position = gap.end()
         if "\\ud" in text or "\\uD" in text:
-            values = json.loads(encodable(json.dumps(values, ensure_ascii=False)))
+            values = as_plain(values)  # which mends half an emoji
     except RecursionError:
         raise limits.nested_too_deep(f"Line {line:,} of {name}") from None
     except ValueError as error:

@@ -41,14 +41,23 @@ _TIME_FORMATS = {
 
 @dataclass
 class Sheet:
-    """A table to write, and how to show it. The options are keyed by column name."""
+    """A table to write, and how to show it.
+
+    Args:
+        name: The sheet's title. It is cut to the 31 characters that Excel allows.
+        columns: The column names.
+        rows: For each row a value in each column: text, a number, a date or None.
+        coloured: The names of columns of labels, whose cells get a colour for each label.
+        choices: For a column's name, the values of its drop-down list.
+        formats: For a column's name, an Excel number format such as "0.0%".
+    """
 
     name: str
     columns: Sequence[str]
     rows: Iterable[Sequence[Any]]
-    coloured: Collection[str] = ()  # columns of labels
-    choices: Mapping[str, Sequence[Any]] = field(default_factory=dict)  # drop-down lists
-    formats: Mapping[str, str] = field(default_factory=dict)  # number formats, such as "0.0%"
+    coloured: Collection[str] = ()
+    choices: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    formats: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, name: str, frame: "pd.DataFrame", **options: Any) -> "Sheet":
@@ -57,7 +66,11 @@ class Sheet:
 
 
 def write_workbook(path: str | os.PathLike[str], sheets: Iterable[Sheet]) -> None:
-    """Write sheets with a frozen header and filters, whole or not at all. Text stays text."""
+    """Write each `Sheet` to an xlsx file at `path`, whole or not at all. Text stays text.
+
+    Raises:
+        OutputError: If there are more rows, or a longer cell, than Excel holds.
+    """
     with (
         replacing(path) as draft,
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
