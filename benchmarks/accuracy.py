@@ -9,14 +9,14 @@ import pandas as pd
 from baobian import CommentClassifier, evaluate
 from baobian.base.algorithm import CommentBatch
 from baobian.fusion.model import Fusion
-from baobian.fusion.readings import Reading
+from baobian.fusion.scorer import Reading
 from benchmarks.common import CORPORA, arguments, character_svm, corpus, show
 
 GAMES_SIDE_COLUMNS = ["likes", "time", "device", "game"]
 
 
 def scores_alone(model: CommentClassifier, texts: pd.Series) -> np.ndarray:
-    """Predict from the two Bayes-weighted views that the tree is given, without tree or leaves."""
+    """Predict from the two NB-SVM scores alone, with no stacking."""
     assert isinstance(model.model_, Fusion)
     scores = model.model_.attributes(CommentBatch(texts.tolist()))[0].scores
     total = scores[..., Reading.PRESENCE] + scores[..., Reading.FREQUENCY]
@@ -41,8 +41,8 @@ def measure(data: Path, name: str, peers: bool) -> dict[str, float]:
     model = CommentClassifier().fit(train.text, train.label)
     one_leaf = CommentClassifier(settings={"max_leaves": 1}).fit(train.text, train.label)
     return row | {
-        "Our scores alone": accuracy(scores_alone(model, test.text)),
-        "With one leaf": accuracy(one_leaf.predict(test.text)),
+        "NB-SVM scores alone": accuracy(scores_alone(model, test.text)),
+        "Stacked, with one leaf": accuracy(one_leaf.predict(test.text)),
         "baobian": accuracy(model.predict(test.text)),
         "Its calibration error, %": 100 * evaluate(model, test.text, test.label).calibration["ece"],
     }

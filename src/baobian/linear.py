@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
 from baobian.tabular.additive import LinearClassifier
-from baobian.tabular.calibration import merge_copies, sharpness
+from baobian.tabular.calibration import inverse_temperature, merge_copies
 from baobian.tabular.columns import Cells, Schema, each_column
 from baobian.tabular.estimator import Dataset, check_positive
 
@@ -30,7 +30,7 @@ class _SolvedClassifier(LinearClassifier):
     def _solver(self) -> Any:
         raise NotImplementedError
 
-    def _sharpness(self, features: Dataset) -> float:
+    def _inverse_temperature(self, features: Dataset) -> float:
         return 1.0
 
     def _fit(self, data: Dataset) -> None:
@@ -39,7 +39,7 @@ class _SolvedClassifier(LinearClassifier):
         self._measure_columns(data)
         features = replace(data, cells=self._features(data.cells, data.schema))
         coefficients, intercepts = self._solve(features)
-        factor = self._sharpness(features)
+        factor = self._inverse_temperature(features)
         self.coef_, self.intercept_ = factor * coefficients, factor * intercepts
 
     def _measure_columns(self, data: Dataset) -> None:
@@ -103,12 +103,12 @@ class SVMClassifier(_SolvedClassifier):
     def _solver(self) -> LinearSVC:
         return LinearSVC(C=self.C, random_state=0)
 
-    def _sharpness(self, features: Dataset) -> float:
+    def _inverse_temperature(self, features: Dataset) -> float:
         def score(training: Dataset, cells: Cells) -> np.ndarray:
             coefficients, intercepts = self._solve(training)
             return cells @ coefficients.T + intercepts
 
-        return sharpness(features, score)
+        return inverse_temperature(features, score)
 
 
 def _typical_entries(cells: sparse.csr_array, weights: np.ndarray) -> np.ndarray:

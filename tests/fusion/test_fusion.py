@@ -7,8 +7,8 @@ from sklearn.svm import LinearSVC
 
 from baobian import CommentClassifier, InputError
 from baobian.base.algorithm import CommentBatch
-from baobian.fusion.readings import FLOOR, N_READINGS, Reading
-from baobian.fusion.weighting import Bags, learn_reader
+from baobian.fusion.nbsvm import Bags, learn_scorer
+from baobian.fusion.scorer import FLOOR, N_READINGS, Reading
 from tests.samples import COMPLAINTS, PRAISE, reviews, three_classes
 from tests.shared import corpus
 
@@ -25,13 +25,14 @@ def fusion(request):
 
 @given(text=TEXTS)
 @settings(derandomize=True, deadline=None, max_examples=60)
-def test_the_shares_of_tokens_add_up_to_what_the_kernel_reads(fusion, text):
+def test_the_attributions_of_tokens_add_up_to_what_the_kernel_reads(fusion, text):
     weights = np.linspace(-1, 2, N_READINGS)
-    for reader, tokens in zip(fusion.readers_, fusion.tokeniser_.split([text]).tokens, strict=True):
-        presence, frequency = reader.biases[-1]
+    scorers = fusion.sources_["text"].scorers
+    for scorer, tokens in zip(scorers, fusion.tokeniser_.split([text]).tokens, strict=True):
+        presence, frequency = scorer.biases[-1]
         biases = weights[: Reading.BY_ROLE] @ [presence, frequency, *[presence] * 4]
-        explained = reader.shares(tokens, -1, weights).sum() + biases
-        assert explained == pytest.approx(reader.read(tokens)[0, -1] @ weights, abs=1e-3)
+        explained = scorer.attributions(tokens, -1, weights).sum() + biases
+        assert explained == pytest.approx(scorer.score(tokens)[0, -1] @ weights, abs=1e-3)
 
 
 @given(texts=st.lists(TEXTS, min_size=1, max_size=5))
@@ -48,13 +49,13 @@ def test_the_solver_finds_what_liblinear_finds(fusion):
     tokens, size = fusion.tokeniser_.split(rows.text.tolist()).ngrams, fusion.tokeniser_.sizes[0]
     bags, target, everything = Bags.of(tokens, size), rows.label == "好评", np.arange(len(rows))
     settings = 1.0, 0.5, np.random.default_rng(0), lambda steps: None
-    reader = learn_reader(bags, everything, np.array([target]), np.ones(len(rows)), *settings)
+    scorer = learn_scorer(bags, everything, np.array([target]), np.ones(len(rows)), *settings)
 
     present = (np.ones(len(bags.tokens)), bags.tokens, bags.bounds)
-    scaled = sparse.csr_array(present, (len(rows), size)).toarray() * reader.table[0, :, 1] ** 0.5
+    scaled = sparse.csr_array(present, (len(rows), size)).toarray() * scorer.table[0, :, 1] ** 0.5
     scaled /= np.sqrt(FLOOR + (scaled**2).sum(axis=1, keepdims=True))
     expected = LinearSVC(C=0.5, tol=1e-8).fit(scaled, target).decision_function(scaled)
-    assert reader.read(tokens)[:, 0, Reading.PRESENCE] == pytest.approx(expected, abs=0.05)
+    assert scorer.score(tokens)[:, 0, Reading.PRESENCE] == pytest.approx(expected, abs=0.05)
 
 
 def test_a_huge_repetitive_comment_is_scored(fusion):
@@ -102,9 +103,11 @@ def test_a_wrong_setting_is_named(wrong):
 
 
 def test_on_real_comments_it_beats_bayes_with_a_small_tree_of_plain_rules():
-    train, test = corpus("takeaway"), corpus("takeaway", "test")
+    rows = corpus("takeaway")
+    train, test = rows[::2], rows[1::2]
     model = CommentClassifier().fit(train.text, train.label)
-    assert model.score(test.text, test.label) > 0.90
+    bayes = CommentClassifier("nb").fit(train.text, train.label)
+    assert model.score(test.text, test.label) > bayes.score(test.text, test.label)
     rules = model.rules(test.text)
     assert 2 <= len(rules) <= 8
     assert sum(rule.support for rule in rules) == pytest.approx(model.card_["rows"], rel=0.01)

@@ -9,7 +9,6 @@ from sklearn.tree import DecisionTreeClassifier
 from baobian.bayes import NaiveBayesClassifier
 from baobian.tabular.estimator import Dataset
 from baobian.trees import C50Classifier, CARTClassifier, ID3Classifier, NBTreeClassifier
-from baobian.trees.folds import held_out_weights
 from baobian.trees.nbtree import _LeaveOneOut
 from baobian.trees.sample import Cases
 from benchmarks.reference import load_table, reference_accuracy, ten_fold_accuracy
@@ -123,6 +122,6 @@ def test_leaving_one_out_in_one_pass_equals_training_without_each_row():
 @for_seeds(10)
 def test_folds_hold_every_row_out_once_and_share_each_class_evenly(seed):
     data = Dataset.of(*random_table(seed))
-    held_out = held_out_weights(data, 5)
+    held_out = data.held_out_weights(5)
     np.testing.assert_allclose(held_out.sum(axis=0), data.weights)
     assert np.ptp(held_out @ np.eye(data.n_classes)[data.classes], axis=0).max() <= 1

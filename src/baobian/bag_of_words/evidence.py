@@ -59,15 +59,17 @@ def phrases(
     (Phrase(text='不好', start=0, end=2, weight=2.0),)
     """
     counts = Counter(term for term, _, _ in spans)
-    shares = [(credits.get(term, 0.0) / counts[term], start, end) for term, start, end in spans]
+    attributions = [
+        (credits.get(term, 0.0) / counts[term], start, end) for term, start, end in spans
+    ]
     weights: dict[tuple[int, int], float] = {}
     owners: dict[int, tuple[int, int]] = {}
-    for share, start, end in sorted(shares, key=lambda span: -abs(span[0])):
+    for attribution, start, end in sorted(attributions, key=lambda span: -abs(span[0])):
         owner = next((owners[at] for at in range(start, end) if at in owners), None)
         if owner is None:
             owner = start, end
             owners.update(dict.fromkeys(range(start, end), owner))
-        weights[owner] = weights.get(owner, 0.0) + share
+        weights[owner] = weights.get(owner, 0.0) + attribution
     return tuple(
         Phrase(text[start:end], start, end, weight)
         for (start, end), weight in sorted(weights.items(), key=lambda item: -abs(item[1]))

@@ -10,6 +10,7 @@ from typing import Any, Literal
 import numpy as np
 from scipy import sparse
 
+from baobian._utils.folds import deal
 from baobian.bag_of_words.model import Pipeline
 from baobian.bag_of_words.side import beside, join
 from baobian.bag_of_words.wording import TermWording
@@ -133,13 +134,12 @@ class ImputedPipeline(Pipeline):
         Bayes recognises its own training rows, and their filled cells would spell out the label.
         """
         # Dealt out class by class, so that no fold's prior hints at the rows it left out.
-        shuffled = np.random.default_rng(self.random_state).permutation(len(counts.classes))
-        order = shuffled[np.argsort(counts.classes[shuffled], kind="stable")]
-        posterior = np.empty((len(order), counts.n_classes))
-        for fold in range(min(_FOLDS, len(order))):
-            held = order[fold::_FOLDS]
-            bayes = MultinomialBayesClassifier(self.bayes.alpha)
-            bayes.fit_coded(counts.take(np.setdiff1d(order, held)))
+        n_rows = len(counts.classes)
+        keys = np.argsort(np.random.default_rng(self.random_state).permutation(n_rows))
+        posterior = np.empty((n_rows, counts.n_classes))
+        for held_out in deal(counts.classes, keys, min(_FOLDS, n_rows)):
+            held, bayes = np.flatnonzero(held_out), MultinomialBayesClassifier(self.bayes.alpha)
+            bayes.fit_coded(counts.take(np.flatnonzero(held_out == 0)))
             posterior[held] = bayes.predict_proba_coded(counts.cells[held])
         return posterior
 

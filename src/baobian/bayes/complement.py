@@ -8,7 +8,7 @@ from sklearn.preprocessing import normalize
 
 from baobian.bayes.multinomial import CountClassifier
 from baobian.tabular.additive import class_totals, log_shares
-from baobian.tabular.calibration import merge_copies, sharpness
+from baobian.tabular.calibration import inverse_temperature, merge_copies
 from baobian.tabular.columns import Cells, Schema
 from baobian.tabular.estimator import Dataset, check_choice, check_positive
 
@@ -45,7 +45,9 @@ class ComplementBayesClassifier(CountClassifier):
         # Smoothed, so that a term in every row, or in none, keeps a finite weight above zero.
         self.idf_ = 1 + np.log((1 + data.weights.sum()) / (1 + data.weights @ used))
         features = replace(data, cells=self._features(data.cells, data.schema))
-        factor = sharpness(features, lambda training, cells: cells @ self._weights(training).T)
+        factor = inverse_temperature(
+            features, lambda training, cells: cells @ self._weights(training).T
+        )
         self.coef_ = factor * self._weights(features)
         self.intercept_ = np.where(data.class_counts > 0, 0.0, -np.inf)
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from baobian.base.algorithm import Algorithm
 from baobian.errors import InputError
-from baobian.fusion.inheritance import Inheritance
+from baobian.fusion.base_model import BaseModelSource
 from baobian.fusion.model import Fusion
 from baobian.parsing.labels import find_class
 
@@ -31,7 +31,9 @@ def inherit(
     matches = [find_class(label, earlier.classes_) for label in labels]
     same = np.array([[old == match for match in matches] for old in earlier.classes_], float)
     certain = (same.sum(axis=0) == 1).all() and (same.sum(axis=1) == 1).all()
-    algorithm.inheritance = Inheritance(earlier.model_, earlier.side_ is not None, same * certain)
+    algorithm.base_model = BaseModelSource(
+        earlier.model_, earlier.side_ is not None, same * certain
+    )
 
     seen = earlier.has_seen([text for text in texts if len(text) >= _TELLING_LENGTH]).sum()
     if seen > _TOLERATED_SHARE * len(texts):

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from baobian.base.algorithm import CommentBatch
+from baobian.fusion.sources import Attribution, Feature, Target, Training
+from baobian.fusion.streams import Streams
 from baobian.impute.imputer import NaiveBayesImputer
 
 _MAX_VALUES, _MAX_BINS, _ROWS_PER_BIN = 1000, 64, 50
@@ -15,26 +17,29 @@ _PRIOR_ROWS = 4.0  # of average rows that each value starts with
 _OTHER = -1  # a value too rare to have its own counts says nothing
 
 
-class SideEvidence:
+class SideSource:
     """One score a column and output: how far the value moves the log-odds from the prior.
 
     A gap may itself say something (no likes shown means none), so a filled value starts from the
     evidence of that value when observed, and then keeps counts of its own.
     """
 
-    def fit(
-        self,
-        side: pd.DataFrame,
-        classes: np.ndarray,
-        weights: np.ndarray,
-        folds: Iterable[tuple[np.ndarray, np.ndarray]],
-    ) -> np.ndarray:
-        """Learn from all rows, and return the scores of the held-out rows of each fold in turn."""
+    @property
+    def prior(self) -> np.ndarray:
+        return np.ones(len(self.names))
+
+    @property
+    def features(self) -> list[Feature]:
+        return [Feature("side", (at, at), name) for at, name in enumerate(self.names)]
+
+    def fit(self, comments: CommentBatch, streams: Streams, training: Training) -> np.ndarray:
+        side: pd.DataFrame = comments.side
+        classes, weights, folds, _ = training
         self.names = list(side)
         self.values = {name: _common_values(side[name]) for name in side if side[name].dtype == "O"}
         self.cuts = {name: _cuts(side[name]) for name in side if name not in self.values}
         self.imputer = NaiveBayesImputer().fit(self._familiar(side))
-        codes = self._code(side)
+        codes = self._code(side, self._fill(side))
         sizes = [len(self.values.get(name, ())) + len(self.cuts.get(name, ())) + 2 for name in side]
         memberships = np.eye(classes.max() + 1)[classes] * weights[:, None]
 
@@ -45,14 +50,18 @@ class SideEvidence:
         self.ratios = learn(slice(None))
         return np.concatenate([_look_up(learn(seen), codes[:, :, held]) for seen, held in folds])
 
-    def scores(self, side: pd.DataFrame) -> np.ndarray:
-        """Return (comments, outputs, columns)."""
-        return _look_up(self.ratios, self._code(side))
+    def score(self, comments: CommentBatch, streams: Streams) -> tuple[np.ndarray, bool]:
+        return _look_up(self.ratios, self._code(comments.side, self._fill(comments.side))), False
 
-    def filled_values(self, row: pd.DataFrame) -> dict[str, Any]:
-        """Return what the gaps of a single row are filled with."""
-        cells = self._fill(row).iloc[0]
-        return cells[row.isna().iloc[0] & cells.notna()].to_dict()
+    def attribute(
+        self, comment: CommentBatch, streams: Streams, target: Target, weights: np.ndarray
+    ) -> Attribution:
+        row: pd.DataFrame = comment.side
+        filled = self._fill(row)
+        scores = _look_up(self.ratios, self._code(row, filled))[0, target.output]
+        by_column = zip(self.names, (target.sign * weights * scores).tolist(), strict=True)
+        guesses = filled.iloc[0][row.isna().iloc[0] & filled.iloc[0].notna()]
+        return Attribution(side_columns=dict(by_column), filled=guesses.to_dict())
 
     def values_scoring(self, name: str, output: int, low: float, high: float) -> list[str]:
         """Return a nominal column's values whose score lies in a range, the commonest first."""
@@ -76,7 +85,7 @@ class SideEvidence:
             familiar[name] = side[name].where(side[name].isin(values))
         return familiar
 
-    def _code(self, side: pd.DataFrame) -> np.ndarray:
+    def _code(self, side: pd.DataFrame, filled: pd.DataFrame) -> np.ndarray:
         """Return (columns, 2, rows): whether each cell was a gap, and its value or bin."""
 
         def code(name: str, column: pd.Series) -> np.ndarray:
@@ -84,7 +93,6 @@ class SideEvidence:
                 return pd.Index(self.values[name], dtype=object).get_indexer(column)
             return np.where(column.isna(), _OTHER, np.searchsorted(self.cuts[name], column))
 
-        filled = self._fill(side)
         return np.array([(side[name].isna(), code(name, filled[name])) for name in side], np.int64)
 
 
@@ -105,13 +113,13 @@ def _log_ratios(codes: np.ndarray, size: int, memberships: np.ndarray) -> np.nda
     counts = np.zeros((2, size, len(prior)))
     np.add.at(counts, tuple(codes), memberships)
     counts[0, _OTHER] = 0
-    observed = _shares(counts[0] + _PRIOR_ROWS * prior)
-    filled = _shares(counts[1] + _PRIOR_ROWS * observed)
+    observed = _proportions(counts[0] + _PRIOR_ROWS * prior)
+    filled = _proportions(counts[1] + _PRIOR_ROWS * observed)
     ratios = np.log(np.stack([observed, filled]) / prior, dtype=np.float32)
     return np.diff(ratios) if len(prior) == 2 else ratios
 
 
-def _shares(counts: np.ndarray) -> np.ndarray:
+def _proportions(counts: np.ndarray) -> np.ndarray:
     return counts / counts.sum(axis=1, keepdims=True)
 
 

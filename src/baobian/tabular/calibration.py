@@ -9,6 +9,7 @@ from scipy import sparse
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax
 
+from baobian._utils.folds import deal
 from baobian.tabular.columns import Cells
 from baobian.tabular.estimator import Dataset
 
@@ -30,7 +31,7 @@ def merge_copies(data: Dataset) -> Dataset:
     return replace(data.take(firsts), weights=np.bincount(groups, data.weights))
 
 
-def sharpness(data: Dataset, score: Callable[[Dataset, Cells], np.ndarray]) -> float:
+def inverse_temperature(data: Dataset, score: Callable[[Dataset, Cells], np.ndarray]) -> float:
     """Return the factor under which held-out scores are the best log-probabilities.
 
     `score(training, cells)` learns from the first and scores the second. One factor for all
@@ -42,24 +43,23 @@ def sharpness(data: Dataset, score: Callable[[Dataset, Cells], np.ndarray]) -> f
     testable = np.flatnonzero(np.bincount(data.classes)[data.classes] > 1)
     if len(present) < 2 or not testable.size:
         return 1.0
-    testable = testable[np.argsort(data.classes[testable], kind="stable")]
     scores = np.empty((len(testable), len(present)))
-    for fold in range(min(FOLDS, len(testable))):
-        held_out = testable[fold::FOLDS]
-        training = data.take(np.setdiff1d(np.arange(len(data.classes)), held_out))
-        scores[fold::FOLDS] = score(training, data.cells[held_out])[:, present]
+    for held_out in deal(data.classes[testable], testable, min(FOLDS, len(testable))):
+        held = testable[held_out > 0]
+        training = data.take(np.setdiff1d(np.arange(len(data.classes)), held))
+        scores[held_out > 0] = score(training, data.cells[held])[:, present]
     truth = np.searchsorted(present, data.classes[testable])
     return _best_factor(scores, truth, data.weights[testable])
 
 
 def _best_factor(scores: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> float:
     spread = float(scores.std(axis=1).mean()) or 1.0
-    # Some doubt in the targets keeps the factor finite when every row is right (Platt 1999).
-    doubt = 2 / (len(truth) + 2)
+    # Label smoothing keeps the factor finite when every row is right (Platt 1999).
+    smoothing = 2 / (len(truth) + 2)
 
     def loss(log_factor: float) -> float:
         logs = log_softmax(scores * (np.exp(log_factor) / spread), axis=1)
         right = logs[np.arange(len(truth)), truth]
-        return -weights @ ((1 - doubt) * right + doubt * logs.mean(axis=1))
+        return -weights @ ((1 - smoothing) * right + smoothing * logs.mean(axis=1))
 
     return float(np.exp(minimize_scalar(loss, bounds=(-4, 5)).x)) / spread

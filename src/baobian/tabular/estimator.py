@@ -8,11 +8,13 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, check_array, check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from baobian._utils.folds import deal
 from baobian.errors import InputError
 from baobian.tabular.columns import Cells, Schema, as_table
 
@@ -45,6 +47,14 @@ class Dataset:
     @property
     def class_counts(self) -> np.ndarray:
         return np.bincount(self.classes, self.weights, minlength=self.n_classes)
+
+    def held_out_weights(self, n_folds: int) -> np.ndarray:
+        """Return (folds, rows) of weights. Rows are shuffled by their cells, not their order."""
+        cells = sparse.csr_array(self.cells, copy=True)
+        cells.data = np.nan_to_num(cells.data, nan=np.pi)
+        mixers = np.random.default_rng(0).normal(size=cells.shape[1])
+        keys = np.modf(1e4 * np.sin(cells @ mixers))[0]
+        return np.array(list(deal(self.classes, keys, n_folds, self.weights)))
 
     def take(self, rows: np.ndarray) -> Dataset:
         return replace(

@@ -12,7 +12,6 @@ from sklearn.tree import DecisionTreeClassifier
 from baobian._utils import progress
 from baobian.tabular.estimator import Dataset, check_positive
 from baobian.trees.base import TreeClassifier, check_switches
-from baobian.trees.folds import held_out_weights
 from baobian.trees.routing import LEAF, NODE, NONE, TOLERANCE
 from baobian.trees.tree import Tree
 
@@ -51,7 +50,7 @@ class CARTClassifier(TreeClassifier):
         if self.prune and len(tree) > 1:
             prices = np.geomspace(data.weights.sum(), 0.1, N_PRICES)  # of a leaf, in errors
             errors = np.zeros(N_PRICES)
-            for held_out in progress.track(held_out_weights(data, N_FOLDS), "Sizing the tree"):
+            for held_out in progress.track(data.held_out_weights(N_FOLDS), "Sizing the tree"):
                 if (kept := data.weights - held_out).any():
                     trial = self._grow(data, kept)
                     errors += _prune(trial, prices, _count(trial, data, held_out))[1]

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from baobian.tabular.estimator import Dataset
-from baobian.trees.folds import held_out_weights
 from baobian.trees.routing import NONE, TOLERANCE
 from baobian.trees.tree import Tree
 
@@ -18,7 +17,7 @@ def winnow(data: Dataset, learn: Learner) -> np.ndarray:
 
     None is marked if a tree grown without them does worse on the other half.
     """
-    growing, checking = held_out_weights(data, 2)
+    growing, checking = data.held_out_weights(2)
     none = np.zeros(data.schema.n_columns, dtype=bool)
 
     def errors(tree: Tree) -> float:

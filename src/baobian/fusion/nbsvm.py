@@ -1,21 +1,89 @@
-"""Learning token weights: Bayes scales each token, then a linear SVM weighs it.
+"""NB-SVM scores of the text: Bayes scales each token, then a linear SVM weighs it.
 
 After Wang and Manning (2012), "Baselines and Bigrams". The SVM has a squared hinge loss and is
 solved by dual coordinate descent (Hsieh et al. 2008), for both views at once and with the scales
 applied on the fly, so that no class or fold needs its own copy of the data.
 """
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from baobian._utils.compiled import kernel, prefetch
-from baobian._utils.progress import Advance
-from baobian.fusion.readings import FLOOR, MAX_REPEATS, SUBLINEAR, Reader
+from baobian._utils.progress import Advance, task
+from baobian.base.algorithm import CommentBatch
+from baobian.fusion.scorer import FLOOR, MAX_REPEATS, N_READINGS, SUBLINEAR, LinearScorer, Reading
+from baobian.fusion.sources import Attribution, Feature, Target, Training
+from baobian.fusion.streams import Streams, StreamTokeniser
 from baobian.text.tokens import Tokens
 
 PRESENCE_POWER, FREQUENCY_POWER, BASE_SCALE = 0.75, 0.3, 0.1
 _TOLERANCE, _MAX_EPOCHS = 0.02, 30
+_VIEWS = Reading.PRESENCE, Reading.FREQUENCY
+_CLAUSES = Reading.LOWEST, Reading.HIGHEST, Reading.FIRST, Reading.LAST
+
+
+@dataclass(eq=False)
+class NBSVMSource:
+    """The readings of the character n-grams, then those of the cue words."""
+
+    features: ClassVar = [
+        Feature("wording", _VIEWS),
+        Feature("cues", (N_READINGS + _VIEWS[0], N_READINGS + _VIEWS[1]), needs_two_classes=True),
+        *(Feature(at.name.lower(), (at, at), needs_two_classes=True) for at in _CLAUSES),
+    ]
+
+    tokeniser: StreamTokeniser
+    alpha: float
+    penalty: float
+    prior_weight: float
+    scorers: list[LinearScorer]
+
+    @property
+    def prior(self) -> np.ndarray:
+        return self.prior_weight * np.isin(np.arange(2 * N_READINGS), _VIEWS)
+
+    def fit(self, comments: CommentBatch, streams: Streams, training: Training) -> np.ndarray:
+        classes, weights, folds, random = training
+        bags = list(map(Bags.of, streams.tokens, self.tokeniser.sizes))
+        targets = classes == np.arange(classes.max() + 1)[:, None]
+        targets = targets[1:] if len(targets) == 2 else targets
+        with task("Training", (len(folds) + 1) * len(bags) * len(targets)) as advance:
+
+            def learn(rows: np.ndarray) -> list[LinearScorer]:
+                settings = self.alpha, self.penalty, random, advance
+                return [learn_scorer(bag, rows, targets, weights, *settings) for bag in bags]
+
+            held_out = [_readings(learn(seen), streams, held) for seen, held in folds]
+            self.scorers = learn(np.arange(len(classes)))
+        return np.concatenate(held_out)
+
+    def score(self, comments: CommentBatch, streams: Streams) -> tuple[np.ndarray, np.ndarray]:
+        return _readings(self.scorers, streams), streams.known
+
+    def attribute(
+        self, comment: CommentBatch, streams: Streams, target: Target, weights: np.ndarray
+    ) -> Attribution:
+        """Spread each token's attribution evenly over the normalised characters that it covers."""
+        parts = zip(self.scorers, streams.tokens, np.split(target.sign * weights, 2), strict=True)
+        ngrams, cues = (
+            each.attributions(tokens, target.output, own) for each, tokens, own in parts
+        )
+        characters = np.zeros(len(streams.characters.points))
+        for length, ending_here in enumerate(ngrams.T, start=self.tokeniser.shortest):
+            for back in range(min(length, len(characters))):
+                characters[: len(characters) - back] += ending_here[back:] / length
+        for (begin, end), cue in zip(streams.parse.spans, cues.sum(axis=1), strict=True):
+            characters[begin:end] += cue / (end - begin)
+        return Attribution(characters)
+
+
+def _readings(
+    scorers: list[LinearScorer], streams: Streams, rows: np.ndarray | None = None
+) -> np.ndarray:
+    pairs = zip(scorers, streams.tokens, strict=True)
+    return np.concatenate([scorer.score(tokens, rows) for scorer, tokens in pairs], axis=2)
 
 
 class Bags(NamedTuple):
@@ -35,7 +103,7 @@ class Bags(NamedTuple):
         return _presence(self.bounds, self.tokens, rows, weights, self.n_tokens)
 
 
-def learn_reader(
+def learn_scorer(
     bags: Bags,
     rows: np.ndarray,
     targets: np.ndarray,
@@ -44,12 +112,12 @@ def learn_reader(
     penalty: float,
     random: np.random.Generator,
     advance: Advance,
-) -> Reader:
+) -> LinearScorer:
     """Learn each output against the rest, from `rows`. `targets` is (outputs, comments) of bool."""
     everywhere = bags.presence(rows, weights)
     seen = everywhere > 0
-    rarity = 1 + np.log((1 + weights[rows].sum()) / (1 + everywhere))
-    rarity /= np.average(rarity, weights=everywhere) if seen.any() else 1
+    idf = 1 + np.log((1 + weights[rows].sum()) / (1 + everywhere))
+    idf /= np.average(idf, weights=everywhere) if seen.any() else 1
     table = np.zeros((len(targets), bags.n_tokens, 4), np.float32)
     biases = np.zeros((len(targets), 2), np.float32)
     for output, target in enumerate(targets):
@@ -58,11 +126,11 @@ def learn_reader(
             _log_share(inside, seen, alpha) - _log_share(everywhere - inside, seen, alpha)
         )
         table[output, :, 1] = seen * (ratio**PRESENCE_POWER + BASE_SCALE) ** 2
-        table[output, :, 3] = seen * ((ratio**FREQUENCY_POWER + BASE_SCALE) * rarity) ** 2
+        table[output, :, 3] = seen * ((ratio**FREQUENCY_POWER + BASE_SCALE) * idf) ** 2
         signs = np.where(target, 1, -1).astype(np.float32)
         biases[output] = _descend(*bags[:3], rows, signs, penalty * weights, table[output], random)
         advance(1)
-    return Reader(table, biases)
+    return LinearScorer(table, biases)
 
 
 def _log_share(counts: np.ndarray, seen: np.ndarray, alpha: float) -> np.ndarray:

@@ -1,27 +1,27 @@
-"""The conditions of the fusion's tree in plain words. attributes.py sets the order of columns."""
+"""The conditions of the fusion's tree in plain words."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import floor, inf
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from baobian.explanation import Language
+from baobian.explanation import Language, Rule
+from baobian.fusion.sources import Feature
 from baobian.trees.conditions import Condition
-
-if TYPE_CHECKING:
-    from baobian.fusion.side import SideEvidence
+from baobian.trees.tree import Tree
 
 _FAINT, _CLEAR = 0.15, 0.4  # on the scale of an SVM's margin
 
 _WORDS = {
     "en": {
-        "text": ["the wording", "the balance of opinion words"],
-        "clauses": [
-            *("the clause closest to {0}", "the clause closest to {1}"),
-            *("the first clause", "the last clause"),
-        ],
-        "side": "the value of {}",
-        "inherited": "the starting model's verdict",
+        "wording": "the wording",
+        "cues": "the balance of opinion words",
+        "lowest": "the clause closest to {0}",
+        "highest": "the clause closest to {1}",
+        "first": "the first clause",
+        "last": "the last clause",
+        "side": "the value of {column}",
+        "base model": "the starting model's verdict",
         "clearly": "{} is clearly {}",
         "leans": "{} leans {}",
         "not clearly": "{} is not clearly {}",
@@ -35,10 +35,14 @@ _WORDS = {
         "comma": ", ",
     },
     "zh": {
-        "text": ["整体措辞", "褒贬词及其句式"],
-        "clauses": ["最偏向“{0}”的分句", "最偏向“{1}”的分句", "第一个分句", "最后一个分句"],
-        "side": "“{}”的取值",
-        "inherited": "起点模型的判断",
+        "wording": "整体措辞",
+        "cues": "褒贬词及其句式",
+        "lowest": "最偏向“{0}”的分句",
+        "highest": "最偏向“{1}”的分句",
+        "first": "第一个分句",
+        "last": "最后一个分句",
+        "side": "“{column}”的取值",
+        "base model": "起点模型的判断",
         "clearly": "{}明显指向“{}”",
         "leans": "{}偏向“{}”",
         "not clearly": "{}并不明显指向“{}”",
@@ -55,13 +59,25 @@ _WORDS = {
 
 
 @dataclass(frozen=True)
-class PlainWords:
+class RuleWording:
     labels: Sequence[Any]
-    side: "SideEvidence | None"
-    inherits: bool
+    columns: list[tuple[int, Feature]]  # those of `ScoreLayout`
+    side: Any  # the source of the side columns, if there are any
     lang: Language
 
-    def describe(self, condition: Condition) -> str:
+    def rules(self, tree: Tree) -> list[Rule]:
+        return [
+            Rule(
+                conditions=tuple(map(self._describe, premise)),
+                label=self.labels[tree.probabilities[leaf].argmax()],
+                support=float(tree.weights[leaf]),
+                accuracy=float(tree.probabilities[leaf].max()),
+                lang=self.lang,
+            )
+            for leaf, premise in tree.paths().items()
+        ]
+
+    def _describe(self, condition: Condition) -> str:
         words: dict[str, Any] = _WORDS[self.lang]
         low, high = condition.low, condition.high
         if condition.column == 0:
@@ -69,21 +85,17 @@ class PlainWords:
             over, most = (floor(bound) if abs(bound) < inf else 0 for bound in (low, high))
             return words["comment"].format(form.format(over, most, over + 1))
 
-        side_names = self.side.names if self.side else []
-        subjects = [words["text"][0], *map(words["side"].format, side_names)]
-        subjects += [words["inherited"]] * self.inherits
-        if len(self.labels) == 2:
-            subjects += [words["text"][1], *(c.format(*self.labels) for c in words["clauses"])]
-        output, subject = divmod(condition.column - 1, len(subjects))
+        output, feature = self.columns[condition.column - 1]
+        subject = words[feature.subject].format(*self.labels, column=feature.side_column)
         verdict, label = _one_way(low, high), self.labels[output]
         if len(self.labels) == 2:
             verdict, label = self._two_way(low, high)
 
         detail = Condition(0, round(low, 2), round(high, 2)).describe(words["name"])
-        if self.side and 0 < subject <= len(side_names):
-            values = self.side.values_scoring(side_names[subject - 1], output, low, high)
+        if feature.side_column is not None:
+            values = self.side.values_scoring(feature.side_column, output, low, high)
             detail = words["comma"].join([*values[:3], *["…"] * (len(values) > 3)]) or detail
-        return words["score"].format(words[verdict].format(subjects[subject], label), detail)
+        return words["score"].format(words[verdict].format(subject, label), detail)
 
     def _two_way(self, low: float, high: float) -> tuple[str, Any]:
         towards_second = low + high > 0

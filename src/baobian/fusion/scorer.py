@@ -38,7 +38,7 @@ _INCREMENTS = np.column_stack([_FIRST, _FIRST, np.diff(SUBLINEAR), np.diff(SUBLI
 _INCREMENTS[-1] = 0
 
 
-class Reader:
+class LinearScorer:
     """Token weights and the bias of each view, at the precision that a model file keeps."""
 
     def __init__(self, table: np.ndarray, biases: np.ndarray) -> None:
@@ -50,17 +50,17 @@ class Reader:
         return {"planes": planes, "biases": self.biases}
 
     def __setstate__(self, state: dict[str, np.ndarray]) -> None:
-        Reader.__init__(self, np.moveaxis(state["planes"], 0, 2), state["biases"])
+        LinearScorer.__init__(self, np.moveaxis(state["planes"], 0, 2), state["biases"])
         if self.table.shape[::2] != (len(self.biases), 4) or self.biases.shape[1:] != (2,):
             raise ValueError("its weights have the wrong shape")
 
-    def read(self, tokens: Tokens, rows: np.ndarray | None = None) -> np.ndarray:
+    def score(self, tokens: Tokens, rows: np.ndarray | None = None) -> np.ndarray:
         """Return (comments, outputs, readings), for all comments or those at `rows`."""
         rows = np.arange(len(tokens.first_clauses) - 1) if rows is None else rows
-        return _read(*tokens, rows, self.table.view(np.int16), self.biases)
+        return _score(*tokens, rows, self.table.view(np.int16), self.biases)
 
-    def shares(self, tokens: Tokens, output: int, weights: np.ndarray) -> np.ndarray:
-        """Split `read(tokens)[0, output] @ weights` over the tokens of a single comment.
+    def attributions(self, tokens: Tokens, output: int, weights: np.ndarray) -> np.ndarray:
+        """Split `score(tokens)[0, output] @ weights` over the tokens of a single comment.
 
         The result has the shape of `tokens.ids`. Its sum lacks only the biases.
         """
@@ -76,17 +76,17 @@ class Reader:
         sums, squares = (np.bincount(clause, cells[..., at].sum(1), n_clauses) for at in (0, 1))
         lengths = np.sqrt(FLOOR + squares)
         by_role = np.append(0, weights[Reading.BY_ROLE :])
-        pull = by_role[tokens.roles] / np.sqrt(FLOOR + squares.sum())
+        by_clause = by_role[tokens.roles] / np.sqrt(FLOOR + squares.sum())
         picked = np.array([np.argmin(sums / lengths), np.argmax(sums / lengths), 0, -1])
-        np.add.at(pull, picked, weights[Reading.LOWEST : Reading.BY_ROLE] / lengths[picked])
+        np.add.at(by_clause, picked, weights[Reading.LOWEST : Reading.BY_ROLE] / lengths[picked])
         return (
-            cells[..., 0] * (weights[Reading.PRESENCE] / length / counts + pull[clause, None])
+            cells[..., 0] * (weights[Reading.PRESENCE] / length / counts + by_clause[clause, None])
             + cells[..., 2] * weights[Reading.FREQUENCY] / frequency_length * frequency / counts
         )
 
 
 @kernel
-def _read(
+def _score(
     ids: np.ndarray,
     clause_bounds: np.ndarray,
     roles: np.ndarray,

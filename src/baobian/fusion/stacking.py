@@ -1,4 +1,4 @@
-"""A small C4.5 tree with a logistic model in each leaf.
+"""Stacking (Wolpert 1992): a small C4.5 tree with logistic leaves, fitted to held-out scores.
 
 Constant leaves would ruin the ranking of comments, and free ones would overfit. So one model is
 fitted to all rows, and each leaf's own is shrunk towards it: a leaf differs only as far as its
@@ -12,7 +12,8 @@ from typing import Self
 import numpy as np
 
 from baobian._utils.compiled import kernel
-from baobian.fusion.attributes import Attributes
+from baobian._utils.folds import split
+from baobian.fusion.sources import Attributes, Fold
 from baobian.trees.tree import Tree
 
 # Precisions of the Gaussian priors on (score weights, context weights, log-odds of noise).
@@ -20,6 +21,43 @@ _ROOT_SHRINKAGE, _LEAF_SHRINKAGE = (8.0, 4.0, 1.0), (50.0, 50.0, 50.0)
 _USUAL_NOISE = -5.0
 _LEAF_SHARE = 0.03
 _EACH_CLASS = np.array([-1.0, 1.0])
+
+_FOLDS = 5
+_ENOUGH_ROWS = 150_000  # more would only cost time
+_ENOUGH_SCORES = 3_000_000  # rows times outputs
+_FEWEST_TEXTS = 3
+
+
+def stacking_folds(
+    fingerprints: np.ndarray, classes: np.ndarray, n_outputs: int, random: np.random.Generator
+) -> list[Fold]:
+    """Copies of a comment stay in one fold, or the held-out scores would look too good.
+
+    A class with hardly any texts is learned from in every fold. Held out, it would score against
+    itself, and the tree would learn to read the scores backwards.
+    """
+    _, firsts = np.unique(_labelled(fingerprints, classes), return_index=True)
+    scarce = np.flatnonzero(np.bincount(classes[firsts])[classes] < _FEWEST_TEXTS)
+    n_folds = min(_FOLDS, len(np.unique(fingerprints)))
+    groups = fingerprints if n_folds > 1 else np.arange(len(classes))
+    room = min(_ENOUGH_ROWS, _ENOUGH_SCORES // n_outputs)
+    folds = []
+    for seen, held in split(classes, groups, max(n_folds, 2), int(random.integers(2**32))):
+        if room > 0:
+            folds.append((np.union1d(seen, scarce), np.sort(random.permutation(held)[:room])))
+            room -= len(held)
+    return folds
+
+
+def duplicate_weights(fingerprints: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """Return a weight for each row: a comment pasted a hundred times is one test, not a hundred."""
+    pairs = _labelled(fingerprints, classes)
+    _, inverse, copies = np.unique(pairs, return_inverse=True, return_counts=True)
+    return 1 / copies[inverse]
+
+
+def _labelled(fingerprints: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    return fingerprints + classes.astype(np.uint64)
 
 
 @dataclass(eq=False)
@@ -126,7 +164,7 @@ def _grow(attributes: Attributes, classes: np.ndarray, weights: np.ndarray, leav
 
     cells = attributes.columns
     labels = np.arange(max(attributes.scores.shape[1], 2))
-    # Pruning would undo splits that keep the label, but those part the sure from the doubtful.
+    # Pruning would undo splits that change only the confidence, which the leaves can use.
     grower = C45Classifier(
         min_leaf_weight=max(2.0, _LEAF_SHARE * weights.sum() / np.sqrt(len(labels) - 1)),
         prune=False,
