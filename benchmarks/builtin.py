@@ -62,15 +62,23 @@ def peer(data: Path, _: LeftOut) -> None:
     )
 
 
+def unseen_cases(model: CommentClassifier, path: Path) -> pd.DataFrame:
+    """Read a file of cases, without those that the model was trained on."""
+    cases = pd.read_csv(path)
+    trained_on = model.has_seen(cases.text)
+    print(f"{path.parent.name}/{path.name}: {trained_on.sum()} of {len(cases)} are training rows")
+    return cases[~trained_on]
+
+
 def meaning(data: Path, _: LeftOut) -> None:
     model = baobian.load()
     for path in (data / "cases" / "meaning.csv", CHECKS / "meaning.csv"):
-        cases = pd.read_csv(path)
+        cases = unseen_cases(model, path)
         right = model.predict(cases.text) == cases.label
-        print(f"{path.parent.name}/{path.name}: {right.sum()} of {len(cases)}")
+        print(f"Right, of the others: {right.sum()} of {len(cases)}")
     show(right.groupby(cases.kind, sort=False).agg(right="sum", cases="size").T)
 
-    status = model.classify(pd.read_csv(CHECKS / "no_opinion.csv").text).status
+    status = model.classify(unseen_cases(model, CHECKS / "no_opinion.csv").text).status
     print(f"No opinion, held back: {status.isin(['unsure', 'unknown']).sum()} of {len(status)}")
     texts = [text for name in SENTIMENT for text in corpus(data, name, "test").text]
     for script in ("s2t", "s2twp", "s2hk"):
