@@ -18,6 +18,10 @@ class BoostedBayesClassifier(AdditiveClassifier):
     half the weight. A lone member answers for itself. A vote has no parts, so `contributions` gives
     the members' own, averaged by their votes.
 
+    Args:
+        alpha: above 0, added to every count, those of the classes included. 1 is Laplace's rule.
+        n_rounds: the most members, from 1.
+
     >>> X = [["准时"], ["准时"], ["超时"], ["超时"]]
     >>> BoostedBayesClassifier().fit(X, ["好评", "好评", "差评", "差评"]).predict(X[2:3]).tolist()
     ['差评']

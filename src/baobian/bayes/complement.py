@@ -19,9 +19,12 @@ class ComplementBayesClassifier(CountClassifier):
     After Rennie et al. 2003, "Tackling the poor assumptions of naive Bayes text classifiers", and
     Du Xuan 2014, 基于加权补集的朴素贝叶斯文本分类算法研究.
 
-    `weigh_terms` turns counts into log frequency times inverse document frequency, at unit length.
-    `normalise` gives each class's weights the same total. The scores only rank the classes, so
-    they are calibrated on held-out rows.
+    The scores only rank the classes, so they are calibrated on held-out rows.
+
+    Args:
+        alpha: above 0, added to every count, those of the classes included. 1 is Laplace's rule.
+        weigh_terms: whether to turn counts into log frequency times IDF, at unit length.
+        normalise: whether to give each class's weights the same total.
 
     >>> counts = [[2, 0, 1], [1, 0, 0], [0, 3, 1]]  # of 好吃, 太慢 and 外卖
     >>> model = ComplementBayesClassifier().fit(counts, ["好评", "好评", "差评"])

@@ -9,13 +9,17 @@ from baobian.tabular.estimator import Dataset, check_positive
 
 
 class DecorrelatedBayesClassifier(NaiveBayesClassifier):
-    """Starts from all columns, and removes each that another largely implies .
+    """Starts from all columns, and removes each that another largely implies.
 
     After Zheng, Webb, Suraweera and Zhu 2012, "Subsumption resolution", applied to whole columns.
 
     A column goes if one that stays, and that tells at least as much about the class, accounts for
     `threshold` of its entropy. At 1, only copies and generalisations go, as a province does beside
     its city. `columns_` holds those that stay.
+
+    Args:
+        alpha: above 0, added to every count, those of the classes included. 1 is Laplace's rule.
+        threshold: above 0 and at most 1.
 
     >>> X = [["浙江", "杭州"], ["浙江", "宁波"], ["江苏", "南京"]]
     >>> DecorrelatedBayesClassifier().fit(X, ["好评", "差评", "好评"]).columns_.tolist()

@@ -21,6 +21,10 @@ class BANClassifier(NetworkClassifier):
     Each column has the class as a parent, and takes up to `max_parents` other columns while they
     make the data more probable. This is the standard BAN, not the neuro-fuzzy model of that name.
 
+    Args:
+        max_parents: the most parents of a column, besides the class.
+        smoothing: above 0, the rows by which an estimate leans on that without its last parent.
+
     >>> X = [["辣", "川菜"], ["辣", "粤菜"], ["淡", "川菜"], ["淡", "粤菜"]] * 5
     >>> print(BANClassifier().fit(X, ["好评", "差评", "差评", "好评"] * 5).structure())
     x0 <- class

@@ -13,6 +13,10 @@ class KDBClassifier(NetworkClassifier):
     Sahami 1996, "Learning limited dependence Bayesian classifiers". Columns enter in order of what
     they tell about the class, and each takes the earlier ones it depends on most, given the class.
 
+    Args:
+        k: a whole number. With 0 it is naive Bayes.
+        smoothing: above 0, the rows by which an estimate leans on that without its last parent.
+
     >>> X = [["辣", "川菜"], ["辣", "粤菜"], ["淡", "川菜"], ["淡", "粤菜"]]
     >>> KDBClassifier(k=1).fit(X, ["好评", "差评", "差评", "好评"]).predict(X[:2]).tolist()
     ['好评', '差评']

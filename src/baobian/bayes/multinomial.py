@@ -34,7 +34,8 @@ class CountClassifier(LinearClassifier):
 class MultinomialBayesClassifier(CountClassifier):
     """Each class draws a text's terms from a distribution of its own (McCallum and Nigam 1998).
 
-    `alpha` is added to every count, the classes' own included; 1 is Laplace's rule.
+    Args:
+        alpha: above 0, added to every count, those of the classes included. 1 is Laplace's rule.
 
     >>> counts = [[2, 0, 1], [0, 3, 1]]  # of 好吃, 太慢 and 外卖
     >>> model = MultinomialBayesClassifier().fit(counts, ["好评", "差评"])

@@ -14,8 +14,10 @@ from baobian.tabular.estimator import Dataset, check_choice, check_positive
 class NaiveBayesClassifier(AdditiveClassifier):
     """Treats the columns as independent within each class. A missing cell is left out.
 
-    `alpha` is added to every count, the classes' own included; 1 is Laplace's rule. A numeric
-    column is normal within each class, or with `discretise` is cut into intervals by MDL.
+    Args:
+        alpha: above 0, added to every count, those of the classes included. 1 is Laplace's rule.
+            With many small classes and many columns, try 0.1.
+        discretise: whether to cut numbers into intervals by MDL, or take them as normal in a class.
 
     >>> X = [["准时", 25], ["准时", 30], ["超时", 80], [None, 95]]
     >>> model = NaiveBayesClassifier().fit(X, ["好评", "好评", "差评", "差评"])

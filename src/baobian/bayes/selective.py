@@ -11,8 +11,13 @@ class SelectiveBayesClassifier(NaiveBayesClassifier):
     """Picks columns greedily by mutual information (Xu Guangmei et al. 2008).
 
     The next column is the one with the most information about the class, less its mean
-    information about those already picked (Peng, Long and Ding 2005). `columns_` keeps the first
-    `n_columns` of that order, or else as many as give the best leave-one-out accuracy.
+    information about those already picked (Peng, Long and Ding 2005).
+
+    `columns_` holds those picked.
+
+    Args:
+        alpha: above 0, added to every count, those of the classes included. 1 is Laplace's rule.
+        n_columns: how many to pick, or None for as many as give the best leave-one-out accuracy.
 
     >>> X = [["晴", "准时"], ["雨", "准时"], ["晴", "超时"], ["雨", "超时"]]
     >>> SelectiveBayesClassifier().fit(X, ["好评", "好评", "差评", "差评"]).columns_.tolist()

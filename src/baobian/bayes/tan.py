@@ -13,6 +13,9 @@ class TANClassifier(NetworkClassifier):
     Friedman, Geiger and Goldszmidt 1997, "Bayesian network classifiers". The root is the column
     that tells most about the class.
 
+    Args:
+        smoothing: above 0, the rows by which an estimate leans on that without its last parent.
+
     >>> X = [["辣", "川菜"], ["辣", "粤菜"], ["淡", "川菜"], ["淡", "粤菜"]]
     >>> print(TANClassifier().fit(X, ["好评", "差评", "差评", "好评"]).structure())
     x0 <- class

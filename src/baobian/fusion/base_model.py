@@ -36,7 +36,7 @@ class BaseModelSource:
     def attribute(
         self, comment: CommentBatch, streams: Streams, target: Target, weights: np.ndarray
     ) -> Attribution:
-        closest = np.argmax(self.transition_matrix, axis=0)[[target.index]]
+        closest = np.argmax(self.transition_matrix, axis=0)[[target.label]]
         labels, origins = range(len(self.transition_matrix)), streams.characters.origins
         characters = np.zeros(len(origins))
         for phrase in self.model.explain(self._view(comment), closest, labels, "en")[0].phrases:

@@ -34,7 +34,7 @@ class Feature(NamedTuple):
 class Target(NamedTuple):
     """The class that an explanation is weighed towards. Its log-odds are `sign` times `output`."""
 
-    index: int
+    label: int
     output: int
     sign: int
 
