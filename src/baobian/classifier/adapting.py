@@ -1,20 +1,15 @@
 """Starting a new model from an earlier one."""
 
-from __future__ import annotations
-
 import logging
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from baobian.base.algorithm import Algorithm
+from baobian.classifier.seen import SeenTexts
 from baobian.errors import InputError
 from baobian.fusion.base_model import BaseModelSource
 from baobian.fusion.model import Fusion
 from baobian.parsing.labels import find_class
-
-if TYPE_CHECKING:
-    from baobian.classifier.model import CommentClassifier
 
 logger = logging.getLogger(__name__)
 
@@ -23,19 +18,24 @@ _TOLERATED_SHARE = 0.02
 
 
 def inherit(
-    algorithm: Algorithm, earlier: CommentClassifier, texts: list[str], labels: np.ndarray
+    algorithm: Algorithm,
+    labels: np.ndarray,
+    base: Algorithm,
+    base_labels: np.ndarray,
+    uses_side_columns: bool,
 ) -> None:
-    """Give an unfitted algorithm the verdicts of `earlier` as one more score."""
+    """Give an unfitted algorithm the verdicts of `base` as one more score."""
     if not isinstance(algorithm, Fusion):
         raise InputError("Only the fusion algorithm can start from a model. Drop one of the two.")
-    matches = [find_class(label, earlier.classes_) for label in labels]
-    same = np.array([[old == match for match in matches] for old in earlier.classes_], float)
+    matches = [find_class(label, base_labels) for label in labels]
+    same = np.array([[old == match for match in matches] for old in base_labels], float)
     certain = (same.sum(axis=0) == 1).all() and (same.sum(axis=1) == 1).all()
-    algorithm.base_model = BaseModelSource(
-        earlier.model_, earlier.side_ is not None, same * certain
-    )
+    algorithm.base_model = BaseModelSource(base, uses_side_columns, same * certain)
 
-    seen = earlier.has_seen([text for text in texts if len(text) >= _TELLING_LENGTH]).sum()
+
+def warn_of_overlap(trained_on: SeenTexts, texts: list[str]) -> None:
+    """Warn if the base model was trained on the comments that the new one learns from."""
+    seen = trained_on.contains([text for text in texts if len(text) >= _TELLING_LENGTH]).sum()
     if seen > _TOLERATED_SHARE * len(texts):
         logger.warning(
             "The model to start from was trained on %d of these %d comments, so the new model "

@@ -15,7 +15,7 @@ from baobian import __version__, catalog, persistence
 from baobian.base.algorithm import Algorithm, CommentBatch, Decisions, Scores
 from baobian.base.decision import OperatingPoint
 from baobian.classifier import arguments
-from baobian.classifier.adapting import inherit
+from baobian.classifier.adapting import inherit, warn_of_overlap
 from baobian.classifier.batches import score_in_batches
 from baobian.classifier.parameters import TextEstimator
 from baobian.classifier.seen import SeenTexts
@@ -82,7 +82,15 @@ class CommentClassifier(TextEstimator):
         return arguments.names_of(self.side_columns)
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Learn from labelled comments. Empty ones and platform filler are left out."""
+        """Learn from labelled comments. Empty ones and platform filler are left out.
+
+        Args:
+            X: A list, array or series of comments, or a data frame with the columns that `text`
+                and `side_columns` name. The other methods take the same, and when they are given
+                comments alone, the side columns count as missing.
+            y: A label for each comment: all strings, or all numbers.
+            sample_weight: How much each row counts, from 0 up. By default, 1 each.
+        """
         earlier = self._earlier_model()
         side = self._side_columns_of(X, earlier)
         comments = _comments_of(X, self.text, side)
@@ -96,7 +104,8 @@ class CommentClassifier(TextEstimator):
 
         algorithm = catalog.build(self.algorithm, self.settings, self.random_state or 0)
         if earlier:
-            inherit(algorithm, earlier, comments.texts, labels)
+            inherit(algorithm, labels, earlier.model_, earlier.classes_, bool(earlier.side_))
+            warn_of_overlap(earlier.seen_, comments.texts)
         algorithm = algorithm.fit(comments, classes, weights[rows])
         seen = SeenTexts(comments.texts, earlier.seen_ if earlier else None)
         self._adopt(algorithm, labels, counts, seen, side)
@@ -115,7 +124,7 @@ class CommentClassifier(TextEstimator):
         return self.operating_point_.adjust(probabilities)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """Return the accuracy. `baobian.evaluate` says much more."""
+        """Return the accuracy on the arguments of `fit`. `baobian.evaluate` says much more."""
         predicted = self.predict(X)
         labels, classes = arguments.code_labels(y, len(predicted))
         return float(np.average(predicted == labels[classes], weights=sample_weight))
@@ -134,7 +143,12 @@ class CommentClassifier(TextEstimator):
         return self._decide(self._comments(X))
 
     def explain(self, X: Any, lang: Language = "en") -> list[Explanation]:
-        """Return each comment's result with the phrases, filled values and rule behind it."""
+        """Return each comment's result with the phrases, filled values and rule behind it.
+
+        Args:
+            X: Comments, as for `fit`.
+            lang: The language of the rules, "en" or "zh".
+        """
         comments = self._comments(X)
         decisions, labels = self._decide(comments), self.classes_.tolist()
         rows = np.flatnonzero(decisions.answered)
@@ -161,7 +175,12 @@ class CommentClassifier(TextEstimator):
         return explanations
 
     def rules(self, examples: Any = None, lang: Language = "en") -> list[Rule]:
-        """Return the IF-THEN rules, each with a few typical comments from `examples`."""
+        """Return the IF-THEN rules, or an empty list if the algorithm has none.
+
+        Args:
+            examples: Comments, as for `fit`, from which each rule takes a few typical ones.
+            lang: The language of the rules, "en" or "zh".
+        """
         self._check_fitted()
         labels = self.classes_.tolist()
         rules = self.model_.rules(labels, lang)
@@ -246,7 +265,14 @@ class CommentClassifier(TextEstimator):
 
 
 def load(path: str | os.PathLike[str] | None = None) -> CommentClassifier:
-    """Open a saved model. With no path, or "builtin", open the built-in sentiment model."""
+    """Open a saved model.
+
+    Args:
+        path: A file written by `save`. None or "builtin" is the built-in sentiment model.
+
+    Raises:
+        ModelFileError: The file cannot be read, or holds something else.
+    """
     model = persistence.load(BUILTIN if path is None or path == "builtin" else path)
     if not isinstance(model, CommentClassifier):
         raise ModelFileError(

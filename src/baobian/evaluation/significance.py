@@ -15,7 +15,7 @@ _SWAPS_AT_ONCE, _ROUNDS = 200, 100
 def paired_test(first: Outcomes, second: Outcomes, metric: str, random_state: int = 0) -> float:
     """Return the two-sided p-value of the difference in `metric`. Both have the same labels."""
     if metric == "accuracy":
-        return _mcnemar(first.right, second.right)
+        return mcnemar(first.right, second.right)
     return _randomisation(first, second, metric, np.random.default_rng(random_state))
 
 
@@ -34,7 +34,7 @@ def corrected(p_values: Sequence[float]) -> list[float]:
     return stepped.clip(max=1)[np.argsort(order)].tolist()
 
 
-def _mcnemar(first_right: np.ndarray, second_right: np.ndarray) -> float:
+def mcnemar(first_right: np.ndarray, second_right: np.ndarray) -> float:
     """McNemar's exact test: among the rows that only one gets right, is it a fair coin which?"""
     disputed = first_right[first_right != second_right]
     return float(binomtest(int(disputed.sum()), len(disputed)).pvalue) if len(disputed) else 1.0

@@ -5,10 +5,10 @@ import hashlib
 import os
 from collections.abc import Iterable, Sequence
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from baobian import __version__
@@ -16,18 +16,24 @@ from baobian._utils.files import replacing
 from baobian.explanation import Language, Phrase
 from baobian.report.words import Wording, number, percent
 
+_TEMPLATES = Path(__file__).parent / "templates"
 
-def render(page: str, lang: Language, *, scripts: Sequence[str] = (), **context: Any) -> str:
+
+def render(page: str | Path, lang: Language, *, scripts: Sequence[str] = (), **context: Any) -> str:
     """Fill in `templates/<page>/page.html`, in which `say` gives the page's wording.
 
-    `scripts` are files under `templates`. They are inlined, and the page may run no others.
+    `page` may instead be a folder with a `page.html` and a `wording.toml` of its own. `scripts`
+    are files there or under `templates`. They are inlined, and the page may run no others.
     """
-    sources = [_asset(script) for script in scripts]
-    template = environment().get_template(f"{page}/page.html")
+    folder = page if isinstance(page, Path) else _TEMPLATES
+    sources = [_asset(folder / script) for script in scripts]
+    template = environment(folder).get_template(
+        "page.html" if folder == page else f"{page}/page.html"
+    )
     return template.render(
         lang=lang,
         version=__version__,
-        stylesheet=_asset("style.css"),
+        stylesheet=_asset(_TEMPLATES / "style.css"),
         scripts=sources,
         script_hashes=" ".join(map(_policy_hash, sources)) or "'none'",
         **{"say": Wording(page, lang), **context},
@@ -57,9 +63,9 @@ def highlight(text: str, phrases: Iterable[Phrase]) -> Markup:
 
 
 @cache
-def environment() -> Environment:
+def environment(folder: Path = _TEMPLATES) -> Environment:
     templates = Environment(
-        loader=PackageLoader("baobian.report"),
+        loader=FileSystemLoader([folder, _TEMPLATES]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -74,8 +80,8 @@ def environment() -> Environment:
     return templates
 
 
-def _asset(name: str) -> Markup:
-    return Markup(files("baobian.report").joinpath(f"templates/{name}").read_text("utf-8"))
+def _asset(path: Path) -> Markup:
+    return Markup(path.read_text("utf-8"))
 
 
 def _policy_hash(script: str) -> str:

@@ -3,7 +3,7 @@
 import math
 import tomllib
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Any, get_args
 
 from baobian.errors import InputError
@@ -23,7 +23,7 @@ class Wording:
     ('1 row', '1,200 rows', 'a, b')
     """
 
-    def __init__(self, page: str, lang: Language) -> None:
+    def __init__(self, page: str | Path, lang: Language) -> None:
         if lang not in get_args(Language):
             raise InputError(f"There is no wording in {lang!r}. Choose 'zh' or 'en'.")
         self.lang = lang
@@ -59,7 +59,8 @@ def number(value: float | None, decimals: int = 0) -> str:
 
 
 @cache
-def _read(page: str) -> dict[str, Any]:
+def _read(page: str | Path) -> dict[str, Any]:
+    ours = Path(__file__).parent / "wording" / f"{page}.toml"
     return tomllib.loads(
-        files("baobian.report").joinpath(f"wording/{page}.toml").read_text("utf-8")
+        (page / "wording.toml" if isinstance(page, Path) else ours).read_text("utf-8")
     )

@@ -1,4 +1,4 @@
-"""Where a person's time is best spent: rows to label, and labels to check."""
+"""Uncertainty sampling of rows to label, and cross-validation of labels to check."""
 
 from typing import Any, NamedTuple
 
@@ -37,8 +37,14 @@ def pick_rows(
 ) -> np.ndarray:
     """Return the positions of up to `count` comments to label, never empty ones or filler.
 
-    They are uncertain, typical of the other uncertain ones, and unlike each other, the most
-    useful first. Only `random` ones are a fair sample, fit to evaluate on or to audit a rate.
+    They are uncertain, typical of the other uncertain ones, and unlike each other.
+
+    Args:
+        model: A fitted model.
+        X: The comments, or a data frame that the model reads.
+        count: At least 1.
+        random: Draw a fair sample instead. Only that is fit to evaluate on or to audit a rate.
+        random_state: The seed of the draw, and of ties.
     """
     if count < 1:
         raise InputError(f"The number of rows to pick must be at least 1, not {count}.")
@@ -52,21 +58,23 @@ def pick_rows(
         return rows[:count]
     _, firsts = np.unique(fingerprints([texts[row] for row in rows]), return_index=True)
     rows = rows[np.sort(firsts)]
-    doubt = 1 - decisions.probabilities.max(axis=1)
-    pool = rows[np.argsort(-doubt[rows], kind="stable")][: max(_POOL_PER_PICK * count, _LEAST_POOL)]
-    return pool[_cover([texts[row][:_READ_AT_MOST] for row in pool], doubt[pool], count)]
+    uncertainty = 1 - decisions.probabilities.max(axis=1)
+    pool = rows[np.argsort(-uncertainty[rows], kind="stable")][
+        : max(_POOL_PER_PICK * count, _LEAST_POOL)
+    ]
+    return pool[_cover([texts[row][:_READ_AT_MOST] for row in pool], uncertainty[pool], count)]
 
 
-def _cover(texts: list[str], doubt: np.ndarray, count: int) -> list[int]:
-    """Greedily pick the doubtful text whose n-grams hold the most doubt that is still unsettled."""
+def _cover(texts: list[str], uncertainty: np.ndarray, count: int) -> list[int]:
+    """Greedily pick the text whose n-grams hold the most uncertainty that no pick covers yet."""
     from sklearn.feature_extraction.text import TfidfVectorizer
 
     padded = [f" {text} " for text in Normaliser().normalise(texts)]
     bags = TfidfVectorizer(analyzer="char", ngram_range=(1, 2), binary=True).fit_transform(padded)
-    worth = np.sqrt(bags.T @ doubt)
+    worth = np.sqrt(bags.T @ uncertainty)
     picks: list[int] = []
     for _ in range(min(count, len(texts))):
-        gains = np.sqrt(doubt) * (bags @ worth)
+        gains = np.sqrt(uncertainty) * (bags @ worth)
         gains[picks] = -1
         picks.append(int(gains.argmax()))
         worth[bags[picks[-1]].indices] *= _LEFT_AFTER_A_PICK
@@ -76,17 +84,24 @@ def _cover(texts: list[str], doubt: np.ndarray, count: int) -> list[int]:
 def suspect_labels(
     texts: Any, labels: Any, *, start_from: CommentClassifier | None = None, random_state: int = 0
 ) -> Suspects:
-    """Judge each label with a model that learned from the other rows, and not from its copies."""
+    """Check each label with a model that learned from the other rows, and not from its copies.
+
+    Args:
+        texts: The comments, as a list or a single column.
+        labels: A label for each.
+        start_from: A fitted model that has not seen these rows, which helps where they are few.
+        random_state: The seed of the folds.
+    """
     texts = np.array(texts_of(texts), dtype=object)
     names, classes = code_labels(labels, len(texts))
     probabilities = np.zeros((len(texts), len(names)))
     folds = list(split(classes, fingerprints(texts.tolist()), _FOLDS, random_state))
     for seen, held in track(folds, "Checking labels"):
         if len(set(classes[seen])) > 1 or len(names) == 1:
-            judge = CommentClassifier(start_from=start_from, random_state=random_state)
-            judge.fit(texts[seen], names[classes[seen]])
-            columns = np.searchsorted(names, judge.classes_)
-            probabilities[np.ix_(held, columns)] = judge.predict_proba(texts[held])
+            model = CommentClassifier(start_from=start_from, random_state=random_state)
+            model.fit(texts[seen], names[classes[seen]])
+            columns = np.searchsorted(names, model.classes_)
+            probabilities[np.ix_(held, columns)] = model.predict_proba(texts[held])
     given = probabilities[np.arange(len(texts)), classes]
     odds = np.divide(probabilities.max(axis=1), given, out=np.zeros(len(texts)), where=given > 0)
     rows = np.argsort(-odds, kind="stable")[: np.count_nonzero(odds >= _SUSPECT_ODDS)]

@@ -25,9 +25,13 @@ def create_app(
     token: str | None = None,
     limits: Limits | None = None,
 ) -> FastAPI:
-    """Return the ASGI application. `host` is where it will listen, which decides who may ask.
+    """Return the ASGI application. Run it with one worker: a process holds its own uploads.
 
-    Uploads are held by the process that took them, so run it with one worker.
+    Args:
+        model: A fitted model.
+        host: Where it will listen, which decides who may ask.
+        token: What callers must send as a bearer token. Only a loopback `host` may have none.
+        limits: By default, `Limits()`.
     """
     access, limits = Access(host, token), limits or Limits()
     classifying.warm_up(model)

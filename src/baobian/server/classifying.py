@@ -1,16 +1,22 @@
 """The routes for programs, and how their requests share the model."""
 
 import asyncio
+from dataclasses import asdict
+from typing import Any
 
 from fastapi import APIRouter
 from fastapi.responses import JSONResponse
 
+from baobian.base.algorithm import JoinedComments
 from baobian.classifier import CommentClassifier
+from baobian.errors import InputError
+from baobian.explanation import Explanation
 from baobian.parsing.labels import NEGATIVE, find_class
-from baobian.server.answers import Answer, answer, decide
 from baobian.server.limits import Limits
 from baobian.server.refusals import described, too_busy
 from baobian.server.schemas import ClassifyRequest, ModelDescription, Results
+
+Answer = dict[str, Any]
 
 # Up to here, classifying takes about as long as handing the work to a thread would.
 _FEW_TEXTS, _FEW_CHARACTERS = 32, 2000
@@ -43,7 +49,7 @@ class QuickLane:
 
     async def _score(self) -> list[Answer]:
         texts, self._texts, self._batch = self._texts, [], None
-        return decide(self.model, texts)
+        return self.model.decide(texts).rows(self.model.classes_)
 
 
 class SlowLane:
@@ -89,3 +95,32 @@ def warm_up(model: CommentClassifier) -> None:
     """Load or compile the kernels now, so that no request waits for them."""
     for explain in (False, True):
         answer(model, ClassifyRequest(texts=["味道不错，但是送得太慢了", ""], explain=explain))
+
+
+def answer(model: CommentClassifier, request: ClassifyRequest) -> list[Answer]:
+    X = _comments(model, request)
+    if request.explain:
+        return list(map(_explained, model.explain(X, request.lang)))
+    return model.decide(X).rows(model.classes_)
+
+
+def _comments(model: CommentClassifier, request: ClassifyRequest) -> JoinedComments:
+    texts = [text or "" for text in request.texts]
+    if not request.side:
+        return JoinedComments(texts)
+    names = model.side_names
+    if unknown := set().union(*request.side).difference(names):
+        raise InputError(
+            f"The model has no side column {min(unknown)!r}. "
+            f"It has {', '.join(names) or 'none'}, so leave that one out."
+        )
+    return JoinedComments(texts, {name: [row.get(name) for row in request.side] for name in names})
+
+
+def _explained(explanation: Explanation) -> Answer:
+    result = asdict(explanation)
+    del result["text"]
+    if rule := result["rule"]:
+        del rule["examples"], rule["lang"]
+        rule["text"] = str(explanation.rule)
+    return result

@@ -30,7 +30,7 @@ logger = logging.getLogger(__name__)
 WORKER = (sys.executable, "-P", "-m", "baobian.server.worker")
 
 
-class Order(BaseModel):
+class JobRequest(BaseModel):
     """All that a worker is told."""
 
     folder: Path
@@ -51,7 +51,7 @@ class Order(BaseModel):
         return self.folder / "model.baobian"
 
 
-class News(BaseModel):
+class JobUpdate(BaseModel):
     """One line of a worker's output."""
 
     job: Job
@@ -59,41 +59,41 @@ class News(BaseModel):
     fault: str | None = None  # where a bug struck, without the message, which may quote a comment
 
 
-async def run_job(order: Order, state: UploadState, seconds: float) -> None:
-    """Carry out `order`, keeping `state` up to date. If cancelled, stop its process."""
+async def run_job(request: JobRequest, state: UploadState, seconds: float) -> None:
+    """Carry out `request`, keeping `state` up to date. If cancelled, stop its process."""
     state.job.state = "running"
     try:
         async with asyncio.timeout(seconds):
-            last = await _follow(order, state)
+            last = await _follow(request, state)
     except TimeoutError:
-        last = _failure(order, f"It took over {seconds / 60:.3g} minutes, which is the limit.")
+        last = _failure(request, f"It took over {seconds / 60:.3g} minutes, which is the limit.")
     except (OSError, ValueError) as error:
         logger.error("A job's process could not be started or heard: %s.", type(error).__name__)
-        last = _failure(order, "The server could not run it.")
+        last = _failure(request, "The server could not run it.")
     if last.fault:
         logger.error("A job failed with %s", last.fault)
     if last.result:
-        setattr(state, order.step, last.result)
+        setattr(state, request.step, last.result)
     state.job = last.job
 
 
-async def _follow(order: Order, state: UploadState) -> News:
+async def _follow(request: JobRequest, state: UploadState) -> JobUpdate:
     """Pass on a worker's progress, and return its last word."""
     # Its warnings and tracebacks may quote comments, so they go nowhere.
     worker = await asyncio.create_subprocess_exec(
         *WORKER, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, limit=32 * MEGABYTE
     )
     assert worker.stdin and worker.stdout
-    last = _failure(order, "The work stopped short, perhaps for want of memory.")
+    last = _failure(request, "The work stopped short, perhaps for want of memory.")
     try:
-        worker.stdin.write(order.model_dump_json(exclude_unset=True).encode())
+        worker.stdin.write(request.model_dump_json(exclude_unset=True).encode())
         worker.stdin.close()
         async for line in worker.stdout:
-            news = News.model_validate_json(line)
-            if news.job.state == "running":
-                state.job = news.job
+            update = JobUpdate.model_validate_json(line)
+            if update.job.state == "running":
+                state.job = update.job
             else:
-                last = news
+                last = update
         await worker.wait()
     finally:
         if worker.returncode is None:
@@ -102,5 +102,7 @@ async def _follow(order: Order, state: UploadState) -> News:
     return last
 
 
-def _failure(order: Order, reason: str) -> News:
-    return News(job=Job(step=order.step, state="failed", error=f"{reason} Try a smaller file."))
+def _failure(request: JobRequest, reason: str) -> JobUpdate:
+    return JobUpdate(
+        job=Job(step=request.step, state="failed", error=f"{reason} Try a smaller file.")
+    )

@@ -23,7 +23,10 @@ def serve(
     token: str | None = None,
     limits: Limits | None = None,
 ) -> None:
-    """Serve until SIGTERM or Ctrl+C, then let running requests finish and delete the uploads."""
+    """Serve until SIGTERM or Ctrl+C, then let running requests finish and delete the uploads.
+
+    `port` is the TCP port, or 0 for any free one. The other arguments are those of `create_app`.
+    """
     config = uvicorn.Config(
         create_app(model, host=host, token=token, limits=limits),
         access_log=False,  # a path holds an upload's id, which is the key to its comments

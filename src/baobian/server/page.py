@@ -1,13 +1,14 @@
-"""The analyst's page. Its template, scripts and wording are with the reports', under `server`."""
+"""The analyst's page. Its templates, scripts and wording are in `web/`."""
 
 import tomllib
-from importlib.resources import files
+from pathlib import Path
 
 from baobian.explanation import Language
 from baobian.report.page import render
 from baobian.server.limits import MEGABYTE, TEXT_CHARACTERS, Limits
 from baobian.server.uploading import FEWEST_HELD_BACK, FEWEST_TO_TRAIN_ON
 
+_WEB = Path(__file__).parent / "web"
 # In the order they run. The first makes what the others share, and the last sets them going.
 _SCRIPTS = ("common", "comment", "upload", "columns", "report", "review", "result", "start")
 
@@ -24,11 +25,10 @@ def render_page(lang: Language, limits: Limits, needs_token: bool) -> str:
         "fewestHeldBack": FEWEST_HELD_BACK,
         "sentences": _script_sentences(lang),
     }
-    scripts = [f"server/{name}.js" for name in _SCRIPTS]
-    return render("server", lang, scripts=scripts, settings=settings)
+    return render(_WEB, lang, scripts=[f"{name}.js" for name in _SCRIPTS], settings=settings)
 
 
 def _script_sentences(lang: Language) -> dict[str, str]:
     """Return the sentences whose fields are filled in by the browser."""
-    wording = files("baobian.report").joinpath("wording/server.toml").read_text("utf-8")
+    wording = (_WEB / "wording.toml").read_text("utf-8")
     return {key: entry[lang] for key, entry in tomllib.loads(wording)["script"].items()}

@@ -97,7 +97,7 @@ def routes(workspace: Workspace) -> APIRouter:
         if getattr(upload.state, step) is None:
             raise HTTPException(404, f"There is no {name} until the {step} is done.")
         return FileResponse(
-            upload.order.folder / name, media_type=_MEDIA_TYPES[name], filename=name
+            upload.request.folder / name, media_type=_MEDIA_TYPES[name], filename=name
         )
 
     return router

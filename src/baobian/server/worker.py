@@ -1,4 +1,4 @@
-"""A job's process: it reads an `Order` from standard input, and writes lines of `News`."""
+"""A job's process: it reads a `JobRequest` from standard input, and writes lines of `JobUpdate`."""
 
 import re
 import sys
@@ -11,7 +11,7 @@ from typing import Any
 from baobian._utils import progress
 from baobian.errors import BaobianError
 from baobian.server import steps
-from baobian.server.jobs import News, Order
+from baobian.server.jobs import JobRequest, JobUpdate
 from baobian.server.schemas import shown
 from baobian.server.upload_schemas import Job, Stage
 
@@ -29,13 +29,13 @@ _FLAG_ADVICE = re.compile(r" with --\w+(?: [A-Z]+)?")  # whoever uploads has no 
 class Reporter:
     """Tells the server of the outermost task's progress, and of how the job ended."""
 
-    def __init__(self, order: Order) -> None:
-        self.job = Job(step=order.step, state="running")
+    def __init__(self, request: JobRequest) -> None:
+        self.job = Job(step=request.step, state="running")
 
     def tell(self, result: Any = None, fault: str | None = None, **changes: Any) -> None:
         self.job = self.job.model_copy(update=changes)
-        news = News(job=self.job, result=result, fault=fault)
-        sys.stdout.buffer.write(news.model_dump_json().encode() + b"\n")
+        update = JobUpdate(job=self.job, result=result, fault=fault)
+        sys.stdout.buffer.write(update.model_dump_json().encode() + b"\n")
         sys.stdout.buffer.flush()
 
     @contextmanager
@@ -51,13 +51,13 @@ class Reporter:
 
 
 def main() -> None:
-    order = Order.model_validate_json(sys.stdin.buffer.read())
-    tempfile.tempdir = str(order.folder)  # so that a stopped job's scratch files are deleted too
-    reporter = Reporter(order)
+    request = JobRequest.model_validate_json(sys.stdin.buffer.read())
+    tempfile.tempdir = str(request.folder)  # so that a stopped job's scratch files are deleted too
+    reporter = Reporter(request)
     step = {"preview": steps.preview, "analysis": steps.analyse, "retraining": steps.retrain}
     try:
         with progress.watched_by(reporter):
-            reporter.tell(step[order.step](order), state="done", progress=1)
+            reporter.tell(step[request.step](request), state="done", progress=1)
     except BaobianError as error:
         reporter.tell(state="failed", error=shown(_FLAG_ADVICE.sub("", str(error)), 2000))
     except Exception as error:

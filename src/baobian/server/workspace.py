@@ -12,7 +12,7 @@ from pathlib import Path
 from fastapi import HTTPException
 
 from baobian.classifier import CommentClassifier
-from baobian.server.jobs import Order, run_job
+from baobian.server.jobs import JobRequest, run_job
 from baobian.server.limits import Limits
 from baobian.server.refusals import too_busy
 from baobian.server.upload_schemas import Job, Step, UploadState
@@ -21,7 +21,7 @@ from baobian.server.upload_schemas import Job, Step, UploadState
 @dataclass
 class Upload:
     state: UploadState
-    order: Order
+    request: JobRequest
     task: asyncio.Task[None] | None = None  # its latest job, and then the wait for its deletion
 
     @property
@@ -57,10 +57,10 @@ class Workspace:
         state = UploadState(id=secrets.token_urlsafe(24), name=name, job=Job(step="preview"))
         # Not named after the id, which would show in the messages about its files.
         folder = Path(tempfile.mkdtemp(dir=self._folder))
-        upload = Upload(state, Order(folder=folder, name=name, model=self._model_file))
+        upload = Upload(state, JobRequest(folder=folder, name=name, model=self._model_file))
         self._uploads[state.id] = upload
         try:
-            with upload.order.file.open("wb") as file:
+            with upload.request.file.open("wb") as file:
                 async for chunk in chunks:
                     file.write(chunk)
             self.start(upload, "preview")
@@ -85,7 +85,7 @@ class Workspace:
         self._check_queue()
         if upload.task:
             upload.task.cancel()
-        upload.order = upload.order.model_copy(update={"step": step, **choices})
+        upload.request = upload.request.model_copy(update={"step": step, **choices})
         upload.state.job = Job(step=step)
         upload.task = asyncio.create_task(self._work_then_expire(upload))
 
@@ -94,7 +94,7 @@ class Workspace:
         if upload.task and upload.task is not asyncio.current_task():
             upload.task.cancel()
             await asyncio.wait([upload.task])  # its process must be gone before its files go
-        shutil.rmtree(upload.order.folder, ignore_errors=True)
+        shutil.rmtree(upload.request.folder, ignore_errors=True)
 
     def _check_queue(self) -> None:
         most = self.limits.running_jobs + self.limits.waiting_jobs
@@ -103,6 +103,6 @@ class Workspace:
 
     async def _work_then_expire(self, upload: Upload) -> None:
         async with self._turns:
-            await run_job(upload.order, upload.state, self.limits.job_seconds)
+            await run_job(upload.request, upload.state, self.limits.job_seconds)
         await asyncio.sleep(self.limits.keep_seconds)
         await self.delete(upload)

@@ -74,6 +74,13 @@ def confusion_matrix(
     """Count the model's best guesses (columns) for each true label (rows), on the cluster.
 
     Rows are left out, and labels are matched to the model's, as in `baobian.evaluate`.
+
+    Args:
+        frame: Labelled comments, and the side columns if the model has any.
+        model: As for `classify`.
+        text: As for `classify`.
+        label: The column of true labels.
+        label_map: Labels to rename first, such as `{1: "positive", 0: "negative"}`.
     """
     frames.check_frame(frame)
     scorer = _Scorer(model, text)

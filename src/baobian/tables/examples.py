@@ -44,7 +44,16 @@ def select_examples(
     mapping: Mapping[str, str] | None = None,
     keep_filler: bool = False,
 ) -> Examples:
-    """Label the comments from a label or rating column, spelled as in `classes` if given."""
+    """Return the rows that have a comment and a label, and say why the others are left out.
+
+    Args:
+        comments: What `read_comments` returns.
+        label: The column of labels, by name or by number from 1. By default it is recognised.
+        rating: A column of ratings to take the labels from instead. Middle ones are left out.
+        classes: A model's classes. Labels are spelled as these are, or else left out.
+        mapping: Labels to rename first, such as `{"1": "positive"}`.
+        keep_filler: Keep the rows that hold only a platform's filler, such as 系统默认好评.
+    """
     column, is_rating = _choose_column(comments, label, rating)
     if column in comments.roles.text:
         raise InputError(
