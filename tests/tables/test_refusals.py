@@ -36,7 +36,7 @@ def stray_cell():
     with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
         sheet = book.add_worksheet()
         sheet.write(0, 0, "评论")
-        sheet.write(50_000, 1_500, "x")
+        sheet.write(24_999, 999, "x")
     return file.getvalue()
 
 
@@ -64,7 +64,7 @@ CAUSES = {
     "deep JSON": ('[{"text":' + "[" * 70 + "]" * 70 + "}]", "64 levels"),
     "deep JSON Lines": ('{"text":"好"}\n{"a":' + "[" * 70 + "]" * 70 + "}", "Row 2 .* 64 levels"),
     "bottomless JSON": ("[" * 100_000, "64 levels"),
-    "a stray cell": (stray_cell(), "row 50,001 and column 1,501"),
+    "a stray cell": (stray_cell(), "row 25,000 and column 1,000"),
 }
 
 

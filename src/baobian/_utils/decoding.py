@@ -6,22 +6,38 @@ import chardet
 
 from baobian.errors import InputError
 
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "gb18030", "big5hkscs")
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "gb18030", "big5hkscs")
+# Windows added € to Big5, and chardet rules Big5 out on seeing it. The stand-in is 戶 in Big5,
+# and is valid in the other encodings wherever these two bytes are.
+_BIG5_EURO, _STAND_IN = b"\xa3\xe1", b"\xa4\xe1"
 
 
 def detect_encoding(sample: bytes, name: str) -> str:
     """Return the encoding of some bytes from the file that messages call `name`."""
     found = chardet.detect(
-        sample, include_encodings=_ENCODINGS, no_match_encoding="utf-8", compat_names=False
+        sample.replace(_BIG5_EURO, _STAND_IN),
+        include_encodings=_ENCODINGS,
+        no_match_encoding=None,
+        compat_names=False,
     )
     if found["encoding"] is None:
-        kind = found["mime_type"] or ""
-        what = "a picture" if kind.startswith("image/") else "binary data or full of NUL bytes"
         raise InputError(
-            f"{name} is {what} ({kind}), so it cannot be read as text. "
+            f"{name} {_fault(sample, found['mime_type'] or '')}. "
             "Export it as CSV UTF-8 or xlsx; if it is an archive, unpack it first."
         )
-    return found["encoding"]
+    is_windows_big5 = found["encoding"] == "big5hkscs" and _BIG5_EURO in sample
+    return "cp950" if is_windows_big5 else found["encoding"]
+
+
+def _fault(sample: bytes, kind: str) -> str:
+    if kind.startswith("image/"):
+        return f"is a picture ({kind}), so it cannot be read as text"
+    if b"\0" in sample or kind != "application/octet-stream":
+        return f"is binary data or full of NUL bytes ({kind}), so it cannot be read as text"
+    return (
+        "has a character that fits no encoding of the rest: a damaged one, one from a file "
+        "in another encoding, or a € as Windows saves it in GBK"
+    )
 
 
 def undecodable(error: UnicodeDecodeError, name: str, encoding: str, line: int = 1) -> InputError:

@@ -40,7 +40,7 @@ class Batch:
         """Return a column's values. A dotted name reaches into nested objects."""
         if name in self.columns:
             column = self.columns[name]
-            return column.to_pylist() if is_arrow(column) else column
+            return _from_arrow(column) if is_arrow(column) else column
         parent, _, key = name.rpartition(".")
         if not parent:
             return [None] * len(self)
@@ -85,6 +85,15 @@ def _plain(cell: Any) -> Any:
     if hasattr(cell, "dtype"):  # one of NumPy's
         cell = cell.tolist()
     return encodable(cell) if isinstance(cell, str) else cell
+
+
+def _from_arrow(column: Column) -> list[Any]:
+    try:
+        return column.to_pylist()
+    except (OverflowError, ValueError):  # a date that Python cannot hold, such as the year 0
+        if len(column) == 1:
+            return [column.to_string(skip_new_lines=True).strip("[]")]
+        return _from_arrow(column[: len(column) // 2]) + _from_arrow(column[len(column) // 2 :])
 
 
 def is_arrow(column: Column) -> bool:

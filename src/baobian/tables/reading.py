@@ -14,7 +14,7 @@ from typing import IO, Any
 from baobian._utils import progress
 from baobian.errors import InputError
 from baobian.tables.batch import Batch
-from baobian.tables.formats import delimited, markup, records
+from baobian.tables.formats import danmaku, delimited, markup, records
 from baobian.tables.formats.source import Source
 
 File = str | os.PathLike[str] | IO[bytes]
@@ -67,8 +67,8 @@ def open_table(
     Args:
         file: A path, "-" for standard input, or a binary file object.
         name: What messages call the file. By default, the last part of its path.
-        sheet: A workbook's sheet, by name or by number from "1". By default, the first with
-            comments.
+        sheet: A workbook's sheet or a database's table, by name or by number from "1". By
+            default, the first with comments.
         expected: Column names that the caller knows of, which help to find an unusual header.
 
     Raises:
@@ -79,18 +79,21 @@ def open_table(
     ...     table.read().texts("评论")
     ['太慢了']
     """
+    expected = [column for column in expected if not column.isdecimal()]  # those are positions
     with ExitStack() as stack:
+        path = None
         if not isinstance(file, str | os.PathLike):
             stream, default_name = file, "the file"
         elif os.fspath(file) == "-":
             stream, default_name = sys.stdin.buffer, "standard input"
         else:
-            stream, default_name = stack.enter_context(_open(Path(file))), Path(file).name
+            path = Path(file)
+            stream, default_name = stack.enter_context(_open(path)), path.name
         if not stream.seekable():
             copy = stack.enter_context(tempfile.TemporaryFile())
             shutil.copyfileobj(stream, copy)
             stream = copy
-        yield Table(Source(stream, name or default_name), sheet, expected)
+        yield Table(Source(stream, name or default_name, path), sheet, expected)
 
 
 def _open(path: Path) -> IO[bytes]:
@@ -112,6 +115,10 @@ def _batches(source: Source, sheet: str | None, expected: Collection[str]) -> It
         from baobian.tables.formats import excel
 
         return excel.batches(source, expected, sheet)
+    if source.read(0, 16) == b"SQLite format 3\0":
+        from baobian.tables.formats import database
+
+        return database.batches(source, expected, sheet)
     if sheet is not None:
         raise InputError(f"{source.name} is not a workbook with sheets. Leave out --sheet.")
     if signature == b"PAR1":
@@ -129,6 +136,8 @@ def _batches(source: Source, sheet: str | None, expected: Collection[str]) -> It
         )
     if records.is_json(source):
         return records.batches(source, expected)
+    if danmaku.is_danmaku(source):
+        return danmaku.batches(source)
     if markup.is_markup(source):
         return markup.batches(source, expected)
     return delimited.batches(source, expected)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from baobian.parsing.cells import as_text
 from baobian.tables import limits
 from baobian.tables.detect import names
+from baobian.tables.formats.threads import is_product, text_keys
 
 
 class Candidate(NamedTuple):
@@ -34,7 +35,7 @@ def is_page(record: Any, expected: Collection[str]) -> bool:
     if not isinstance(record, dict) or is_too_deep([record]) or _is_comment(record, expected):
         return False
     best = find_rows(record, expected)
-    return best.has_comments and best.has_objects and best.size > 1
+    return best.has_comments and best.has_objects and best.size > 1 and not is_product(record)
 
 
 def is_too_deep(values: list[Any]) -> bool:
@@ -97,7 +98,11 @@ def _table_in(value: dict[str, Any]) -> list[dict[str, Any]] | None:
 
 
 def _is_comment(record: dict[str, Any], expected: Collection[str]) -> bool:
-    return any(isinstance(item, str) and _is_text(key, expected) for key, item in record.items())
+    worded = text_keys(record)
+    return any(
+        (isinstance(item, str) or key in worded) and _is_text(key, expected)
+        for key, item in record.items()
+    )
 
 
 def _is_text(key: str, expected: Collection[str]) -> bool:

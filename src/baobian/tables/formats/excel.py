@@ -1,46 +1,33 @@
 """Reading xlsx and xls workbooks."""
 
-import logging
+import io
 import re
 import zipfile
 import zlib
+from collections import defaultdict
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from itertools import islice
 from typing import IO, Any
 
-from python_calamine import (
-    CalamineError,
-    CalamineSheet,
-    CalamineWorkbook,
-    SheetTypeEnum,
-    SheetVisibleEnum,
-)
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from baobian.errors import InputError
-from baobian.parsing.cells import filled
 from baobian.tables import limits
 from baobian.tables.batch import BATCH_ROWS, Batch
-from baobian.tables.detect import layout, names
-from baobian.tables.formats import grid
+from baobian.tables.detect.layout import Row
+from baobian.tables.formats import grid, sheets
+from baobian.tables.formats.merged import Covered, filled_down
 from baobian.tables.formats.source import Source
-
-log = logging.getLogger(__name__)
 
 _CELL_WITH_VALUE = re.compile(rb' r="([A-Z]{1,3})([0-9]{1,9})"[^<>/]*>')
 
 
 def batches(source: Source, expected: Collection[str], sheet: str | None) -> Iterator[Batch]:
     try:
-        if source.size > limits.WORKBOOK_BYTES:
-            raise _too_large(source.name, source.size)
-        if source.read(0, 2) == b"PK":
-            _check_archive(source)
-        source.file.seek(0)
-        workbook = CalamineWorkbook.from_filelike(source.file)
-        if sheet is None:
-            chosen = _likeliest_sheet(workbook, source.name, expected)
-        else:
-            chosen = _named_sheet(workbook, source.name, sheet)
+        book = _Workbook(source)
+        title = sheets.choose(book, source.name, sheet, expected)
+        is_merged = bool(book.sheet(title).merged_cell_ranges)
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
         # A password wraps a workbook in the container of xls, and calamine cannot tell the two.
         locked = "" if source.read(0, 2) == b"PK" else "password-protected, "
@@ -48,7 +35,8 @@ def batches(source: Source, expected: Collection[str], sheet: str | None) -> Ite
             f"{source.name} is {locked}damaged or not a workbook ({error}). "
             "Open it in Excel and save a copy as xlsx with no password, or download it again."
         ) from error
-    for batch in grid.batches(_chunks(chosen, source.name), source.name, expected):
+    found = grid.batches(_chunks(book, title), source.name, expected)
+    for batch in filled_down(found) if is_merged else found:
         columns = {name: list(map(_value, cells)) for name, cells in batch.columns.items()}
         yield Batch(columns, batch.numbers, batch.done)
 
@@ -60,67 +48,74 @@ def _value(cell: Any) -> Any:
     return None if cell == "" else cell
 
 
-def _chunks(sheet: CalamineSheet, name: str) -> Iterator[grid.Chunk]:
-    if sheet.end is None:
-        return
-    if sheet.width > limits.COLUMNS:
-        raise limits.too_many_columns(name)
-    rows, count = sheet.iter_rows(), 0
+class _Workbook:
+    def __init__(self, source: Source) -> None:
+        if source.size > limits.WORKBOOK_BYTES:
+            raise _too_large(source.name, source.size)
+        if source.read(0, 2) == b"PK":
+            _check_archive(source)
+        source.file.seek(0)
+        book = CalamineWorkbook.from_filelike(source.file)
+        self.source = source
+        self.sheet = lru_cache(maxsize=1)(book.get_sheet_by_name)
+        self.titles = book.sheet_names
+        self.offered = [
+            sheet.name
+            for sheet in book.sheets_metadata
+            if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
+        ]
+
+    def height(self, title: str) -> int:
+        return self.sheet(title).height
+
+    def rows(self, title: str) -> Iterator[Row]:
+        """Yield the rows from the top of the sheet, and from the first column with a value."""
+        sheet = self.sheet(title)
+        if sheet.start is None or sheet.end is None:
+            return
+        if sheet.width > limits.COLUMNS:
+            raise limits.too_many_columns(self.source.name)
+        merges = defaultdict(list)
+        for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
+            if sheet.start[1] <= column <= sheet.end[1]:
+                merges[top].append((column - sheet.start[1], bottom))
+        covering: dict[int, tuple[int, Covered]] = {}  # by column: its last row, its value
+        rows, unformatted = sheet.iter_rows(), None
+        for number in range(sheet.end[0] + 1):
+            try:
+                row = next(rows)
+            except OverflowError:  # a phone number, say, in a column formatted as hours
+                unformatted = unformatted or self._unformatted(title, number)
+                row = unformatted[number]
+            for column, (bottom, cell) in covering.items():
+                if number <= bottom:
+                    row[column] = cell
+            for column, bottom in merges.get(number, ()):
+                covering[column] = bottom, Covered.by(row[column])
+            yield row
+
+    def _unformatted(self, title: str, number: int) -> list[list[Any]]:
+        """Return a sheet's rows as a copy of the workbook without its styles gives them."""
+        if self.source.read(0, 2) != b"PK":
+            raise InputError(
+                f"Row {number + 1:,} of {self.source.name} has a number too large for its format "
+                "of hours. Change that format, or save the file as xlsx."
+            )
+        file = io.BytesIO()
+        with zipfile.ZipFile(self.source.file) as archive, zipfile.ZipFile(file, "w") as copy:
+            for part in archive.namelist():
+                if not part.endswith("styles.xml"):
+                    copy.writestr(part, archive.read(part))
+        file.seek(0)
+        return list(CalamineWorkbook.from_filelike(file).get_sheet_by_name(title).iter_rows())
+
+
+def _chunks(book: _Workbook, title: str) -> Iterator[grid.Chunk]:
+    rows, count = book.rows(title), 0
     while chunk := list(islice(rows, BATCH_ROWS)):
-        for count, row in enumerate(chunk, count + 1):  # noqa: B020
-            if any(isinstance(cell, str) and len(cell) > limits.CELL_CHARACTERS for cell in row):
-                raise limits.cell_too_long(f"Row {count:,} of {name}")
-        yield grid.Chunk(list(chunk), count / (sheet.end[0] + 1))
-
-
-def _named_sheet(workbook: CalamineWorkbook, name: str, sheet: str) -> CalamineSheet:
-    titles = workbook.sheet_names
-    if sheet in titles:
-        return workbook.get_sheet_by_name(sheet)
-    if sheet.isdecimal() and 1 <= int(sheet) <= len(titles):
-        return workbook.get_sheet_by_index(int(sheet) - 1)
-    raise InputError(
-        f"{name} has no sheet {sheet!r}. Its sheets are {', '.join(titles)}. "
-        "Choose one with --sheet."
-    )
-
-
-def _likeliest_sheet(
-    workbook: CalamineWorkbook, name: str, expected: Collection[str]
-) -> CalamineSheet:
-    """Choose the first visible sheet that has a comment column, or else the longest."""
-    sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-    titles = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
-    chosen = None
-    for title in titles or workbook.sheet_names:
-        sheet = workbook.get_sheet_by_name(title)
-        if _has_comments(sheet, expected):
-            chosen = sheet
-            break
-        if chosen is None or sheet.height > chosen.height:
-            chosen = sheet
-    if chosen is None:
-        raise InputError(f"{name} is empty: it has no sheets. Export it again.")
-    if others := [title for title in titles if title != chosen.name]:
-        log.info(
-            "Reading sheet %r of %s. Choose another with --sheet: %s.",
-            chosen.name,
-            name,
-            ", ".join(others),
-        )
-    return chosen
-
-
-def _has_comments(sheet: CalamineSheet, expected: Collection[str]) -> bool:
-    rows = [row for row in sheet.to_python(nrows=layout.HEAD_ROWS) if filled(row)]
-    position = layout.find_header(rows, expected) if rows else None
-    if position is None or position == len(rows) - 1:
-        return False
-    header = filled(rows[position])
-    if expected:
-        return any(cell in expected for cell in header)
-    # A sheet of notes is often headed 项目 and 内容.
-    return any(names.rank(cell, "text") in (0, 1) for cell in header) and header[1:] != ["内容"]
+        limits.check_cells(chunk, range(count + 1, count + len(chunk) + 1), book.source.name)
+        count += len(chunk)
+        yield grid.Chunk(chunk, min(count / book.height(title), 1))
 
 
 def _check_archive(source: Source) -> None:
@@ -143,25 +138,27 @@ def _check_archive(source: Source) -> None:
 
 
 def _check_part(xml: IO[bytes], name: str) -> None:
-    height = width = untagged = 0
+    height = width = values = untagged = 0
     tail = b""
     while block := xml.read(2**20):
         untagged = 0 if b"<" in block else untagged + len(block)
         if untagged > 4 * limits.CELL_CHARACTERS:
             raise limits.cell_too_long(name)
         if cells := _CELL_WITH_VALUE.findall(tail + block):
+            values += len(cells)
             letters, digits = zip(*cells, strict=True)
             width = max(width, *map(_column_number, set(letters)))
             height = max(height, *map(int, set(digits)))
         tail = block[-200:]
         if width > limits.COLUMNS:
             raise limits.too_many_columns(name)
-        if width * height > limits.SHEET_CELLS:
-            raise InputError(
-                f"A sheet of {name} reaches row {height:,} and column {width:,}, and the limit is "
-                f"{limits.SHEET_CELLS:,} cells. Delete stray cells far from the table, or save it "
-                "as CSV, which may be any size."
-            )
+    limit = limits.SHEET_CELLS if width * height < 50 * values else limits.SPARSE_SHEET_CELLS
+    if width * height > limit:
+        raise InputError(
+            f"A sheet of {name} reaches row {height:,} and column {width:,}, and the limit is "
+            f"{limit:,} cells. Delete stray cells far from the table, or save it as CSV, "
+            "which may be any size."
+        )
 
 
 def _column_number(letters: bytes) -> int:

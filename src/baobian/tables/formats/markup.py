@@ -8,6 +8,7 @@ from baobian.errors import InputError
 from baobian.tables import limits
 from baobian.tables.batch import Batch
 from baobian.tables.formats import grid
+from baobian.tables.formats.merged import Covered, filled_down
 from baobian.tables.formats.source import Source
 
 _OPENING = re.compile(r"\s*<(?:!doctype|\?xml|html|head|meta|body|style|table)\b", re.IGNORECASE)
@@ -21,13 +22,14 @@ def batches(source: Source, expected: Collection[str]) -> Iterator[Batch]:
     parser = _Tables(source.name)
     parser.feed(source.text())
     parser.close()
+    parser.handle_endtag("table")  # which an export may leave out
     if not any(parser.tables):
         raise InputError(
             f"{source.name} is a web page or XML with no table in it, perhaps a sign-in page that "
             "was saved in place of the export. Download the export again."
         )
     rows = max(parser.tables, key=len)
-    return grid.batches(grid.chunked(rows), source.name, expected)
+    return filled_down(grid.batches(grid.chunked(rows), source.name, expected))
 
 
 class _Tables(HTMLParser):
@@ -36,7 +38,8 @@ class _Tables(HTMLParser):
         self.name = name
         self.tables: list[list[list[str]]] = [[]]
         self.pieces: list[str] | None = None  # of the cell that is open
-        self.span = 1
+        self.width = self.height = 1  # of that cell
+        self.covering: dict[int, tuple[int, Covered]] = {}  # by column: its last row, its value
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if tag == "br":
@@ -44,15 +47,21 @@ class _Tables(HTMLParser):
         elif tag == "table":
             self._close_cell()
             self.tables.append([])
+            self.covering.clear()
         elif tag in ("tr", "row"):
             self._close_cell()
             self.tables[-1].append([])
+            self._cover()
         elif tag in ("td", "th", "cell") and self.tables[-1]:
             self._close_cell()
             counts = {key: int(value[:6]) for key, value in attrs if value and value.isdecimal()}
             row = self.tables[-1][-1]
-            row += [""] * (counts.get("ss:index", 0) - 1 - len(row))
-            self.pieces, self.span = [], counts.get("colspan", 1)
+            while len(row) < min(counts.get("ss:index", 0) - 1, limits.COLUMNS):
+                row.append("")
+                self._cover()
+            self.pieces = []
+            self.width = counts.get("colspan", 1 + counts.get("ss:mergeacross", 0))
+            self.height = counts.get("rowspan", 1 + counts.get("ss:mergedown", 0))
 
     def handle_endtag(self, tag: str) -> None:
         if tag in ("td", "th", "cell", "tr", "table"):
@@ -62,11 +71,20 @@ class _Tables(HTMLParser):
         if self.pieces is not None:
             self.pieces.append(data)
 
+    def _cover(self) -> None:
+        """Add the cells that come next in the row, if a merged cell above takes their place."""
+        rows = self.tables[-1]
+        while (above := self.covering.get(len(rows[-1]))) and above[0] >= len(rows):
+            rows[-1].append(above[1])
+
     def _close_cell(self) -> None:
         if self.pieces is None:
             return
         text, rows = "".join(self.pieces).strip(), self.tables[-1]
-        rows[-1] += [text] + [""] * (self.span - 1)
+        for cell in [text] + [""] * (min(self.width, limits.COLUMNS + 1) - 1):
+            self.covering[len(rows[-1])] = len(rows) + self.height - 1, Covered.by(cell)
+            rows[-1].append(cell)
+        self._cover()
         self.pieces = None
         if len(text) > limits.CELL_CHARACTERS:
             raise limits.cell_too_long(f"Row {len(rows):,} of {self.name}")

@@ -21,10 +21,12 @@ _BATCH_BYTES = 8 * 2**20
 def batches(source: Source) -> Iterator[Batch]:
     try:
         # With a buffer, a huge row group is read piece by piece.
-        file = pq.ParquetFile(source.file, buffer_size=2**20, pre_buffer=False)
+        file = pq.ParquetFile(
+            source.file, buffer_size=2**20, pre_buffer=False, coerce_int96_timestamp_unit="us"
+        )
         if len(file.schema_arrow) > limits.COLUMNS:
             raise limits.too_many_columns(source.name)
-        start = 1
+        start, instants = 1, _instants(file)
         for group in range(file.num_row_groups):
             about = file.metadata.row_group(group)
             fitting = _BATCH_BYTES * about.num_rows // max(about.total_byte_size, 1)
@@ -34,6 +36,8 @@ def batches(source: Source) -> Iterator[Batch]:
                 columns: dict[str, Column] = {}
                 for name, column in zip(rows.schema.names, rows.columns, strict=True):
                     _check_lengths(column, start, source.name)
+                    if name in instants:
+                        column = column.cast(pa.timestamp("us", "UTC"))
                     columns[free_name(name, columns)] = column
                 end = start + len(rows)
                 yield Batch(columns, range(start, end), (end - 1) / file.metadata.num_rows)
@@ -42,6 +46,13 @@ def batches(source: Source) -> Iterator[Batch]:
         raise InputError(
             f"{source.name} is a damaged or incomplete Parquet file ({error}). Export it again."
         ) from error
+
+
+def _instants(file: pq.ParquetFile) -> set[str]:
+    """Return the INT96 columns, which Spark and Hive write in UTC with no word of it."""
+    if b"ARROW:schema" in (file.metadata.metadata or {}):  # Arrow notes the zone, if there is one
+        return set()
+    return {column.path for column in file.schema if column.physical_type == "INT96"}
 
 
 def _check_lengths(column: pa.Array, start: int, name: str) -> None:

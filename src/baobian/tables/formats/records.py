@@ -13,6 +13,7 @@ from baobian.tables import limits
 from baobian.tables.batch import BATCH_ROWS, Batch
 from baobian.tables.formats import documents, grid
 from baobian.tables.formats.source import Source
+from baobian.tables.formats.threads import Record, Threads, nests_comments
 
 log = logging.getLogger(__name__)
 
@@ -43,8 +44,7 @@ def batches(source: Source, expected: Collection[str]) -> Iterator[Batch]:
 
 
 def _lines(source: Source, expected: Collection[str]) -> Iterator[Batch]:
-    keys: dict[str, None] = {}
-    paged = None
+    table, paged = _Records(source.name), None
     for block in source.blocks():
         lines = enumerate(block.lines, block.first_line)
         values = {at: _parse(line, source.name, at) for at, line in lines if line.strip()}
@@ -56,7 +56,7 @@ def _lines(source: Source, expected: Collection[str]) -> Iterator[Batch]:
             pages = [_rows_in(page, source.name, expected).rows for page in records]
             numbers = [number for number, rows in zip(numbers, pages, strict=True) for _ in rows]
             records = list(chain.from_iterable(pages))
-        yield from _tabulate(records, numbers, keys, source.name, block.done)
+        yield from table.batches(records, numbers, block.done)
 
 
 def _document(source: Source, expected: Collection[str]) -> Iterator[Batch]:
@@ -70,7 +70,7 @@ def _document(source: Source, expected: Collection[str]) -> Iterator[Batch]:
     if records and all(isinstance(record, list) for record in records):
         rows = [["" if cell is None else cell for cell in row] for row in records]
         return grid.batches(grid.chunked(rows), source.name, expected)
-    return _tabulate(records, range(1, len(records) + 1), {}, source.name, 1.0)
+    return _Records(source.name).batches(records, range(1, len(records) + 1), 1.0)
 
 
 def _without_call(text: str) -> str:
@@ -84,30 +84,36 @@ def _rows_in(document: Any, name: str, expected: Collection[str]) -> documents.C
     return documents.find_rows(document, expected)
 
 
-def _tabulate(
-    records: list[Any], numbers: Sequence[int], keys: dict[str, None], name: str, done: float
-) -> Iterator[Batch]:
-    """Turn records into batches, adding to `keys` each key that is new."""
-    records = [record if isinstance(record, dict) else {"text": record} for record in records]
-    keys.update(dict.fromkeys(chain.from_iterable(records)))
-    if len(keys) > limits.COLUMNS:
-        raise limits.too_many_columns(name)
-    for start in range(0, len(records), BATCH_ROWS):
-        part = slice(start, start + BATCH_ROWS)
-        columns = {key: [record.get(key) for record in records[part]] for key in keys}
-        yield _checked(Batch(columns, numbers[part], done), name)
+class _Records:
+    """Turns records into batches, with a column for each key that it has seen."""
 
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.keys: dict[str, None] = {}
+        self.threads = Threads(name)
 
-def _checked(batch: Batch, name: str) -> Batch:
-    """Refuse a cell past a limit."""
-    for cells in batch.columns.values():
-        for number, cell in zip(batch.numbers, cells, strict=True):
-            if isinstance(cell, str):
-                if len(cell) > limits.CELL_CHARACTERS:
-                    raise limits.cell_too_long(f"Row {number:,} of {name}")
-            elif isinstance(cell, dict | list) and documents.is_too_deep([cell]):
-                raise limits.nested_too_deep(f"Row {number:,} of {name}")
-    return batch
+    def batches(self, values: list[Any], numbers: Sequence[int], done: float) -> Iterator[Batch]:
+        records = [value if isinstance(value, dict) else {"text": value} for value in values]
+        self._check_depth(records, numbers)
+        nesting = list(filter(nests_comments, set(chain.from_iterable(records))))
+        if any(isinstance(record.get(key), dict | list) for key in nesting for record in records):
+            threads = self.threads.unfold(records)
+            numbers = [number for number, rows in zip(numbers, threads, strict=True) for _ in rows]
+            records = list(chain.from_iterable(threads))
+        limits.check_cells(map(dict.values, records), numbers, self.name)
+        self.keys.update(dict.fromkeys(chain.from_iterable(records)))
+        if len(self.keys) > limits.COLUMNS:
+            raise limits.too_many_columns(self.name)
+        for start in range(0, len(records), BATCH_ROWS):
+            part = slice(start, start + BATCH_ROWS)
+            columns = {key: [record.get(key) for record in records[part]] for key in self.keys}
+            yield Batch(columns, numbers[part], done)
+
+    def _check_depth(self, records: list[Record], numbers: Sequence[int]) -> None:
+        if documents.is_too_deep(records):
+            rows = zip(numbers, records, strict=True)
+            number = next(number for number, record in rows if documents.is_too_deep([record]))
+            raise limits.nested_too_deep(f"Row {number:,} of {self.name}")
 
 
 def _parse(text: str, name: str, line: int) -> list[Any]:

@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import IO, NamedTuple
 
 from baobian._utils.decoding import detect_encoding, undecodable
@@ -28,8 +28,9 @@ class Block(NamedTuple):
 class Source:
     """A seekable binary file, with the name that messages call it by."""
 
-    def __init__(self, file: IO[bytes], name: str) -> None:
+    def __init__(self, file: IO[bytes], name: str, path: Path | None = None) -> None:
         self.file = file
+        self.path = path
         self.name = name
         self.suffix = PurePath(name).suffix.lower()
         self.size = file.seek(0, os.SEEK_END)

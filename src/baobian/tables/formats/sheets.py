@@ -1,0 +1,60 @@
+"""Choosing among the sheets of a workbook, or the tables of a database."""
+
+import logging
+from collections.abc import Collection, Iterator
+from itertools import islice
+from typing import Protocol
+
+from baobian.errors import InputError
+from baobian.parsing.cells import filled
+from baobian.tables.detect import layout, names
+
+log = logging.getLogger(__name__)
+
+
+class Book(Protocol):
+    """A file that holds several tables."""
+
+    titles: list[str]  # all of them, in the order that --sheet counts
+    offered: list[str]  # those that may be read unasked, the likeliest first
+
+    def height(self, title: str) -> int: ...
+
+    def rows(self, title: str) -> Iterator[layout.Row]: ...
+
+
+def choose(book: Book, name: str, sheet: str | None, expected: Collection[str]) -> str:
+    """Return the title that `sheet` names, or the first with a comment column, or the longest."""
+    if not book.titles:
+        raise InputError(f"{name} is empty: it has no sheets. Export it again.")
+    if sheet is not None:
+        return _named(book.titles, name, sheet)
+    titles = book.offered or book.titles
+    chosen = next((title for title in titles if _has_comments(book.rows(title), expected)), None)
+    chosen = chosen or max(titles, key=book.height)
+    if others := ", ".join(title for title in book.offered if title != chosen):
+        log.info("Reading sheet %r of %s. Choose another with --sheet: %s.", chosen, name, others)
+    return chosen
+
+
+def _named(titles: list[str], name: str, sheet: str) -> str:
+    if sheet in titles:
+        return sheet
+    if sheet.isdecimal() and 1 <= int(sheet) <= len(titles):
+        return titles[int(sheet) - 1]
+    raise InputError(
+        f"{name} has no sheet {sheet!r}. Its sheets are {', '.join(titles)}. "
+        "Choose one with --sheet."
+    )
+
+
+def _has_comments(sheet: Iterator[layout.Row], expected: Collection[str]) -> bool:
+    rows = list(islice(filter(filled, sheet), layout.HEAD_ROWS))
+    position = layout.find_header(rows, expected) if rows else None
+    if position is None or position == len(rows) - 1:
+        return False
+    header = filled(rows[position])
+    if expected:
+        return any(cell in expected for cell in header)
+    # A sheet of notes is often headed 项目 and 内容.
+    return any(names.rank(cell, "text") in (0, 1) for cell in header) and header[1:] != ["内容"]
