@@ -42,7 +42,13 @@ def demo(tmp_path_factory):
 def test_the_example_shows_everything(demo):
     _, summary = demo
     assert summary["rows"] == summary["analysed"] + sum(summary["set_aside"].values()) == 367
-    assert summary["set_aside"] == {"empty": 4, "placeholder": 17, "unknown": 0, "duplicate": 13}
+    assert summary["set_aside"] == {
+        "empty": 4,
+        "placeholder": 17,
+        "unknown": 0,
+        "duplicate": 14,
+        "advert": 0,
+    }
     assert summary["complaint_rate"]["method"] != "audit"  # its labels are never guessed at
     assert summary["topics"][0]["name"] == "红包"
     assert len(summary["topics"][0]["quotes"]) == 3

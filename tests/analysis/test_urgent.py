@@ -47,7 +47,7 @@ def test_a_denial_or_a_figure_of_speech_is_no_threat(text):
     [
         *("13800138000", "138-0013-8000", "138 0013 8000", "+86 13800138000", "010-12345678"),
         *("１３８００１３８０００", "11010519491231002X", "110105 19491231 002X"),
-        *("li.lei@example.com", "li＠example.com", "138<b>0013</b>8000"),
+        *("li.lei@example.com", "li＠example.com", "138\n0013\n8000"),
     ],
 )
 def test_contact_details_are_masked(secret):

@@ -2,6 +2,7 @@ import pytest
 
 from baobian.errors import InputError
 from baobian.tables import select_examples
+from baobian.tables.own_words import own_words
 from benchmarks.common import CORPORA
 from tests.shared import corpus
 from tests.tables.files import COMMENTS, read
@@ -56,14 +57,14 @@ def test_every_role_is_found_in_a_shop_export():
     assert (roles.rating, roles.date, roles.group) == ("评分", "评价时间", "店铺")
 
 
-def test_a_follow_up_is_pointed_out_and_joined_without_the_filler(caplog):
+def test_a_follow_up_is_read_with_its_review_or_else_pointed_out(caplog):
     content = table(
         评论=["很好", "此用户未填写评价内容", "系统默认好评"], 追评=["坏了", "太慢了", ""]
     )
     with caplog.at_level("INFO"):
-        read(content)
+        read(content, text=["评论"])
     assert "--text 评论 --text 追评" in caplog.text
-    assert read(content, text=["评论", "追评"]).texts == ["很好\n坏了", "太慢了", "系统默认好评"]
+    assert read(content).texts == ["很好\n坏了", "太慢了", "系统默认好评"]
 
 
 def test_a_real_ambiguity_lists_the_candidates_with_a_sample():
@@ -110,5 +111,5 @@ def test_a_category_beside_a_rating_is_not_assumed_to_be_the_label():
 def test_each_corpus_reads_with_no_flags(name):
     rows = corpus(name, "test").head(300)
     examples = select_examples(read(rows.to_csv(index=False)))
-    assert examples.texts == rows["text"].tolist()
+    assert examples.texts == own_words([rows["text"].tolist()])
     assert examples.labels == rows["label"].tolist()

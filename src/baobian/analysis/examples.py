@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from baobian.analysis.masking import presentable
+from baobian.analysis.export import Export
 from baobian.analysis.quotes import Excerpt, excerpt, most_typical, quote
 from baobian.analysis.reading import Annotations
 from baobian.analysis.summary import Queue, Topic
@@ -18,16 +18,8 @@ _MOST_TOPICS_WITH_EXAMPLES = 60
 class Excerpts:
     """Cuts excerpts from the comments, with each one's date, group and rating."""
 
-    def __init__(
-        self,
-        reading: Annotations,
-        dates: np.ndarray,
-        groups: list[str] | None,
-        stars: np.ndarray,
-        numbers: list[int],
-    ) -> None:
-        self.numbers = numbers  # of the rows in their files
-        self.reading, self.dates, self.groups, self.stars = reading, dates, groups, stars
+    def __init__(self, reading: Annotations, export: Export) -> None:
+        self.reading, self.export = reading, export
         self._by_row = np.bincount(reading.opinions["row"])
         self._by_clause = np.bincount(reading.opinions["clause"])
 
@@ -91,13 +83,15 @@ class Excerpts:
     def _excerpt(self, row: int, clause: int | None, reason: str | None = None) -> Excerpt:
         span = [0, 0] if clause is None else self.reading.clauses.spans[clause].tolist()
         text, start, end = excerpt(self.reading.shown[row], *span)
+        export = self.export
         return Excerpt(
-            row=int(self.numbers[row]),
+            row=int(export.numbers[row]),
             text=text,
             start=start,
             end=end,
-            date=None if np.isnat(self.dates[row]) else str(self.dates[row].astype("M8[D]")),
-            group=presentable(self.groups[row])[:30] or None if self.groups else None,
-            rating=None if np.isnan(self.stars[row]) else float(self.stars[row]),
+            date=None if np.isnat(export.dates[row]) else str(export.dates[row].astype("M8[D]")),
+            group=export.groups[0].cells[row][:30] or None if export.groups else None,
+            rating=None if np.isnan(export.stars[row]) else float(export.stars[row]),
             reason=reason,
+            source=export.source_of(row),
         )

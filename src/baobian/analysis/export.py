@@ -1,27 +1,36 @@
-"""One or several files read as one export, with the columns that an analysis uses."""
+"""Files, a frame or a list of texts as one export: what is known of each row before any model."""
 
 import logging
+import os
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import PurePath
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from baobian.analysis.duplicates import Repeats
+from baobian.analysis.masking import mask, mask_names
+from baobian.analysis.set_aside import SetAside, set_aside
 from baobian.base.algorithm import JoinedComments
 from baobian.classifier import CommentClassifier
+from baobian.classifier.arguments import texts_of
 from baobian.errors import InputError
+from baobian.explanation import Language
 from baobian.parsing.dates import read_dates
 from baobian.parsing.labels import clean_labels
-from baobian.tables import Batch, Comments, parse_ratings
-from baobian.tables.comments import choose_roles, join_texts
-from baobian.tables.detect.recognition import Profile
+from baobian.tables import Batch, Comments, free_name, parse_ratings, read_comments
+from baobian.tables.detect.companions import Companions, read_authors, read_likes
+from baobian.tables.own_words import blank_foreign
 
 log = logging.getLogger(__name__)
 
 MOST_ROWS = 500_000
+
+Source = str | os.PathLike[str] | Comments | pd.DataFrame | Iterable[Any]
 
 
 @dataclass(frozen=True)
@@ -32,77 +41,250 @@ class Column:
     cells: list[str]
 
 
-class Export:
-    """The rows of `files`, end to end."""
+@dataclass(frozen=True)
+class Columns:
+    """The names of the columns that were read."""
 
-    def __init__(self, files: Sequence[Comments], audit: str | None = None) -> None:
-        self.files, sample = _set_sample_apart(files, audit)
-        self.names = [PurePath(file.name).name for file in self.files]
-        self.texts = [text for file in self.files for text in file.texts]
+    text: list[str]
+    date: str | None
+    rating: str | None
+    group: str | None
+
+
+class Export:
+    """The rows of `source`, end to end.
+
+    Args:
+        source: A path; what `read_comments` returns; a list of either; a frame; or a list of texts.
+            A string in a list is a comment, so several files are given as `Path` objects.
+        text, date, rating, by: Columns, recognised if left out.
+        audit: A column of labels, in the export or in one file that is a sample of the others.
+        lang: The language of `warnings`.
+
+    Attributes:
+        texts: Each customer's own words, with a line each for a title and a follow-up.
+        comments: The text that positions count in: `texts`, but a list of texts unchanged.
+        dates, stars: When each row was written, or NaT; its rating out of five, or NaN.
+        groups: The columns to compare by, with their cells fit to be shown.
+        numbers, file_codes: Each row's number in its own table, and that table's position.
+        names: What to call each file, with its sheet if it has several. Empty without files.
+        warnings: Sentences on what changes the meaning of the figures. Add one with `warn`.
+
+    >>> export = Export(["太慢了<br>商家回复：亲，抱歉", "无", ""])
+    >>> export.texts, export.set_aside.tolist()
+    (['太慢了', '', ''], ['', 'placeholder', 'empty'])
+    """
+
+    def __init__(
+        self,
+        source: Source,
+        *,
+        text: Sequence[str] = (),
+        date: str | None = None,
+        rating: str | None = None,
+        by: Sequence[str] = (),
+        audit: str | None = None,
+        lang: Language = "zh",
+    ) -> None:
+        self.lang = lang
+        self.warnings: list[str] = []
+        expected = [name for name in (date, rating, audit, *by) if name]
+        tables, listed = _read(source, text, expected)
+        self.tables, sample = _set_sample_apart(tables, audit)
+        self.names = _names(self.tables)
+        self.texts = [text for table in self.tables for text in table.texts]
         if len(self.texts) > MOST_ROWS:
             raise InputError(
                 f"There are {len(self.texts):,} rows, and an analysis takes at most {MOST_ROWS:,}, "
                 "since it holds them all in memory. Analyse a shorter period or a random sample."
             )
-        self.numbers = [number for file in self.files for number in file.rows.numbers]
-        self.file_codes = np.repeat(range(len(self.files)), [len(f.texts) for f in self.files])
-        self.audit: list[str | None] | None = None
-        if audit and sample:
-            self.audit = _carry_over(sample, audit, self.texts)
-        elif audit:
-            self.audit = clean_labels(self.named(audit, "--audit").cells)
+        self.comments = listed or self.texts
+        self.numbers = [number for table in self.tables for number in table.rows.numbers]
+        self.file_codes = np.repeat(range(len(self.tables)), [len(t.texts) for t in self.tables])
 
-    def named(self, name: str, flag: str) -> Column:
-        return self._join([file.profile.require(name, flag) for file in self.files])
+        self.date_column = self._column(date, "date", "--date")
+        self.dates = self._read_dates()
+        self.rating_column = self._column(rating, "rating", "--rating")
+        self.stars = self._read_stars()
+        groups = [self._column(name, "group", "--by") for name in dict.fromkeys(by or [""])]
+        self.groups = [Column(each.name, mask_names(each.cells)) for each in groups if each]
+        self.audit = self._read_audit(audit, sample) if audit else None
+        self._warn_of_unread()
 
-    def recognised(self, role: str, flag: str) -> Column | None:
-        """Return the column that looks like the "date", "rating" or "group", and log it."""
-        names = [getattr(file.roles, role) for file in self.files]
-        if not any(names):
-            return None
-        column = self._join(names)
-        log.info("%ss: column %r (change with %s).", role.title(), column.name, flag)
-        return column
+    def warn(self, *, zh: str, en: str) -> None:
+        """Put a sentence at the top of the report and the workbook, and on standard error."""
+        if (sentence := mask(zh if self.lang == "zh" else en)) not in self.warnings:
+            self.warnings.append(sentence)
+            log.warning(en)
 
-    def dates(self, column: Column | None) -> np.ndarray:
-        return read_dates(column.cells) if column else np.full(len(self.texts), "NaT", "M8[s]")
+    @property
+    def columns(self) -> Columns:
+        return Columns(
+            text=list(dict.fromkeys(name for t in self.tables for name in t.roles.own_words)),
+            date=self.date_column.name if self.date_column else None,
+            rating=self.rating_column.name if self.rating_column else None,
+            group=self.groups[0].name if self.groups else None,
+        )
 
-    def stars(self, column: Column | None) -> np.ndarray:
-        """Return ratings out of five, or NaN. Each file may have a scale of its own."""
-        stars = np.full(len(self.texts), np.nan)
-        if column:
-            cells = np.array(column.cells, object)
-            for rows in (self.file_codes == code for code in range(len(self.files))):
-                stars[rows] = np.array(parse_ratings(cells[rows]).stars, float)
-            if np.isnan(stars).all():
-                log.warning("Column %r holds no ratings that could be read.", column.name)
-        return stars
+    @cached_property
+    def blanked(self) -> list[str]:
+        """`comments`, with spaces in place of whatever the customer did not write."""
+        if self.comments is self.texts:
+            return self.texts
+        return list(map(blank_foreign, self.comments))
+
+    @property
+    def set_aside(self) -> np.ndarray:
+        """For each row, "" if it counts, or else one of `set_aside.REASONS`."""
+        return self._set_aside.reasons
+
+    @property
+    def pasted(self) -> dict[int, int]:
+        """The first row of each pasted text, and how often it appears; the commonest first."""
+        return self._set_aside.pasted
+
+    @cached_property
+    def answered(self) -> pd.arrays.BooleanArray:
+        """Whether the shop or developer has replied, or NA where the export does not show it."""
+        pairs = zip(self.tables, self._companions, strict=True)
+        marks = [mark for table, found in pairs for mark in found.answered(table.rows, table.roles)]
+        return pd.array(marks, "boolean")
+
+    @cached_property
+    def likes(self) -> np.ndarray:
+        """How many readers liked each comment, or NaN where the export does not show it."""
+        shown = np.array([found.likes is not None for found in self._companions])
+        return np.where(shown[self.file_codes], read_likes(self._companion("likes")), np.nan)
+
+    @cached_property
+    def versions(self) -> list[str]:
+        """The version of the app that each comment is about, or ""."""
+        return mask_names(self._companion("version"))
+
+    def source_of(self, row: int) -> str | None:
+        """Return the file and sheet to name beside a row's number, if it could be in several."""
+        several = len(self.tables) > 1 or self.tables[0].sheet
+        return self.names[self.file_codes[row]] if several else None
 
     def for_model(self, model: CommentClassifier) -> JoinedComments:
         """Return the comments, beside any side columns that the model learned from."""
-        return JoinedComments.concatenate(file.joined(model.side_names) for file in self.files)
+        return JoinedComments.concatenate(table.joined(model.side_names) for table in self.tables)
 
-    def columns(self) -> dict[str, list[Any]]:
-        """Return every column of every file, blank where a file does not have it."""
-        names = dict.fromkeys(name for file in self.files for name in file.rows.columns)
-        widened = [file.rows.widened(names) for file in self.files]
+    def cells(self) -> dict[str, list[Any]]:
+        """Return every column of every table as it was read, blank where a table lacks it."""
+        names = dict.fromkeys(name for table in self.tables for name in table.rows.columns)
+        widened = [table.rows.widened(names) for table in self.tables]
         return {name: [cell for rows in widened for cell in rows.cells(name)] for name in names}
 
-    def _join(self, names: Sequence[str | None]) -> Column:
+    def _column(self, name: str | None, role: str, flag: str) -> Column | None:
+        """Return the column that the user named, or else the one that looks like the `role`."""
+        if name:
+            names = [table.profile.require(name, flag) for table in self.tables]
+            return Column(names[0], self._end_to_end(names))
+        names = [getattr(table.roles, role) for table in self.tables]
+        if not (first := next(filter(None, names), None)):
+            return None
+        log.info("%ss: column %r (change with %s).", role.title(), first, flag)
+        return Column(first, self._end_to_end(names))
+
+    def _read_dates(self) -> np.ndarray:
+        if self.date_column is None:
+            return np.full(len(self.texts), "NaT", "M8[s]")
+        return read_dates(self.date_column.cells)
+
+    def _read_stars(self) -> np.ndarray:
+        stars = np.full(len(self.texts), np.nan)
+        if column := self.rating_column:
+            cells = np.array(column.cells, object)
+            for code in range(len(self.tables)):  # each may have a scale of its own
+                rows = self.file_codes == code
+                stars[rows] = np.array(parse_ratings(cells[rows]).stars, float)
+            if np.isnan(stars).all():
+                self.warn(
+                    zh=f"“{column.name}”列里没有能识别的评分，本报告没有用到评分。",
+                    en=f"Column “{column.name}” holds no ratings that could be read.",
+                )
+        return stars
+
+    def _read_audit(self, audit: str, sample: Comments | None) -> list[str | None]:
+        if sample:
+            return _carry_over(sample, audit, self.texts)
+        names = [table.profile.require(audit, "--audit") for table in self.tables]
+        return clean_labels(self._end_to_end(names))
+
+    def _warn_of_unread(self) -> None:
+        for table in self.tables:
+            if (unread := table.roles.follow_up) and unread not in table.roles.own_words:
+                self.warn(
+                    zh=f"“{unread}”列里的追评没有计入。",
+                    en=f"The follow-ups in column “{unread}” were not read.",
+                )
+
+    @cached_property
+    def _companions(self) -> list[Companions]:
+        return [Companions.of(table.profile, table.roles) for table in self.tables]
+
+    def _companion(self, kind: str) -> list[str]:
+        return self._end_to_end([getattr(found, kind) for found in self._companions])
+
+    def _end_to_end(self, names: Sequence[str | None]) -> list[str]:
+        """Return the cells of one column from each table, blank for a table that has none."""
         cells: list[str] = []
-        for file, name in zip(self.files, names, strict=True):
-            cells += map(str.strip, file.rows.texts(name)) if name else [""] * len(file.texts)
-        return Column(next(filter(None, names)), cells)
+        for table, name in zip(self.tables, names, strict=True):
+            cells += map(str.strip, table.rows.texts(name)) if name else [""] * len(table.texts)
+        return cells
+
+    @cached_property
+    def _set_aside(self) -> SetAside:
+        repeats = Repeats(
+            texts=self.texts,
+            authors=_codes(read_authors(self._companion("author"))),
+            identifiers=_codes(self._companion("identifier")),
+            times=self.dates,
+            files=self.file_codes,
+        )
+        blank = np.concatenate([table.blank() for table in self.tables])
+        return set_aside(repeats, blank, self.stars)
 
 
-def comments_in(frame: pd.DataFrame, text: Sequence[str] | None) -> Comments:
-    """Treat a data frame as a file that has been read."""
-    if frame.empty:
-        raise InputError("The table has no rows. Give one with a column of comments.")
-    rows = Batch.of(frame)
-    profile = Profile(rows, "the table")
-    roles = choose_roles(profile, text)
-    return Comments("", rows, roles, profile, join_texts(rows, roles.text))
+def _read(
+    source: Source, text: Sequence[str], expected: Sequence[str]
+) -> tuple[list[Comments], list[str] | None]:
+    """Return the tables in `source`, and the texts themselves if it is a list of them."""
+    if isinstance(source, pd.DataFrame):
+        if source.empty:
+            raise InputError("The table has no rows. Give one with a column of comments.")
+        return [Comments.of(Batch.of(source), text=text)], None
+    if isinstance(source, str | os.PathLike | Comments):
+        source = [PurePath(source) if isinstance(source, str) else source]
+    items = list(source) if isinstance(source, Iterable) else []
+    if not items:
+        raise InputError(
+            f"There are no comments in {source!r:.40}. Give a path, a frame or a list of texts."
+        )
+    if all(isinstance(item, os.PathLike | Comments) for item in items):
+        return [
+            item
+            if isinstance(item, Comments)
+            else read_comments(item, text=text, expected=expected)
+            for item in items
+        ], None
+    texts = texts_of(items if isinstance(source, Iterator) else source)
+    return [Comments.of(Batch({"text": texts}, range(1, len(texts) + 1)), text=["text"])], texts
+
+
+def _names(tables: Sequence[Comments]) -> list[str]:
+    names: list[str] = []
+    for table in tables:
+        if table.name:
+            name = f"{table.name} [{table.sheet}]" if table.sheet else table.name
+            names.append(free_name(name, names))
+    return mask_names(names)
+
+
+def _codes(cells: list[str]) -> np.ndarray:
+    """Number the different cells, giving -1 to a blank one."""
+    return pd.factorize(np.array([cell or None for cell in cells], object))[0]
 
 
 def _set_sample_apart(

@@ -34,6 +34,7 @@ class Excerpt:
     group: str | None = None
     rating: float | None = None
     reason: str | None = None
+    source: str | None = None  # the file and sheet that `row` counts in, if there are several
 
 
 def excerpt(comment: str, start: int, end: int) -> tuple[str, int, int]:

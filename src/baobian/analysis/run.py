@@ -6,14 +6,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from baobian._utils import progress
 from baobian.analysis import trends
 from baobian.analysis.alerts import find_bad_groups, find_spikes
 from baobian.analysis.examples import Excerpts
-from baobian.analysis.export import Column, Export, comments_in
-from baobian.analysis.masking import mask
+from baobian.analysis.export import Export, Source
+from baobian.analysis.masking import presentable
 from baobian.analysis.periods import UNITS, Unit
 from baobian.analysis.reading import Annotations, read_closely
 from baobian.analysis.routing import Routes, route
@@ -23,7 +22,6 @@ from baobian.analysis.vocabulary import Vocabulary, shipped
 from baobian.classifier import CommentClassifier, load
 from baobian.errors import InputError
 from baobian.explanation import Language
-from baobian.tables import Comments
 
 
 @dataclass(frozen=True)
@@ -38,7 +36,7 @@ class Analysis:
 
 
 def analyze(
-    table: pd.DataFrame | Comments | Sequence[Comments],
+    table: Source,
     model: CommentClassifier | None = None,
     *,
     text: str | Sequence[str] | None = None,
@@ -55,17 +53,16 @@ def analyze(
     """Find how many comments complain, about what, when and where, and which to answer first.
 
     Args:
-        table: A data frame, or what `baobian.tables.read_comments` gave for one or more files.
+        table: A path, a frame, a list of texts, or what `read_comments` gave for some files.
         model: What decides whether a comment is a complaint. By default, the built-in model.
-        text, date, rating, by: Columns, recognised if left out. `text` applies to a data frame.
+        text, date, rating, by: Columns, recognised if left out.
         period: "day", "week" or "month". By default it is chosen from the span of the dates.
         audit: A column labelled for a random sample of the rows; `label_map` renames its labels.
         complaint: The model's labels that are complaints, if not just its negative one.
         topics: The text of a topic file, which adds to the general topics.
         lang: The language of the topics' names, and of the files written from the result.
 
-    >>> comments = pd.DataFrame({"评论": ["很好吃，下次还点", "快递太慢了，差评"]})
-    >>> summary = analyze(comments).summary
+    >>> summary = analyze(["很好吃，下次还点", "快递太慢了，差评"]).summary
     >>> summary.complaints, summary.topics[0].name
     (1, '配送物流')
     """
@@ -75,16 +72,9 @@ def analyze(
     vocabulary = shipped("topics")
     if topics is not None:
         vocabulary |= Vocabulary.parse(topics)
-    if isinstance(table, pd.DataFrame):
-        table = comments_in(table, _listed(text))
-    export = Export([table] if isinstance(table, Comments) else table, audit)
-
-    date_column = export.named(date, "--date") if date else export.recognised("date", "--date")
-    stars = export.stars(
-        export.named(rating, "--rating") if rating else export.recognised("rating", "--rating")
+    export = Export(
+        table, text=_listed(text), date=date, rating=rating, by=_listed(by), audit=audit, lang=lang
     )
-    groups = [export.named(name, "--by") for name in dict.fromkeys(_listed(by))]
-    groups = groups or list(filter(None, [export.recognised("group", "--by")]))
 
     with progress.task("Analysing", total=4) as advance:
         sentiment = load()
@@ -92,32 +82,31 @@ def analyze(
         advance(1)
         reading = read_closely(export.texts, verdicts, vocabulary, sentiment, lang)
         advance(2)
-        dates = export.dates(date_column)
-        routes = route(verdicts, reading, stars, dates)
-        examples = Excerpts(
-            reading, dates, groups[0].cells if groups else None, stars, export.numbers
-        )
+        routes = route(verdicts, reading, export.stars, export.dates)
+        examples = Excerpts(reading, export)
         summary = Summary(
             lang=lang,
-            sources=[mask(name) for name in export.names if name],
-            **_counts(verdicts, reading),
+            sources=export.names,
+            columns=export.columns,
+            warnings=export.warnings,
+            **_counts(export, verdicts),
             **_topics(verdicts, reading, examples),
             **_queues(routes, reading, examples),
-            dates=trends.describe_dates(date_column, dates, verdicts.counted),
-            **_comparisons(export, verdicts, reading, dates, period, groups),
+            dates=trends.describe_dates(export.date_column, export.dates, verdicts.counted),
+            **_comparisons(export, verdicts, reading, period),
         )
         advance(1)
     return Analysis(summary, export, verdicts, reading, routes)
 
 
-def _counts(verdicts: Verdicts, reading: Annotations) -> dict[str, Any]:
+def _counts(export: Export, verdicts: Verdicts) -> dict[str, Any]:
     statuses = Counter(verdicts.status.tolist())
-    pasted = list(verdicts.copies.items())[:10]
+    pasted = [(export.texts[row], count) for row, count in export.pasted.items()][:10]
     return {
         "rows": len(verdicts.status),
         "analysed": int(verdicts.counted.sum()),
         "set_aside": {status: statuses[status] for status in SET_ASIDE},
-        "pasted": [{"text": reading.shown[row][:60], "count": count} for row, count in pasted],
+        "pasted": [{"text": presentable(text)[:60], "count": count} for text, count in pasted],
         "complaints": int(verdicts.complaints.sum()),
         "complaint_rate": verdicts.rate,
         "unsure": statuses["unsure"],
@@ -151,17 +140,12 @@ def _queues(routes: Routes, reading: Annotations, examples: Excerpts) -> dict[st
 
 
 def _comparisons(
-    export: Export,
-    verdicts: Verdicts,
-    reading: Annotations,
-    dates: np.ndarray,
-    unit: Unit | None,
-    groups: list[Column],
+    export: Export, verdicts: Verdicts, reading: Annotations, unit: Unit | None
 ) -> dict[str, Any]:
     marks = verdicts.complaints, reading.marks(complains=True)
-    dates = np.where(verdicts.counted, dates, np.datetime64("NaT", "s"))
+    dates = np.where(verdicts.counted, export.dates, np.datetime64("NaT", "s"))
     periods = trends.choose_periods(export, dates, verdicts.counted, unit)
-    splits = [trends.split_by(column, verdicts.counted) for column in groups]
+    splits = [trends.split_by(column, verdicts.counted) for column in export.groups]
     bad_groups = find_bad_groups(splits, *marks, reading.marks(complains=False))
     return {
         "trend": trends.trend(periods, *marks) if periods else None,

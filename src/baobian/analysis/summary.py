@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from baobian.analysis.alerts import Alert
+from baobian.analysis.export import Columns
 from baobian.analysis.quotes import Excerpt
 from baobian.analysis.rates import Rate
 from baobian.explanation import Language
@@ -78,9 +79,11 @@ class Summary:
 
     lang: Language
     sources: list[str]
+    columns: Columns
+    warnings: list[str]
     rows: int
     analysed: int
-    set_aside: dict[str, int]  # empty, placeholder, unknown, duplicate
+    set_aside: dict[str, int]  # empty, placeholder, unknown, duplicate, advert
     pasted: list[dict[str, Any]]
     complaints: int
     complaint_rate: Rate

@@ -9,7 +9,6 @@ from scipy.stats import hypergeom
 
 from baobian.analysis.alerts import Alert, Partition
 from baobian.analysis.export import Column, Export
-from baobian.analysis.masking import presentable
 from baobian.analysis.periods import Periods, Unit, natural_unit
 from baobian.analysis.summary import Breakdown, Change, Dates, Slice, Trend
 from baobian.evaluation.intervals import wilson
@@ -37,11 +36,12 @@ def choose_periods(
 ) -> Periods | None:
     """Go by the dates; without any, several files are taken as periods in the order given."""
     if not np.isnat(dates).all():
-        return Periods.of(dates, unit or natural_unit(dates, len(export.files)))
+        return Periods.of(dates, unit or natural_unit(dates, len(export.tables)))
     codes = np.full(len(dates), -1)
     files, codes[counted] = np.unique(export.file_codes[counted], return_inverse=True)
-    names = [presentable(export.names[file]) for file in files]
-    return Periods("file", names, codes) if len(names) > 1 else None
+    if len(files) < 2:
+        return None
+    return Periods("file", [export.names[file] for file in files], codes)
 
 
 def split_by(column: Column, counted: np.ndarray) -> Partition:
@@ -49,7 +49,7 @@ def split_by(column: Column, counted: np.ndarray) -> Partition:
     cells = np.array(column.cells, object)
     cells[~counted | (cells == "")] = None
     codes, names = pd.factorize(cells)
-    return Partition(column.name, [presentable(name)[:60] for name in names], codes)
+    return Partition(column.name, names.tolist(), codes)
 
 
 def trend(periods: Periods, complaints: np.ndarray, topics: Mapping[str, np.ndarray]) -> Trend:

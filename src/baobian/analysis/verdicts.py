@@ -12,14 +12,10 @@ from baobian.analysis.rates import Rate, audited_rate, unaudited_rate
 from baobian.classifier import CommentClassifier
 from baobian.errors import InputError
 from baobian.parsing.labels import NEGATIVE, find_class, match_labels, polarity
-from baobian.text import fingerprints
 
 log = logging.getLogger(__name__)
 
-SET_ASIDE = ("empty", "placeholder", "unknown", "duplicate")
-# Many people write 味道不错，送得也快 by themselves, but not the same twenty characters.
-_PASTED_LENGTH = 20
-_PASTED_COPIES = 3
+SET_ASIDE = ("empty", "placeholder", "unknown", "duplicate", "advert")
 _FEW_LABELS = 30
 
 
@@ -29,7 +25,7 @@ class Verdicts:
 
     predicted: np.ndarray  # None where it gives no label
     confidence: np.ndarray
-    status: np.ndarray  # as `classify` gives it, or "duplicate" for a further pasted copy
+    status: np.ndarray  # as `classify` gives it, or else "duplicate" or "advert"
     counted: np.ndarray
     complaints: np.ndarray  # never true of a row that is not counted
     copies: dict[int, int]  # the first row of each pasted comment: how often it appears
@@ -46,11 +42,10 @@ def judge(
     complaining = _complaint_classes(classes, complaint)
     is_complaint = np.array([label in complaining for label in classes])
     decisions = model.decide(export.for_model(model))
-    answered, status = decisions.answered, decisions.status.astype(object)
-    pasted = _pasted(export.texts, answered)
-    for rows in pasted:
-        status[rows[1:]] = "duplicate"
-    counted = answered & (status != "duplicate")
+    answered, reasons = decisions.answered, export.set_aside
+    status = np.where(reasons == "", decisions.status, reasons)
+    status[status == "pasted"] = "duplicate"
+    counted = answered & (reasons == "")
     if not counted.any():
         raise InputError(
             f"None of the {len(status):,} rows has a comment to analyse: they are empty, filler "
@@ -72,7 +67,7 @@ def judge(
         status=status,
         counted=counted,
         complaints=complaints,
-        copies={rows[0]: len(rows) for rows in sorted(pasted, key=len, reverse=True)},
+        copies=export.pasted,
         rate=rate,
     )
 
@@ -90,19 +85,6 @@ def _complaint_classes(classes: list[Any], named: Sequence[Any]) -> list[Any]:
         f"The model's labels are {listed}. Say which are complaints with --complaint LABEL, "
         "once for each."
     )
-
-
-def _pasted(texts: list[str], answered: np.ndarray) -> list[list[int]]:
-    """Return the rows of each long comment that appears many times."""
-    long = [row for row in np.flatnonzero(answered).tolist() if len(texts[row]) >= _PASTED_LENGTH]
-    copies: dict[int, list[int]] = {}
-    for row, key in zip(long, fingerprints([texts[row] for row in long]).tolist(), strict=True):
-        copies.setdefault(key, []).append(row)
-    return [
-        rows
-        for rows in copies.values()
-        if len(rows) >= _PASTED_COPIES and sum(map(str.isalnum, texts[rows[0]])) >= _PASTED_LENGTH
-    ]
 
 
 def _truth(labels: list[Any], classes: list[Any], complaining: list[Any]) -> np.ndarray:

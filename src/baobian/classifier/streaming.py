@@ -43,7 +43,8 @@ def classify_file(
 
         def classify(batch: Batch) -> Batch:
             cells = {name: batch.cells(column) for name, column in side.items()}
-            return _with_results(batch, model, JoinedComments(join_texts(batch, roles.text), cells))
+            texts = join_texts(batch, roles.own_words)
+            return _with_results(batch, model, JoinedComments(texts, cells))
 
         def classified() -> Iterator[Batch]:
             tally.clear()

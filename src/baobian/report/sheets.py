@@ -64,6 +64,8 @@ def _figures(narrator: Narrator) -> Iterator[Sheet]:
 def _overview(narrator: Narrator) -> Iterator[tuple[str, Any, str]]:
     summary, say = narrator.summary, narrator.say
     rate = summary.complaint_rate
+    for warning in summary.warnings:
+        yield say("column.warning"), warning, ""
     for number, finding in enumerate(narrator.findings(), start=1):
         yield say("column.finding", number=number), finding.headline, finding.detail
     yield say("column.rows"), summary.rows, say.join(summary.sources)
@@ -130,7 +132,7 @@ class _Table:
 
     def __init__(self, analysis: Analysis, narrator: Narrator) -> None:
         export, verdicts = analysis.export, analysis.verdicts
-        self.own = {name: list(map(_fitted, cells)) for name, cells in export.columns().items()}
+        self.own = {name: list(map(_fitted, cells)) for name, cells in export.cells().items()}
         rows = range(len(export.texts))
         topics: dict[tuple[int, bool], list[str]] = defaultdict(list)
         opinions = analysis.reading.opinions.sort_values("clause")[["row", "complains", "topic"]]
@@ -145,8 +147,8 @@ class _Table:
             "praise_topics": [comma.join(topics.get((row, False), ())) for row in rows],
         }
         self.place: dict[str, Sequence[Any]] = {"row": export.numbers}
-        if len(export.names) > 1:
-            self.place["file"] = [export.names[code] for code in export.file_codes]
+        if export.source_of(0):
+            self.place["file"] = list(map(export.source_of, rows))
 
     def every_row(self, name: str) -> Sheet:
         columns = self.own | self._renamed(self.added | self.place)

@@ -1,16 +1,19 @@
-"""A file's comments, with the columns that go with them."""
+"""A table's comments, with the columns that go with them."""
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from baobian.base.algorithm import JoinedComments
 from baobian.tables.batch import Batch
+from baobian.tables.detect.companions import find_title
 from baobian.tables.detect.recognition import Profile, Roles
+from baobian.tables.own_words import own_words
 from baobian.tables.reading import File, open_table
-from baobian.text.joining import join_columns
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,13 +23,21 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class Comments:
-    """Every data row of a file, and the comment in each."""
+    """Every data row of a table, and the customer's own words in each."""
 
-    name: str
+    name: str  # of the file, if the table came from one
     rows: Batch
     roles: Roles
     profile: Profile
     texts: list[str]
+    sheet: str | None = field(default=None, kw_only=True)  # if the file has several
+
+    @staticmethod
+    def of(rows: Batch, name: str = "", text: Sequence[str] | None = None) -> "Comments":
+        """Find the comments in `rows`, unless `text` names their columns."""
+        profile = Profile(rows, name or "the table")
+        roles = choose_roles(profile, text)
+        return Comments(name, rows, roles, profile, join_texts(rows, roles.own_words))
 
     @cached_property
     def frame(self) -> "pd.DataFrame":
@@ -36,6 +47,11 @@ class Comments:
     def column(self, name: str, flag: str) -> Sequence[Any]:
         """Return the cells of a column that the user named with `flag`."""
         return self.rows.cells(self.profile.require(name, flag))
+
+    def blank(self) -> np.ndarray:
+        """Mark the rows whose cells of text hold nothing, not even filler."""
+        columns = map(self.rows.texts, self.roles.own_words)
+        return ~np.any([[bool(cell.strip()) for cell in cells] for cells in columns], axis=0)
 
     def joined(self, side_names: Sequence[str] = ()) -> JoinedComments:
         """Return what a model reads: the comments, beside the side columns that it names."""
@@ -59,27 +75,29 @@ def read_comments(
     """
     with open_table(file, name=name, sheet=sheet, expected=[*(text or ()), *expected]) as table:
         rows = table.read()
-    profile = Profile(rows, table.name)
-    roles = choose_roles(profile, text)
-    return Comments(table.name, rows, roles, profile, join_texts(rows, roles.text))
+    return Comments.of(rows, table.name, text)
 
 
 def choose_roles(profile: Profile, text: Sequence[str] | None) -> Roles:
-    """Recognise the columns, and log what the user did not choose."""
+    """Recognise the columns, and log the choice. Where `text` names any, no others are read."""
     roles = profile.roles(text or ())
     if not text:
-        log.info(
-            "Comments: column %r of %s (change with --text).", roles.text[0], profile.file_name
+        title, follow_up = find_title(profile, roles), roles.follow_up
+        roles = replace(
+            roles, before=(title,) if title else (), after=(follow_up,) if follow_up else ()
         )
-    if roles.follow_up:
+        columns = "columns" if len(roles.own_words) > 1 else "column"
+        names = ", ".join(map(repr, roles.own_words))
+        log.info("Comments: %s %s of %s (change with --text).", columns, names, profile.file_name)
+    elif roles.follow_up:
         flags = " ".join(f"--text {name}" for name in (*roles.text, roles.follow_up))
         log.info("Column %r holds follow-ups. To read them too: %s", roles.follow_up, flags)
     return roles
 
 
 def join_texts(rows: Batch, columns: Sequence[str]) -> list[str]:
-    """Return each row's comment, with a line for each of `columns` that says something."""
-    return join_columns([rows.texts(name) for name in columns])
+    """Return each customer's own words, with a line for each of `columns` that has any."""
+    return own_words([rows.texts(name) for name in columns])
 
 
 def find_side_columns(profile: Profile, wanted: Sequence[str]) -> dict[str, str]:

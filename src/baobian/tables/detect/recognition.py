@@ -35,6 +35,13 @@ class Roles:
     rating: str | None = None
     date: str | None = None
     group: str | None = None  # a shop, product, campaign or version to compare by
+    before: tuple[str, ...] = ()  # read ahead of `text`: the review's own title
+    after: tuple[str, ...] = ()  # read behind it: the follow-up
+
+    @property
+    def own_words(self) -> tuple[str, ...]:
+        """The columns that the customer wrote, in the order in which they are read."""
+        return (*self.before, *self.text, *self.after)
 
 
 class Profile:
