@@ -34,6 +34,12 @@ def test_a_preview_reads_the_sheet_that_is_asked_for(job):
     assert (preview.rows, preview.sheets) == (4, ["十月", "十一月"])
 
 
+def test_a_preview_offers_the_title_and_the_follow_up_with_the_comment(job):
+    rows = [["评论内容", "追评", "评论标题"], ["如题", "还是打不开", "闪退"]]
+    preview = steps.preview(job(gbk_csv(rows)))
+    assert (preview.text, preview.title) == (["评论标题", "评论内容", "追评"], "评论标题")
+
+
 def test_a_null_column_is_not_used_and_an_omitted_one_is_recognised(job, tmp_path):
     steps.analyse(job(gbk_csv(ROWS[:80]), analysis=AnalysisRequest(date=None)))
     summary = json.loads((tmp_path / "summary.json").read_text("utf-8"))

@@ -9,7 +9,6 @@ import pytest
 import baobian
 from baobian.tables import open_table
 from baobian.tables.batch import BATCH_ROWS
-from baobian.tables.own_words import own_words
 from tests.shared import shared
 
 PRAISE = ["很好吃", "味道好极了", "送得很快", "服务很好", "好吃，还会再点", "分量很足"]
@@ -39,7 +38,7 @@ def test_every_export_gives_its_comments_and_a_clean_files_predictions(run):
         comments = about.get("comments", expected["comments"])
         rows = rows_of(run("classify", shared(f"exports/{name}"), "--raw").out)
         assert comments in ([row[column] for row in rows] for column in rows[0]), name
-        clean = model.classify(own_words([comments]))
+        clean = model.classify(comments)
         assert [row["predicted"] or None for row in rows] == clean["predicted"].tolist(), name
         assert [row["status"] for row in rows] == clean["status"].tolist(), name
         confidences = [float(row["confidence"] or 0) for row in rows]

@@ -163,7 +163,7 @@ class Export:
 
     def source_of(self, row: int) -> str | None:
         """Return the file and sheet to name beside a row's number, if it could be in several."""
-        several = len(self.tables) > 1 or self.tables[0].sheet
+        several = len(self.tables) > 1 or self.tables[0].selection.sheet
         return self.names[self.file_codes[row]] if several else None
 
     def for_model(self, model: CommentClassifier) -> JoinedComments:
@@ -218,6 +218,18 @@ class Export:
                 self.warn(
                     zh=f"“{unread}”列里的追评没有计入。",
                     en=f"The follow-ups in column “{unread}” were not read.",
+                )
+            if sheets := table.selection.unread_sheets:
+                self.warn(
+                    zh=f"{table.name} 只分析了工作表“{table.selection.sheet}”，"
+                    f"“{'”“'.join(sheets)}”里的内容没有计入。",
+                    en=f"Only sheet “{table.selection.sheet}” of {table.name} was read, and not "
+                    f"“{'”, “'.join(sheets)}”. Choose another with --sheet.",
+                )
+            for key in table.selection.unread_replies:
+                self.warn(
+                    zh=f"“{key}”下的回复可能是商家写的，没有计入。",
+                    en=f"The replies under “{key}” may be the shop's, and were not read.",
                 )
 
     @cached_property
@@ -277,8 +289,8 @@ def _names(tables: Sequence[Comments]) -> list[str]:
     names: list[str] = []
     for table in tables:
         if table.name:
-            name = f"{table.name} [{table.sheet}]" if table.sheet else table.name
-            names.append(free_name(name, names))
+            sheet = table.selection.sheet
+            names.append(free_name(f"{table.name} [{sheet}]" if sheet else table.name, names))
     return mask_names(names)
 
 

@@ -9,7 +9,8 @@ _KEPT_DIGITS = 3
 
 _WORD = r"[A-Za-z0-9_.+\-Ａ-Ｚａ-ｚ０-９]"
 _EMAIL = rf"{_WORD}{{1,64}} ?[@＠] ?{_WORD}{{1,63}}[.．。][A-Za-zａ-ｚ.]{{2,20}}"
-_GAP = r"(?:[^\w:：%％]|_){0,3}"  # whatever people type between digits, but for a clock's colon
+# Whatever people type between digits, but for a clock's colon; or markup that has been blanked.
+_GAP = r"(?:[ ]{4,9}+|(?:[^\w:：%％]|_){0,3})"
 _DASH = r"[\s\-－—–.·]{0,3}"
 _BIRTHDAY = rf"[12１２][90９０]\d\d{_GAP}[01０１]\d{_GAP}[0-3０-３]\d"
 _ID_NUMBER = rf"(?:\d{_GAP}){{6}}{_BIRTHDAY}(?:{_GAP}\d){{3}}{_GAP}[\dXxＸｘ]"
@@ -25,7 +26,7 @@ _OTHER_NUMBERS = rf"""
 _PERSONAL = re.compile(rf"(?<!\d)(?:{_ID_NUMBER}|{_MOBILE})(?!\d)")
 _NUMBER = re.compile(rf"(?<!\d)(?:{_ID_NUMBER}|{_MOBILE}|{_OTHER_NUMBERS})(?!\d)", re.VERBOSE)
 _ADDRESS = re.compile(_EMAIL)
-_SEVEN_DIGITS = re.compile(r"\d(?:\D{0,3}\d){6}")
+_SEVEN_DIGITS = re.compile(r"\d(?:\D{0,9}\d){6}")
 
 
 def mask(text: str) -> str:

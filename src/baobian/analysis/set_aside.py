@@ -1,5 +1,6 @@
 """Which rows are not one customer's opinion, and why."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from baobian.text.placeholders import is_placeholder
 
 REASONS = ("empty", "placeholder", "duplicate", "advert", "pasted")
 _PITCH = 150  # characters; adverts are padded with song lyrics to get past filters
+_DISGUISE = re.compile(r"(?<![!-~])['. ]+")  # 兼'职, 公.众.号
 
 
 class SetAside(NamedTuple):
@@ -52,10 +54,13 @@ def is_advert(text: str) -> bool:
     >>> is_advert("在家兼职，日赚三百，加微信 abc123"), is_advert("天天有人加微信让我刷单，骗子")
     (True, False)
     """
-    pitch = text[:_PITCH]
-    offers = set(pattern("advert", "offer").findall(pitch))
-    return bool(
-        offers
-        and (len(offers) >= 3 or pattern("advert", "contact").search(pitch))
-        and not pattern("complaint", "words").search(pitch)
-    )
+    pitch = _DISGUISE.sub("", text[:_PITCH])
+    rackets, offers = (set(pattern("advert", kind).findall(pitch)) for kind in ("racket", "offer"))
+    if not (rackets or offers) or pattern("complaint", "words").search(pitch):
+        return False
+    if pattern("advert", "contact").search(pitch):
+        return True
+    if pattern("advert", "channel").search(pitch):
+        return bool(rackets) or len(offers) > 1
+    # 接单快，佣金高，能赚钱 is what a courier says of an app, so offers alone are never enough.
+    return bool(rackets) and len(rackets | offers) > 2

@@ -24,7 +24,7 @@ def read(
 ) -> tuple["Comments", list[Any]]:
     """Return the rows and their true labels. With no column of comments, `texts` is empty."""
     from baobian.tables import Comments, open_table, parse_ratings, select_examples
-    from baobian.tables.comments import join_texts
+    from baobian.tables.comments import find_roles, join_texts
     from baobian.tables.detect.recognition import Profile, Roles
 
     named = [name for name in (predicted, score, label, rating) if name]
@@ -33,7 +33,7 @@ def read(
     profile, roles = Profile(cells, table.name), Roles(text=())
     answers = profile.require(predicted, "--predicted")
     with nullcontext() if text else suppress(InputError):
-        roles = profile.roles(text or ())
+        roles = find_roles(profile, text)
     if not {profile.find(name) for name in named}.isdisjoint(roles.text):
         roles = Roles(text=())
     if not (label or rating) and len(others := profile.labels((*roles.text, answers))) == 1:
@@ -41,7 +41,7 @@ def read(
         console.note(f"Labels: column {label!r} (change with --label or --rating).")
 
     if roles.text:
-        comments = Comments(table.name, cells, roles, profile, join_texts(cells, roles.text))
+        comments = Comments(table.name, cells, roles, profile, join_texts(cells, roles.own_words))
         rows = select_examples(comments, label=label, rating=rating, keep_filler=True)
         console.note(rows.summary())
         _check_distinct(rows.label_column, answers)

@@ -53,7 +53,7 @@ def for_training(
     from baobian.errors import InputError
 
     columns = dict.fromkeys(rows.profile.require(name, "--with") for name in side or ())
-    for role, names in {"labels": [rows.label_column], "comments": rows.roles.text}.items():
+    for role, names in {"labels": [rows.label_column], "comments": rows.roles.own_words}.items():
         if clash := columns.keys() & names:
             raise InputError(
                 f"Column {clash.pop()!r} holds the {role}, so it cannot be a side column too. "

@@ -43,7 +43,7 @@ class ReviewSheet:
         frame[number] = [self.comments.rows.numbers[row] for row in self.rows]
         for name, cells in self.added.items():
             frame[name] = cells
-        order = dict.fromkeys([number, *self.comments.roles.text, *self.added, *frame.columns])
+        order = dict.fromkeys([number, *self.comments.roles.own_words, *self.added, *frame.columns])
         choices, name = {self.column: self.choices}, self.title[lang]
         write_frame(path, frame[list(order)], name=name, choices=choices, coloured=self.coloured)
 

@@ -5,9 +5,6 @@ The models are imported by the steps that use them, so that a preview comes quic
 
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
-
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 import baobian
 from baobian._utils import progress
@@ -24,6 +21,7 @@ from baobian.server.upload_schemas import (
     ReviewRow,
 )
 from baobian.tables import Comments, open_table, read_comments
+from baobian.tables.comments import find_roles
 from baobian.tables.detect.recognition import Profile
 
 _PREVIEW_ROWS, _PREVIEW_CHARACTERS, _REVIEW_CHARACTERS = 6, 80, 2000
@@ -41,12 +39,13 @@ def preview(request: JobRequest) -> Preview:
         for name in profile.samples
     ]
     found = Preview(
-        rows=len(rows), sheets=_sheets(request.file), sheet=request.sheet, columns=columns
+        rows=len(rows), sheets=table.selection.sheets, sheet=request.sheet, columns=columns
     )
     with suppress(InputError):  # no column is clearly the comments, so the user will say
-        roles = profile.roles()
+        roles = find_roles(profile)
         recognised = {key: getattr(roles, role) for key, role in _ROLES.items()}
-        found = found.model_copy(update={"text": list(roles.text), **recognised})
+        recognised |= {"text": list(roles.own_words), "title": next(iter(roles.before), None)}
+        found = found.model_copy(update=recognised)
     return found
 
 
@@ -122,11 +121,3 @@ def _read(request: JobRequest) -> Comments:
     # `analyze` falls back on the recognised column, which must not overrule a choice of none.
     decided: dict = {role: None for key, role in _ROLES.items() if key in asked.model_fields_set}
     return replace(comments, roles=replace(comments.roles, **decided))
-
-
-def _sheets(path: Path) -> list[str]:
-    """Return the visible sheets, or none if the file is not a workbook."""
-    with suppress(CalamineError), path.open("rb") as file:
-        sheets = CalamineWorkbook.from_filelike(file).sheets_metadata
-        return [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
-    return []

@@ -58,6 +58,7 @@ class Preview(BaseModel):
     sheet: str | None
     columns: list[ColumnPreview]
     text: list[str] = []
+    title: str | None = None  # the first of `text`, if that is the review's own title
     date: str | None = None
     rating: str | None = None
     by: str | None = None

@@ -12,6 +12,7 @@ from baobian.base.algorithm import JoinedComments
 from baobian.tables.batch import Batch
 from baobian.tables.detect.companions import find_title
 from baobian.tables.detect.recognition import Profile, Roles
+from baobian.tables.formats.source import Selection
 from baobian.tables.own_words import own_words
 from baobian.tables.reading import File, open_table
 
@@ -30,7 +31,7 @@ class Comments:
     roles: Roles
     profile: Profile
     texts: list[str]
-    sheet: str | None = field(default=None, kw_only=True)  # if the file has several
+    selection: Selection = field(default_factory=Selection, kw_only=True)
 
     @staticmethod
     def of(rows: Batch, name: str = "", text: Sequence[str] | None = None) -> "Comments":
@@ -75,17 +76,22 @@ def read_comments(
     """
     with open_table(file, name=name, sheet=sheet, expected=[*(text or ()), *expected]) as table:
         rows = table.read()
-    return Comments.of(rows, table.name, text)
+    return replace(Comments.of(rows, table.name, text), selection=table.selection)
+
+
+def find_roles(profile: Profile, text: Sequence[str] | None = None) -> Roles:
+    """Recognise the columns. A title and a follow-up are read too, unless `text` names any."""
+    if text:
+        return profile.roles(text)
+    roles = profile.roles()
+    title, follow_up = find_title(profile, roles), roles.follow_up
+    return replace(roles, before=(title,) if title else (), after=(follow_up,) if follow_up else ())
 
 
 def choose_roles(profile: Profile, text: Sequence[str] | None) -> Roles:
-    """Recognise the columns, and log the choice. Where `text` names any, no others are read."""
-    roles = profile.roles(text or ())
+    """Find the roles, and log the choice."""
+    roles = find_roles(profile, text)
     if not text:
-        title, follow_up = find_title(profile, roles), roles.follow_up
-        roles = replace(
-            roles, before=(title,) if title else (), after=(follow_up,) if follow_up else ()
-        )
         columns = "columns" if len(roles.own_words) > 1 else "column"
         names = ", ".join(map(repr, roles.own_words))
         log.info("Comments: %s %s of %s (change with --text).", columns, names, profile.file_name)

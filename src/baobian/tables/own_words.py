@@ -3,18 +3,19 @@
 import html
 import re
 from collections.abc import Callable, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from itertools import pairwise
 
-from baobian.tables.platform_wording import foreign_rules, pattern
+from baobian.tables.platform_wording import ForeignRule, foreign_rules, pattern
 from baobian.text.joining import join_columns
 from baobian.text.placeholders import is_placeholder
 
 _ENTITY = re.compile(r"&(?:amp;)*(?:[a-zA-Z]{2,8}|#\d{1,7}|#[xX][0-9a-fA-F]{1,6});")
-_PUNCTUATION = re.compile(r"[\W_]+")
 _LONGEST_FILLER = 32
 _LONGEST_NAME = 10  # in Chinese characters
 _HAN = re.compile("[\u3400-\u9fff]")
+
+_Gap = str | Callable[[re.Match[str]], str]
 
 
 def own_words(columns: Sequence[Sequence[str]]) -> list[str]:
@@ -42,7 +43,7 @@ def blank_foreign(text: str) -> str:
     if not _signs().search(text):
         return text
     text = _ENTITY.sub(lambda found: _unescaped(found).ljust(len(found[0])), text)
-    return _replace_foreign(text, lambda found: " " * len(found[0]))
+    return _replace_foreign(text, lambda rule: _spaces)
 
 
 def holds_reply(text: str) -> bool:
@@ -59,7 +60,7 @@ def says_nothing(text: str) -> bool:
     """
     if text.lstrip().startswith(("@", "＠")):
         return _only_mentions(text)
-    return len(text) <= _LONGEST_FILLER and _is_filler(text)
+    return len(text) <= _LONGEST_FILLER and bool(pattern("filler", "words").fullmatch(text))
 
 
 def _own_cells(cells: Sequence[str]) -> list[str]:
@@ -75,15 +76,19 @@ def _own_cells(cells: Sequence[str]) -> list[str]:
 
 def _cut_foreign(cell: str) -> str:
     text = _ENTITY.sub(_unescaped, cell) if "&" in cell else cell
-    cut = _replace_foreign(text, lambda found: "\n")
+    cut = _replace_foreign(text, lambda rule: "" if rule.kind == "emphasis" else "\n")
     return text if cut == text else "\n".join(filter(None, map(str.strip, cut.split("\n"))))
 
 
-def _replace_foreign(text: str, gap: Callable[[re.Match[str]], str]) -> str:
+def _replace_foreign(text: str, gap: Callable[[ForeignRule], _Gap]) -> str:
     for rule in foreign_rules():
         if rule.signs.search(text):
-            text = rule.pattern.sub(gap, text)
+            text = rule.pattern.sub(gap(rule), text)
     return text
+
+
+def _spaces(found: re.Match[str]) -> str:
+    return " " * len(found[0])
 
 
 def _unescaped(entity: re.Match[str]) -> str:
@@ -94,12 +99,6 @@ def _unescaped(entity: re.Match[str]) -> str:
 @cache
 def _signs() -> re.Pattern[str]:
     return re.compile("|".join(["&", *(rule.signs.pattern for rule in foreign_rules())]))
-
-
-@lru_cache(maxsize=1024)  # most of a survey's answers can be the same 无
-def _is_filler(text: str) -> bool:
-    letters = _PUNCTUATION.sub("", text)
-    return any(pattern("filler", name).fullmatch(letters) for name in ("no_answer", "notice"))
 
 
 def _only_mentions(text: str) -> bool:

@@ -12,7 +12,7 @@ _TERM = re.compile(r"\{([a-z_]+)\}")
 class ForeignRule(NamedTuple):
     """One kind of text in a cell that the customer did not write."""
 
-    kind: str  # reply, quote, tag, heading or markup
+    kind: str  # reply, quote, tag, heading, markup, or emphasis, which may stand within a word
     signs: re.Pattern[str]  # quick to search for, and in every cell that `pattern` matches
     pattern: re.Pattern[str]
 

@@ -28,6 +28,7 @@ class Table:
 
     def __init__(self, source: Source, sheet: str | None, expected: Collection[str]) -> None:
         self.name = source.name
+        self.selection = source.selection
         self._read = lambda: filter(len, _batches(source, sheet, expected))
         self._rest: Iterator[Batch] | None = self._read()
         first = next(self._rest, None)

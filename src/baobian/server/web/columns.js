@@ -3,7 +3,7 @@
 const { $, settings, memory, state, say, labelName, element, Problem, handler, run } = window.baobian;
 
 const form = $("#choices");
-const { sheet, text, more, date, rating, by } = form.elements;
+const { sheet, heading, text, more, date, rating, by } = form.elements;
 
 state.steps.columns = { isReady: () => Boolean(state.upload?.preview), enter };
 
@@ -19,8 +19,11 @@ function enter() {
   $("#recognised").textContent = say(preview.text.length ? "recognised" : "unrecognised", preview);
   fill(sheet, say("automatic"), preview.sheets, preview.sheet);
   sheet.parentElement.hidden = preview.sheets.length < 2;
-  fill(text, say("choose"), names, chosen.text[0]);
-  fill(more, say("none"), names, chosen.text[1]);
+  const isTitled = chosen.text.length > 2 || (chosen.text.length > 1 && chosen.text[0] === preview.title);
+  const parts = isTitled ? chosen.text : ["", ...chosen.text];
+  fill(heading, say("none"), names, parts[0]);
+  fill(text, say("choose"), names, parts[1]);
+  fill(more, say("none"), names, parts[2]);
   for (const select of [date, rating, by]) fill(select, say("none"), names, chosen[select.name]);
 
   $("#complaints").hidden = state.model.complaint !== null;
@@ -34,7 +37,7 @@ function enter() {
 
 function drawPreview() {
   const { columns } = state.upload.preview;
-  const used = [text, more, date, rating, by].map((select) => select.value);
+  const used = [heading, text, more, date, rating, by].map((select) => select.value);
   const row = (tag, cellOf) => element("tr", {}, ...columns.map((column) =>
     element(tag, { className: used.includes(column.name) ? "chosen" : "" }, cellOf(column))));
   $("#preview").replaceChildren(
@@ -52,7 +55,7 @@ form.onchange = handler(async ({ target }) => {
 form.onsubmit = handler(async () => {
   const boxes = form.querySelectorAll("[type=checkbox]");
   const choices = {
-    text: [text.value, more.value].filter(Boolean),
+    text: [heading.value, text.value, more.value].filter(Boolean),
     date: date.value || null,
     rating: rating.value || null,
     by: by.value || null,

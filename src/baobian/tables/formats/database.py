@@ -24,7 +24,7 @@ _TABLES = (
 
 def batches(source: Source, expected: Collection[str], sheet: str | None) -> Iterator[Batch]:
     with _opened(source) as database:
-        title = sheets.choose(database, source.name, sheet, expected)
+        title = sheets.choose(database, source, sheet, expected)
         rows, height, count = database.rows(title), database.height(title), 0
         header = next(rows)
         while chunk := list(islice(rows, BATCH_ROWS)):

@@ -26,7 +26,7 @@ _CELL_WITH_VALUE = re.compile(rb' r="([A-Z]{1,3})([0-9]{1,9})"[^<>/]*>')
 def batches(source: Source, expected: Collection[str], sheet: str | None) -> Iterator[Batch]:
     try:
         book = _Workbook(source)
-        title = sheets.choose(book, source.name, sheet, expected)
+        title = sheets.choose(book, source, sheet, expected)
         is_merged = bool(book.sheet(title).merged_cell_ranges)
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
         # A password wraps a workbook in the container of xls, and calamine cannot tell the two.

@@ -44,7 +44,7 @@ def batches(source: Source, expected: Collection[str]) -> Iterator[Batch]:
 
 
 def _lines(source: Source, expected: Collection[str]) -> Iterator[Batch]:
-    table, paged = _Records(source.name), None
+    table, paged = _Records(source), None
     for block in source.blocks():
         lines = enumerate(block.lines, block.first_line)
         values = {at: _parse(line, source.name, at) for at, line in lines if line.strip()}
@@ -70,7 +70,7 @@ def _document(source: Source, expected: Collection[str]) -> Iterator[Batch]:
     if records and all(isinstance(record, list) for record in records):
         rows = [["" if cell is None else cell for cell in row] for row in records]
         return grid.batches(grid.chunked(rows), source.name, expected)
-    return _Records(source.name).batches(records, range(1, len(records) + 1), 1.0)
+    return _Records(source).batches(records, range(1, len(records) + 1), 1.0)
 
 
 def _without_call(text: str) -> str:
@@ -87,10 +87,10 @@ def _rows_in(document: Any, name: str, expected: Collection[str]) -> documents.C
 class _Records:
     """Turns records into batches, with a column for each key that it has seen."""
 
-    def __init__(self, name: str) -> None:
-        self.name = name
+    def __init__(self, source: Source) -> None:
+        self.name = source.name
         self.keys: dict[str, None] = {}
-        self.threads = Threads(name)
+        self.threads = Threads(source.name, source.selection.unread_replies)
 
     def batches(self, values: list[Any], numbers: Sequence[int], done: float) -> Iterator[Batch]:
         records = [value if isinstance(value, dict) else {"text": value} for value in values]

@@ -8,6 +8,7 @@ from typing import Protocol
 from baobian.errors import InputError
 from baobian.parsing.cells import filled
 from baobian.tables.detect import layout, names
+from baobian.tables.formats.source import Source
 
 log = logging.getLogger(__name__)
 
@@ -23,15 +24,20 @@ class Book(Protocol):
     def rows(self, title: str) -> Iterator[layout.Row]: ...
 
 
-def choose(book: Book, name: str, sheet: str | None, expected: Collection[str]) -> str:
+def choose(book: Book, source: Source, sheet: str | None, expected: Collection[str]) -> str:
     """Return the title that `sheet` names, or the first with a comment column, or the longest."""
+    name, selection = source.name, source.selection
     if not book.titles:
         raise InputError(f"{name} is empty: it has no sheets. Export it again.")
+    selection.sheets = book.offered
     if sheet is not None:
-        return _named(book.titles, name, sheet)
+        chosen = _named(book.titles, name, sheet)
+        selection.sheet = chosen if len(book.titles) > 1 else None
+        return chosen
     titles = book.offered or book.titles
-    chosen = next((title for title in titles if _has_comments(book.rows(title), expected)), None)
-    chosen = chosen or max(titles, key=book.height)
+    likely = [title for title in titles if _has_comments(book.rows(title), expected)]
+    chosen, *selection.unread_sheets = likely or [max(titles, key=book.height)]
+    selection.sheet = chosen if selection.unread_sheets else None
     if others := ", ".join(title for title in book.offered if title != chosen):
         log.info("Reading sheet %r of %s. Choose another with --sheet: %s.", chosen, name, others)
     return chosen

@@ -5,6 +5,7 @@ import io
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePath
 from typing import IO, NamedTuple
@@ -25,6 +26,16 @@ class Block(NamedTuple):
     done: float  # the fraction of the file that has been read
 
 
+@dataclass
+class Selection:
+    """Which part of a file was read, and which other parts hold comments. Readers fill it in."""
+
+    sheets: list[str] = field(default_factory=list)  # all that are on offer
+    sheet: str | None = None  # the one that was read, if it could be taken for another
+    unread_sheets: list[str] = field(default_factory=list)
+    unread_replies: list[str] = field(default_factory=list)  # the keys that they are nested under
+
+
 class Source:
     """A seekable binary file, with the name that messages call it by."""
 
@@ -34,6 +45,7 @@ class Source:
         self.name = name
         self.suffix = PurePath(name).suffix.lower()
         self.size = file.seek(0, os.SEEK_END)
+        self.selection = Selection()
 
     def read(self, start: int, size: int) -> bytes:
         self.file.seek(start)

@@ -21,16 +21,16 @@ _REPLIES = re.compile(
 
 
 class Threads:
-    """Gives each nested comment a row, and warns once of each list that it leaves unread."""
+    """Gives each nested comment a row, and notes in `unread` each list that it leaves alone."""
 
-    def __init__(self, file_name: str) -> None:
+    def __init__(self, file_name: str, unread: list[str]) -> None:
         self.file_name = file_name
-        self.unread: set[str] = set()
+        self.unread = unread
 
     def unfold(self, records: list[Record]) -> list[list[Record]]:
         """Return the rows of each record.
 
-        >>> Threads("a.json").unfold([{"text": "太慢了", "replies": [{"text": "我的也是"}]}])
+        >>> Threads("a.json", []).unfold([{"text": "太慢了", "replies": [{"text": "我的也是"}]}])
         [[{'text': '太慢了', 'replies': []}, {'text': '我的也是', 'thread_level': 2}]]
         """
         groups = list(map(_listed_comments, records))
@@ -62,7 +62,7 @@ class Threads:
         is_wrapper = isinstance(value, dict) and key not in own
         has_more = replies or (is_wrapper and any(_as_records(part) for part in value.values()))
         if has_more and key not in self.unread:
-            self.unread.add(key)
+            self.unread.append(key)
             log.warning(
                 "The replies under %r in %s were not read: they are unlike the comments that "
                 "they answer, and may be the shop's.",
