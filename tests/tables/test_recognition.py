@@ -2,6 +2,7 @@ import pytest
 
 from baobian.errors import InputError
 from baobian.tables import select_examples
+from baobian.tables.comments import unread_columns
 from baobian.tables.own_words import own_words
 from benchmarks.common import CORPORA
 from tests.shared import corpus
@@ -113,3 +114,103 @@ def test_each_corpus_reads_with_no_flags(name):
     examples = select_examples(read(rows.to_csv(index=False)))
     assert examples.texts == own_words([rows["text"].tolist()])
     assert examples.labels == rows["label"].tolist()
+
+
+NAMES = ["林晓雯", "周强", "欧阳澜"]
+ADDRESSES = ["浙江省杭州市西湖区文三路18号", "海淀区知春路7号2单元", "成都市武侯区望江小区3栋"]
+AGREEMENT = ["比较同意", "非常不同意", "说不清"]
+SEVERAL = ["朋友推荐┋短视频", "路过看到", "短视频┋搜索"]
+PICKED = ["每周三次以上", "每月一两次", "每周三次以上"]
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"填表的": NAMES},
+        {"序号": "{}", "甲": NAMES, "乙": ADDRESSES, "丙": "A2024{}"},
+        {"您的称呼是": ["小鱼干", "阿澈", "风一样的人"], "2、菜品新鲜": AGREEMENT},
+        {"序号": "{}", "1、对建议箱的看法": AGREEMENT, "2、您从哪里得知本店": SEVERAL},
+        {"宝贝": "每日坚果混合装{}克", "订单状态": ["交易成功", "等待发货", "交易关闭"]},
+        {"id": "{}", "评论": "1{}"},
+    ],
+)
+def test_a_table_without_comments_is_refused(columns):
+    with pytest.raises(InputError, match="No column"):
+        read(table(**columns))
+
+
+@pytest.mark.parametrize("question", ["5、您对营业时间有什么建议？", "Q5", "还想告诉我们的"])
+def test_the_one_open_question_of_a_survey_is_taken(question):
+    answers = ["无"] * 6 + COMMENTS
+    found = read(
+        table(
+            提交答卷时间=["2024/5/6"] * 9,
+            **{"1、姓名": NAMES * 3, "2、菜品新鲜": AGREEMENT * 3, "3、您多久来一次": PICKED * 3},
+            **{"4、请给装修打分": list("451234512"), question: answers},
+        )
+    )
+    assert (found.roles.text, found.roles.rating) == ((question,), None)
+
+
+def test_a_short_column_of_complaints_is_offered_beside_long_praise():
+    praise = [text * 5 for text in COMMENTS]
+    with pytest.raises(InputError, match=r"(?s)Several.*最喜欢的地方.*不足"):
+        read(table(id="{}", 最喜欢的地方=praise, 不足=["太吵", "漏水", "费电"]))
+
+
+def test_opinions_that_are_not_read_are_pointed_out():
+    found = read(
+        table(评价内容=COMMENTS, 缺点=["太吵", "无", "费电"], 商家回复=REPLY, 分词=COMMENTS)
+    )
+    assert unread_columns(found.profile, found.roles) == ["缺点"]
+
+
+def test_comments_side_by_side_get_a_row_each_with_their_own_date():
+    thread = {"发布时间": "2024-01-0{}", "正文": "大家觉得第{}家店怎么样"}
+    thread |= {"评论1内容": COMMENTS, "评论2内容": ["", "太咸了", ""]}
+    found = read(table(**thread))
+    assert found.texts == [*COMMENTS[:2], "太咸了", COMMENTS[2]]
+    assert (list(found.rows.numbers), found.roles.date) == ([2, 3, 3, 4], None)
+    assert unread_columns(found.profile, found.roles) == ["正文"]
+    dated = read(table(**thread, 评论1时间="2024-02-1{}", 评论2时间="2024-03-1{}"))
+    assert dated.rows.texts(dated.roles.date)[1:3] == ["2024-02-11", "2024-03-11"]
+    assert len(read(table(**thread), text=["正文"]).texts) == 3
+
+
+@pytest.mark.parametrize(
+    "rival",
+    [
+        {"店铺评分": ["4", "5", "4"]},
+        {"用户等级": ["3", "1", "2"]},
+        {"averageRating": ["4", "5", "4"]},
+        {"评分": ["4.7"] * 3},
+        {"综合评分": ["4.7", "4.7", "4.7"], "门店": ["东", "东", "东"]},
+    ],
+)
+def test_a_score_of_the_shop_or_the_author_is_not_the_rating(rival):
+    assert read(table(**rival, 评论=COMMENTS)).roles.rating is None
+    assert read(table(**rival, 评论=COMMENTS, 口味打分=["5", "1", "4"])).roles.rating == "口味打分"
+
+
+def test_an_average_is_known_by_never_changing_for_a_shop():
+    shops = {"门店": ["东", "西"] * 3, "评论": COMMENTS * 2}
+    assert read(table(**shops, 评分=["4.7", "3.9"] * 3)).roles.rating is None
+    assert read(table(**shops, 评分=["4.7", "3.9", "5"] * 2)).roles.rating == "评分"
+
+
+@pytest.mark.parametrize(
+    "rival", ["注册时间", "入住日期", "回复时间", "采集时间", "user.created_at"]
+)
+def test_the_day_of_something_else_is_not_the_date(rival):
+    other = {rival: "2020-01-1{}", "评论": COMMENTS}
+    assert read(table(**other)).roles.date is None
+    assert read(table(**other, 写于="March 1{}, 2024")).roles.date == "写于"
+
+
+def test_with_no_header_the_date_is_not_when_the_author_joined_or_last_came():
+    authors = [("u1", "2015-02-01", "2024-09-01"), ("u2", "2018-07-09", "2024-11-20")] * 3
+    lines = [
+        f"{author},{joined},{seen},2024-03-1{day},2025-01-01,{COMMENTS[day % 3]}{day}"
+        for day, (author, joined, seen) in enumerate(authors)
+    ]
+    assert read("\n".join(lines)).roles.date == "column_4"

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from baobian.analysis.dating import Dating, date_rows
 from baobian.analysis.duplicates import Repeats
 from baobian.analysis.masking import mask, mask_names
 from baobian.analysis.set_aside import SetAside, set_aside
@@ -20,9 +21,9 @@ from baobian.classifier import CommentClassifier
 from baobian.classifier.arguments import texts_of
 from baobian.errors import InputError
 from baobian.explanation import Language
-from baobian.parsing.dates import read_dates
 from baobian.parsing.labels import clean_labels
 from baobian.tables import Batch, Comments, free_name, parse_ratings, read_comments
+from baobian.tables.comments import unread_columns
 from baobian.tables.detect.companions import Companions, read_authors, read_likes
 from baobian.tables.own_words import blank_foreign
 
@@ -65,6 +66,8 @@ class Export:
         texts: Each customer's own words, with a line each for a title and a follow-up.
         comments: The text that positions count in: `texts`, but a list of texts unchanged.
         dates, stars: When each row was written, or NaT; its rating out of five, or NaN.
+            If too many dates are missing, all are NaT.
+        dating: The dates as they were read, and which are rough or unreadable.
         groups: The columns to compare by, with their cells fit to be shown.
         numbers, file_codes: Each row's number in its own table, and that table's position.
         names: What to call each file, with its sheet if it has several. Empty without files.
@@ -103,7 +106,8 @@ class Export:
         self.file_codes = np.repeat(range(len(self.tables)), [len(t.texts) for t in self.tables])
 
         self.date_column = self._column(date, "date", "--date")
-        self.dates = self._read_dates()
+        self.dating = self._read_dates()
+        self.dates = np.where(self.dating.are_usable, self.dating.times, np.datetime64("NaT", "s"))
         self.rating_column = self._column(rating, "rating", "--rating")
         self.stars = self._read_stars()
         groups = [self._column(name, "group", "--by") for name in dict.fromkeys(by or [""])]
@@ -187,10 +191,12 @@ class Export:
         log.info("%ss: column %r (change with %s).", role.title(), first, flag)
         return Column(first, self._end_to_end(names))
 
-    def _read_dates(self) -> np.ndarray:
-        if self.date_column is None:
-            return np.full(len(self.texts), "NaT", "M8[s]")
-        return read_dates(self.date_column.cells)
+    def _read_dates(self) -> Dating:
+        if (column := self.date_column) is None:
+            return Dating.without_dates(len(self.texts))
+        saved_at = self._end_to_end([table.roles.saved_at for table in self.tables])
+        has_text = np.array([bool(text.strip()) for text in self.texts])
+        return date_rows(column.name, column.cells, saved_at, self.file_codes, has_text, self.warn)
 
     def _read_stars(self) -> np.ndarray:
         stars = np.full(len(self.texts), np.nan)
@@ -214,10 +220,11 @@ class Export:
 
     def _warn_of_unread(self) -> None:
         for table in self.tables:
-            if (unread := table.roles.follow_up) and unread not in table.roles.own_words:
+            if unread := unread_columns(table.profile, table.roles):
+                shown = "".join(f"“{name}”" for name in unread[:5]) + "…" * (len(unread) > 5)
                 self.warn(
-                    zh=f"“{unread}”列里的追评没有计入。",
-                    en=f"The follow-ups in column “{unread}” were not read.",
+                    zh=f"{shown}列里也有用户写的内容，本报告没有计入。",
+                    en=f"What customers wrote in {shown.replace('”“', '”, “')} was not read.",
                 )
             if sheets := table.selection.unread_sheets:
                 self.warn(
@@ -252,7 +259,7 @@ class Export:
             texts=self.texts,
             authors=_codes(read_authors(self._companion("author"))),
             identifiers=_codes(self._companion("identifier")),
-            times=self.dates,
+            times=self.dating.times,
             files=self.file_codes,
         )
         blank = np.concatenate([table.blank() for table in self.tables])

@@ -92,7 +92,7 @@ def analyze(
             **_counts(export, verdicts),
             **_topics(verdicts, reading, examples),
             **_queues(routes, reading, examples),
-            dates=trends.describe_dates(export.date_column, export.dates, verdicts.counted),
+            dates=trends.describe_dates(export, verdicts.counted),
             **_comparisons(export, verdicts, reading, period),
         )
         advance(1)
@@ -144,13 +144,14 @@ def _comparisons(
 ) -> dict[str, Any]:
     marks = verdicts.complaints, reading.marks(complains=True)
     dates = np.where(verdicts.counted, export.dates, np.datetime64("NaT", "s"))
+    exact = np.where(export.dating.rough, np.datetime64("NaT", "s"), dates)
     periods = trends.choose_periods(export, dates, verdicts.counted, unit)
     splits = [trends.split_by(column, verdicts.counted) for column in export.groups]
     bad_groups = find_bad_groups(splits, *marks, reading.marks(complains=False))
     return {
         "trend": trends.trend(periods, *marks) if periods else None,
         "breakdowns": [trends.breakdown(each, *marks, bad_groups) for each in splits if each.names],
-        "alerts": (find_spikes(dates, periods, *marks) if periods else []) + bad_groups,
+        "alerts": (find_spikes(exact, periods, *marks) if periods else []) + bad_groups,
     }
 
 

@@ -18,11 +18,12 @@ log = logging.getLogger(__name__)
 MOST_GROUPS = 200
 
 
-def describe_dates(column: Column | None, dates: np.ndarray, counted: np.ndarray) -> Dates | None:
+def describe_dates(export: Export, counted: np.ndarray) -> Dates | None:
+    column, dates = export.date_column, export.dates
     if column is None:
         return None
     blank = np.array([not cell for cell in column.cells])
-    unread = np.flatnonzero(counted & np.isnat(dates) & ~blank)
+    unread = np.flatnonzero(counted & export.dating.unreadable)
     if len(unread):
         example = column.cells[unread[0]][:40]
         log.warning("Dates that could not be read: %d, such as %r.", len(unread), example)
@@ -36,6 +37,7 @@ def choose_periods(
 ) -> Periods | None:
     """Go by the dates; without any, several files are taken as periods in the order given."""
     if not np.isnat(dates).all():
+        unit = unit or ("month" if export.dating.rough[counted].any() else None)
         return Periods.of(dates, unit or natural_unit(dates, len(export.tables)))
     codes = np.full(len(dates), -1)
     files, codes[counted] = np.unique(export.file_codes[counted], return_inverse=True)

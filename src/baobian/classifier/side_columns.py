@@ -12,7 +12,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from baobian.parsing.dates import read_dates
+from baobian.parsing.dates import china_now, parse_dates
 
 logger = logging.getLogger(__name__)
 
@@ -89,7 +89,10 @@ def _numbers(cells: list[str]) -> np.ndarray:
 
 
 def _days(cells: list[str]) -> np.ndarray:
-    return (read_dates(cells) - np.datetime64(0, "s")) / np.timedelta64(_SECONDS_A_DAY, "s")
+    dates = parse_dates(cells, now=china_now())
+    if dates.doubt:
+        logger.warning("The order of day and month is in doubt: %s was read as %s.", *dates.doubt)
+    return (dates.values - np.datetime64(0, "s")) / np.timedelta64(_SECONDS_A_DAY, "s")
 
 
 def _names(cells: list[str]) -> np.ndarray:

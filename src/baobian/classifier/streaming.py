@@ -11,7 +11,7 @@ from baobian.base.algorithm import JoinedComments
 from baobian.classifier.model import CommentClassifier
 from baobian.tables.batch import Batch, free_name
 from baobian.tables.comments import choose_roles, find_side_columns, join_texts
-from baobian.tables.detect.recognition import Profile
+from baobian.tables.detect.profile import Profile
 from baobian.tables.reading import File, open_table
 from baobian.tables.writing import Target, output_format, refuse_overwriting, write_table
 

@@ -25,7 +25,8 @@ def read(
     """Return the rows and their true labels. With no column of comments, `texts` is empty."""
     from baobian.tables import Comments, open_table, parse_ratings, select_examples
     from baobian.tables.comments import find_roles, join_texts
-    from baobian.tables.detect.recognition import Profile, Roles
+    from baobian.tables.detect.profile import Profile
+    from baobian.tables.detect.recognition import Roles, label_columns
 
     named = [name for name in (predicted, score, label, rating) if name]
     with open_table(file, sheet=sheet, expected=[*named, *(text or ())]) as table:
@@ -36,7 +37,7 @@ def read(
         roles = find_roles(profile, text)
     if not {profile.find(name) for name in named}.isdisjoint(roles.text):
         roles = Roles(text=())
-    if not (label or rating) and len(others := profile.labels((*roles.text, answers))) == 1:
+    if not (label or rating) and len(others := label_columns(profile, (*roles.text, answers))) == 1:
         label = others[0]
         console.note(f"Labels: column {label!r} (change with --label or --rating).")
 

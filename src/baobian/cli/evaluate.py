@@ -1,6 +1,5 @@
 """`baobian evaluate`."""
 
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -15,7 +14,6 @@ if TYPE_CHECKING:
     from baobian.tables import Comments
 
 _MOST_IN_MATRIX = 12
-_FULL_DATE = re.compile(r"\d{4}[-/年]\d\d?[-/月]\d")
 
 
 def evaluate(
@@ -132,12 +130,13 @@ def _places(rows: "Comments", by: str | None) -> dict[str, Any]:
 
 def _groups(rows: "Comments", column: str) -> list[str]:
     """Return a column's cells, or their months if they are dates."""
-    from baobian.parsing.dates import read_dates
+    from baobian.parsing.dates import parse_dates
+    from baobian.parsing.written_date import is_date
 
     cells = rows.rows.texts(column)
     written = [cell for cell in cells if cell.strip()]
-    if column == rows.roles.date or all(map(_FULL_DATE.match, written)):
-        dates = read_dates(cells).astype("datetime64[M]").astype(str).tolist()
+    if column == rows.roles.date or all(map(is_date, written)):
+        dates = parse_dates(cells).values.astype("datetime64[M]").astype(str).tolist()
         if len(dates) - dates.count("NaT") > len(written) / 2:
             console.note(f"Grouping the dates in column {column!r} by month.")
             return ["" if month == "NaT" else month for month in dates]

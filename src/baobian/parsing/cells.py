@@ -10,17 +10,11 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
+from baobian.parsing.written_date import is_date
+
 NUMBER = re.compile(r"[+-]?(?:\d+(?:,\d{3})*(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?%?")
 # Exports wrap long order numbers in ="..." or in tabs, so that Excel keeps every digit.
 WRAPPED_DIGITS = re.compile(r'="([0-9]+)"|\t([0-9]+)\t?|([0-9]+)\t')
-_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-_CLOCK = r"(?:[ T]*[上下]?午? ?\d{1,2}[:时]\d{2}[\d:.分秒 +\-apmzutc]*)?"
-_DATE = re.compile(
-    rf"(?:\d{{4}}[-/.年]\d{{1,2}}[-/.月](?:\d{{1,2}}日?)?|\d{{1,2}}[-/.]\d{{1,2}}[-/.]\d{{4}}"
-    rf"|\d{{1,2}}月\d{{1,2}}日|\d\d-\d\d|[今昨前]天|\d+ ?(?:秒|分钟|小时|天|周|个月|年)前"
-    rf"|\d{{1,2}} {_MONTH} \d{{4}}|(?:[a-z]{{3}},? )?{_MONTH} \d{{1,2}}(?:, \d{{4}})?){_CLOCK}",
-    re.IGNORECASE,
-)
 _CODE = re.compile(r"(?:https?:)?//[!-~]+|[!-~]+@[!-~]+|(?=[!-~]*\d)[!-~]+")
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 HAN = re.compile("[\u3400-\u9fff]")
@@ -103,10 +97,6 @@ def encodable(text: str) -> str:
 def filled(cells: Iterable[Any]) -> list[str]:
     """Return the text of the cells that are not blank."""
     return [text for cell in cells if (text := as_text(cell).strip())]
-
-
-def is_date(text: str) -> bool:
-    return len(text) <= 40 and bool(_DATE.fullmatch(text))
 
 
 def is_figure(text: str) -> bool:

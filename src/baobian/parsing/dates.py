@@ -1,146 +1,189 @@
-"""Dates as exports write them: 2026/3/5, 3月5日, Excel serials, Unix time, Weibo's style."""
+"""A column of dates, in which the full ones settle those that a platform has shortened."""
 
-import logging
 import re
-import unicodedata
-from collections.abc import Iterable
-from contextlib import suppress
-from datetime import datetime, timedelta, timezone
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-log = logging.getLogger(__name__)
+from baobian.parsing.written_date import CHINA, WrittenDate, read_cell
 
-CHINA = timezone(timedelta(hours=8))
-EXCEL_EPOCH = datetime(1899, 12, 30)
-# Anything outside these years is a blank in disguise (1970-01-01, 9999-12-31) or an identifier.
-YEARS = range(1990, 2100)
-
-_CLOCK = (
-    r"(?:[\sT]*(?:\(?(?:星期|周)[一二三四五六日天]\)?)?\s*(?P<before>[上中下]午|凌晨|早上|晚上)?\s*"
-    r"(?:(?P<hour>\d{1,2})[:时点](?:(?P<minute>\d\d?)分?(?::?(?P<second>\d\d?)秒?)?)?)?"
-    r"(?:\.\d+)?\s*(?P<after>[AaPp][Mm])?)(?:\s*(?:来自|发布于)?\s*[^\W\d].*)?"
-)
-_DAY = r"(?P<month>\d\d?)\s*[-/.月]\s*(?P<day>\d\d?)(?!\d)\s*[日号]?"
-_YEAR_FIRST = re.compile(rf"(?P<year>\d{{4}}|\d\d)\s*[-/.年]\s*{_DAY}{_CLOCK}")
-_YEAR_LAST = re.compile(rf"{_DAY}[-/.](?P<year>\d{{4}}){_CLOCK}")
-_YEARLESS = re.compile(rf"(?!\d+\.){_DAY}{_CLOCK}")
-_MONTH = re.compile(r"(?P<year>\d{4})\s*[-/年]\s*(?P<month>\d\d?)\s*月?")
-_COMPACT = re.compile(
-    r"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)"
-    r"(?:\s?(?P<hour>\d\d):?(?P<minute>\d\d):?(?P<second>\d\d)?)?(?:\.0)?"
-)
-_NAMED_DAY = re.compile(rf"(?P<name>刚刚|今天|昨天|前天){_CLOCK}")
-_AGO = re.compile(r"(\d{1,4})\s*个?(秒|分钟|小时|天|周|星期|月|年)前")
-_LEAD_IN = re.compile(r"^['\s]*(?:(?:发布|发表|编辑|评论|评价|更新)(?:于|时间)\s*:?\s*)?")
-_DAYS_BACK = {"刚刚": 0, "今天": 0, "昨天": 1, "前天": 2}
-_DAYS_IN = {"秒": 1 / 86400, "分钟": 1 / 1440, "小时": 1 / 24, "天": 1, "周": 7, "星期": 7}
-_DAYS_IN |= {"月": 30.4, "年": 365}
-_ENGLISH = ("%a %b %d %H:%M:%S %z %Y", "%a, %d %b %Y %H:%M:%S %z", "%b %d, %Y", "%d %b %Y")
+_DOTTED = re.compile(r"\d\d?\.(\d\d?)")
+_WEEK, _HALF_A_YEAR, _YEAR = timedelta(7), timedelta(183), timedelta(365)
+# Read in the wrong order, days become months or years, so the dates spread much further.
+_MUCH_WIDER = 10
 
 
-def read_dates(cells: Iterable[Any], now: datetime | None = None) -> np.ndarray:
-    """Read a column as `datetime64[s]` in China's time, with NaT where a cell is not a date.
+@dataclass(frozen=True)
+class DateColumn:
+    """A column's dates, and what had to be assumed. Each array has a value for each cell."""
 
-    `now` is what 昨天 counts back from, and a date without a year is never after it.
+    values: np.ndarray  # datetime64[s] in China's time; NaT where the cell is no date
+    year_inferred: np.ndarray
+    rough: np.ndarray  # known only to the month or so: 2026-03, 3周前
+    counted_from: datetime | None  # what 昨天 was taken to count from, with no time of saving
+    doubt: tuple[str, datetime] | None  # a cell whose fields fit another order too, as it was read
 
-    >>> read_dates(["2026/3/5", "3月6日", "46088", "下周"], datetime(2026, 4, 1)).astype("M8[D]")
-    array(['2026-03-05', '2026-03-06', '2026-03-07',        'NaT'],
-          dtype='datetime64[D]')
+
+def parse_dates(
+    cells: Iterable[Any], *, saved_at: np.ndarray | None = None, now: datetime | None = None
+) -> DateColumn:
+    """Read a whole column of dates.
+
+    Args:
+        cells: Texts, numbers or dates.
+        saved_at: When each cell was crawled, or NaT. 昨天 and a missing year count back from it.
+        now: The present, for a column that is being written as it is read. Without either,
+            昨天 counts from the column's latest date.
+
+    >>> parse_dates(["2024.12.28", "01.07", "昨天", "下周"]).values.astype("M8[D]").tolist()[1:]
+    [datetime.date(2025, 1, 7), datetime.date(2025, 1, 6), None]
     """
-    now = now or datetime.now(CHINA).replace(tzinfo=None)
-    written = [str(cell) for cell in cells]
-    tidy = {cell: _tidy(cell) for cell in dict.fromkeys(written)}
-    day_first = _day_comes_first(tidy.values())
-    dates = {cell: _read(text, now, day_first) for cell, text in tidy.items()}
-    year = _year_left_out([date for date in dates.values() if date], now)
-    for cell, text in tidy.items():
-        if dates[cell] is None and (match := _YEARLESS.fullmatch(text)):
-            dates[cell] = _latest(match, year, now)
-    return np.array([dates[cell] for cell in written], dtype="datetime64[s]")
+    texts = list(map(str, cells))
+    today = now or china_now()
+    read = {text: read_cell(text) for text in dict.fromkeys(texts)}
+    _mend_dotted(read)
+    written = {text: cell for text, cell in read.items() if isinstance(cell, WrittenDate)}
+    orders, in_doubt = _settle_orders(written.values(), today)
+
+    known = {text: cell for text, cell in read.items() if isinstance(cell, datetime)}
+    yearless, relative, rough = {}, set(), set()
+    for text, cell in written.items():
+        if not cell.fields:
+            relative.add(text)
+        elif date := cell.read_as(orders[cell]):
+            (known if "y" in orders[cell] else yearless)[text] = date
+        if cell.back >= _WEEK if text in relative else "d" not in orders[cell]:
+            rough.add(text)
+    end = _end_of_missing_year(yearless.values(), known, rough, today, is_live=now is not None)
+
+    def settle(text: str, latest: datetime) -> datetime | None:
+        cell = written[text]
+        return cell.counted_from(latest) if text in relative else _last(cell, orders[cell], latest)
+
+    known |= {text: date for text in yearless if (date := settle(text, end))}
+    anchor = now or min(max(known.values(), default=today), today)
+    known |= {text: date for text in relative if (date := settle(text, anchor))}
+
+    dates, counted_from = list(map(known.get, texts)), None
+    saved = [None] * len(texts) if saved_at is None else saved_at.tolist()
+    for row, (text, moment) in enumerate(zip(texts, saved, strict=True)):
+        if moment and (text in relative or text in yearless):
+            dates[row] = settle(text, moment)
+        elif text in relative:
+            counted_from = anchor
+    return DateColumn(
+        values=np.array(dates, "M8[s]"),
+        year_inferred=np.array([text in yearless for text in texts], bool),
+        rough=np.array([text in rough for text in texts], bool),
+        counted_from=counted_from,
+        doubt=in_doubt,
+    )
 
 
-def _tidy(cell: str) -> str:
-    return _LEAD_IN.sub("", unicodedata.normalize("NFKC", cell[:80])).strip()
+def china_now() -> datetime:
+    return datetime.now(CHINA).replace(tzinfo=None)
 
 
-def _day_comes_first(texts: Iterable[str]) -> bool:
-    """Whether 5/3/2026 is in March, which only the rest of its column can tell."""
-    matches = [match for text in texts if (match := _YEAR_LAST.fullmatch(text))]
-    if any(int(match["month"]) > 12 for match in matches):
-        return True
-    if matches and all(int(match["day"]) <= 12 for match in matches):
-        log.warning(
-            "Dates such as %s could start with the day or the month; they were read month first. "
-            "Write the year first to settle it.",
-            matches[0].string,
-        )
-    return False
+def _mend_dotted(read: dict[str, datetime | WrittenDate | None]) -> None:
+    """Settle cells such as 1.1: an amount, 1 January, or what Excel has made of 01.10."""
+    days = {text: match[1] for text in read if (match := _DOTTED.fullmatch(text.strip()))}
+    short = [text for text, day in days.items() if len(day) == 1]
+    if len(short) == sum(cell is not None for cell in read.values()):
+        read.update(dict.fromkeys(short))
+    elif any(day[0] == "0" for day in days.values()) and all(days[text] <= "3" for text in short):
+        read.update({text: read_cell(text.strip() + "0") for text in short})
 
 
-def _year_left_out(dates: list[datetime], now: datetime) -> int:
-    # Weibo leaves out the current year only, so its full dates stop in the December before.
-    latest = max(dates, default=now)
-    return min(latest.year + (latest.month == 12), now.year)
+def _settle_orders(
+    cells: Iterable[WrittenDate], today: datetime
+) -> tuple[dict[WrittenDate, str], tuple[str, datetime] | None]:
+    """Give cells of one form one order of fields, and return a cell for which it is a guess."""
+    forms = defaultdict(list)
+    for cell in cells:
+        forms[cell.orders].append(cell)
+    # 3/5/26 shows that 10/5/26 does not start with its year.
+    if any(cell.fields[2] < 100 for cell in forms.get(("mdy", "dmy"), ())):
+        forms["mdy", "dmy"] += forms.pop(("ymd", "mdy", "dmy"), [])
+    orders, doubt = {}, None
+    for choices, alike in forms.items():
+        if len(choices) == 1:
+            orders |= dict.fromkeys(alike, choices[0])
+        elif "md" in choices:
+            orders |= _settle_pairs(alike, today)
+        elif choices:
+            order, is_sure = _settle_triples(alike, choices, today)
+            orders |= dict.fromkeys(alike, order)
+            if not is_sure:
+                doubt = next((cell.text, date) for cell in alike if (date := cell.read_as(order)))
+    return orders, doubt
 
 
-def _latest(match: re.Match[str], year: int, now: datetime) -> datetime | None:
-    for earlier in range(year, year - 5, -1):  # far enough back to meet a 29 February
-        with suppress(ValueError):
-            date = _assemble(match.groupdict() | {"year": earlier})
-            if date.date() <= now.date():
-                return date
-    return None
+def _settle_pairs(cells: list[WrittenDate], today: datetime) -> dict[WrittenDate, str]:
+    """Read 10-21 month first, and 23-12 as a month of 2023 unless the days come first."""
+    beyond = {cell.fields for cell in cells if cell.fields[0] > 12 >= cell.fields[1]}
+    if not beyond:
+        return dict.fromkeys(cells, "md")
+    firsts, seconds = map(set, zip(*beyond, strict=True))
+    may_be_years = "ym" in cells[0].orders and max(firsts) <= today.year % 100
+    if not any(cell.fields[1] > 12 for cell in cells) and (
+        not may_be_years or len(firsts) > len(seconds)
+    ):
+        return dict.fromkeys(cells, "dm")
+    return {cell: "ym" if may_be_years and cell.fields in beyond else "md" for cell in cells}
 
 
-def _read(text: str, now: datetime, day_first: bool) -> datetime | None:
-    try:
-        date = _parse(text, now, day_first)
-        if date.tzinfo:
-            date = date.astimezone(CHINA).replace(tzinfo=None)
-    except (ValueError, OverflowError, OSError):
-        return None
-    return date if date.year in YEARS else None
+def _settle_triples(
+    cells: list[WrittenDate], choices: tuple[str, ...], today: datetime
+) -> tuple[str, bool]:
+    """Choose the order that makes the most dates, closest together, and say whether it is sure."""
+    readings = {order: [d for cell in cells if (d := cell.read_as(order))] for order in choices}
+    most = max(map(len, readings.values()))
+    fitting = {order: dates for order, dates in readings.items() if len(dates) == most}
+    likely = list(fitting)
+    if len({cell.fields for cell in cells}) >= 3 and most:
+        spans = {order: max(dates) - min(dates) for order, dates in fitting.items()}
+        likely = [order for order in fitting if spans[order] <= _MUCH_WIDER * min(spans.values())]
+    order = min(likely, key=lambda order: sum(date > today for date in fitting[order]))
+    return order, likely == ["ymd"] or all(dates == fitting[order] for dates in fitting.values())
 
 
-def _parse(text: str, now: datetime, day_first: bool) -> datetime:
-    if match := _COMPACT.fullmatch(text) or _MONTH.fullmatch(text):
-        with suppress(ValueError):
-            return _assemble(match.groupdict())
-    if re.fullmatch(r"\d+(\.\d+)?", text):
-        return _from_number(float(text))
-    with suppress(ValueError):
-        return datetime.fromisoformat(text)
-    if match := _YEAR_FIRST.fullmatch(text):
-        return _assemble(match.groupdict())
-    if match := _YEAR_LAST.fullmatch(text):
-        swapped = {"day": match["month"], "month": match["day"]} if day_first else {}
-        return _assemble(match.groupdict() | swapped)
-    if match := _NAMED_DAY.fullmatch(text):
-        day = now - timedelta(days=_DAYS_BACK[match["name"]])
-        return _assemble(match.groupdict() | {"year": day.year, "month": day.month, "day": day.day})
-    if match := _AGO.match(text):
-        return now - timedelta(days=int(match[1]) * _DAYS_IN[match[2]])
-    for layout in _ENGLISH:
-        with suppress(ValueError):
-            return datetime.strptime(text, layout)
-    raise ValueError(text)
+def _end_of_missing_year(
+    days: Collection[datetime],
+    known: dict[str, datetime],
+    rough: Collection[str],
+    today: datetime,
+    *,
+    is_live: bool,
+) -> datetime:
+    """Return the last day of the twelve months in which the dates without a year lie."""
+    if not days or (is_live and not known):
+        return today
+    if not known:
+        # They lie in one calendar year, unless they huddle around a New Year.
+        gaps = [(later - day, day) for day, later in pairwise(sorted(days))]
+        gap, before_gap = max(gaps, default=(timedelta(), today))
+        return _anniversary(before_gap if gap > _HALF_A_YEAR else max(days), today)
+    first, last = min(known.values()), max(known.values())
+    if any(known[text] == last for text in rough if text in known):
+        last = (last + timedelta(31)).replace(day=1) - timedelta(1)
+    among_them = all(_anniversary(day, last).date() >= first.date() for day in days)
+    if among_them and last.month != 12 and last - first < _YEAR:
+        return last
+    # A platform drops the year from its recent dates, so they follow the full ones.
+    return min(last + _YEAR - timedelta(last.month != 12), today)
 
 
-def _from_number(number: float) -> datetime:
-    if number < 100_000:
-        return EXCEL_EPOCH + timedelta(seconds=round(number * 86400))
-    return datetime.fromtimestamp(number / 1000 if number > 1e11 else number, CHINA)
+def _anniversary(day: datetime, latest: datetime) -> datetime:
+    year = latest.year - ((day.month, day.day) > (latest.month, latest.day))
+    return datetime(year, day.month, 1) + timedelta(day.day - 1)
 
 
-def _assemble(parts: dict[str, Any]) -> datetime:
-    year = int(parts["year"])
-    hour, minute, second = (int(parts.get(name) or 0) for name in ("hour", "minute", "second"))
-    half = (parts.get("before") or parts.get("after") or "").lower()
-    if half in ("下午", "晚上", "pm") and hour < 12:
-        hour += 12
-    elif half in ("凌晨", "上午", "am") and hour == 12:
-        hour = 0
-    year += 2000 if year < 100 else 0
-    return datetime(year, int(parts["month"]), int(parts.get("day", 1)), hour, minute, second)
+def _last(cell: WrittenDate, order: str, latest: datetime) -> datetime | None:
+    """Return a day's last occurrence up to `latest`, looking far enough back for 29 February."""
+    dates = (cell.read_as(order, year) for year in range(latest.year, latest.year - 5, -1))
+    return next((date for date in dates if date and date.date() <= latest.date()), None)

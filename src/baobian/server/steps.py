@@ -22,7 +22,7 @@ from baobian.server.upload_schemas import (
 )
 from baobian.tables import Comments, open_table, read_comments
 from baobian.tables.comments import find_roles
-from baobian.tables.detect.recognition import Profile
+from baobian.tables.detect.side_by_side import profile_by_comment
 
 _PREVIEW_ROWS, _PREVIEW_CHARACTERS, _REVIEW_CHARACTERS = 6, 80, 2000
 _ROLES = {"date": "date", "rating": "rating", "by": "group"}  # as asked for: as recognised
@@ -30,8 +30,9 @@ _ROLES = {"date": "date", "rating": "rating", "by": "group"}  # as asked for: as
 
 def preview(request: JobRequest) -> Preview:
     with open_table(request.file, name=request.name, sheet=request.sheet) as table:
-        rows = table.read()
-    profile, top = Profile(rows, request.name), rows.take(range(min(len(rows), _PREVIEW_ROWS)))
+        profile = profile_by_comment(table.read(), request.name)
+    rows = profile.rows
+    top = rows.take(range(min(len(rows), _PREVIEW_ROWS)))
     columns = [
         ColumnPreview(
             name=name, cells=[shown(cell, _PREVIEW_CHARACTERS) for cell in top.texts(name)]

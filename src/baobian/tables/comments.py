@@ -10,8 +10,11 @@ import numpy as np
 
 from baobian.base.algorithm import JoinedComments
 from baobian.tables.batch import Batch
+from baobian.tables.detect.comment_column import other_opinions
 from baobian.tables.detect.companions import find_title
-from baobian.tables.detect.recognition import Profile, Roles
+from baobian.tables.detect.profile import Profile
+from baobian.tables.detect.recognition import Roles, recognise
+from baobian.tables.detect.side_by_side import profile_by_comment
 from baobian.tables.formats.source import Selection
 from baobian.tables.own_words import own_words
 from baobian.tables.reading import File, open_table
@@ -36,8 +39,8 @@ class Comments:
     @staticmethod
     def of(rows: Batch, name: str = "", text: Sequence[str] | None = None) -> "Comments":
         """Find the comments in `rows`, unless `text` names their columns."""
-        profile = Profile(rows, name or "the table")
-        roles = choose_roles(profile, text)
+        profile = profile_by_comment(rows, name or "the table", text or ())
+        rows, roles = profile.rows, choose_roles(profile, text)
         return Comments(name, rows, roles, profile, join_texts(rows, roles.own_words))
 
     @cached_property
@@ -82,8 +85,8 @@ def read_comments(
 def find_roles(profile: Profile, text: Sequence[str] | None = None) -> Roles:
     """Recognise the columns. A title and a follow-up are read too, unless `text` names any."""
     if text:
-        return profile.roles(text)
-    roles = profile.roles()
+        return recognise(profile, text)
+    roles = recognise(profile)
     title, follow_up = find_title(profile, roles), roles.follow_up
     return replace(roles, before=(title,) if title else (), after=(follow_up,) if follow_up else ())
 
@@ -95,10 +98,16 @@ def choose_roles(profile: Profile, text: Sequence[str] | None) -> Roles:
         columns = "columns" if len(roles.own_words) > 1 else "column"
         names = ", ".join(map(repr, roles.own_words))
         log.info("Comments: %s %s of %s (change with --text).", columns, names, profile.file_name)
-    elif roles.follow_up:
-        flags = " ".join(f"--text {name}" for name in (*roles.text, roles.follow_up))
-        log.info("Column %r holds follow-ups. To read them too: %s", roles.follow_up, flags)
+    if unread := unread_columns(profile, roles):
+        flags = " ".join(f"--text {name}" for name in (*roles.own_words, *unread))
+        log.info("Other columns hold opinions. To read them too: %s", flags)
     return roles
+
+
+def unread_columns(profile: Profile, roles: Roles) -> list[str]:
+    """Return the columns of follow-ups and other opinions that are not read."""
+    others = [roles.follow_up, *other_opinions(profile, roles.own_words)]
+    return [name for name in others if name and name not in roles.own_words]
 
 
 def join_texts(rows: Batch, columns: Sequence[str]) -> list[str]:

@@ -11,6 +11,7 @@ from baobian.parsing.cells import excerpt
 from baobian.parsing.labels import NEUTRAL, clean_labels, match_labels
 from baobian.parsing.ratings import parse_ratings
 from baobian.tables.comments import Comments
+from baobian.tables.detect.recognition import is_vague, label_columns
 from baobian.text.placeholders import is_placeholder
 
 log = logging.getLogger(__name__)
@@ -114,8 +115,8 @@ def _choose_column(comments: Comments, label: str | None, rating: str | None) ->
         return profile.require(label, "--label"), False
     if rating:
         return profile.require(rating, "--rating"), True
-    candidates = profile.labels(roles.text)
-    in_doubt = len(candidates) > 1 or any(map(profile.is_vague, candidates))
+    candidates = label_columns(profile, roles.text)
+    in_doubt = len(candidates) > 1 or any(is_vague(profile, name) for name in candidates)
     if in_doubt and roles.rating and roles.rating not in candidates:
         candidates.append(roles.rating)
     if len(candidates) > 1:

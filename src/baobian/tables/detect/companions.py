@@ -1,20 +1,20 @@
 """The columns that go with a comment: its title, author and likes, and the shop's reply."""
 
 import re
-import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
 from statistics import median
-from typing import Any, Self
+from typing import Self
 
+from baobian._utils.patterns import Patterns
 from baobian.parsing.cells import is_wording, share
 from baobian.tables.batch import Batch
 from baobian.tables.detect.names import plain
-from baobian.tables.detect.recognition import Profile, Roles
+from baobian.tables.detect.profile import Profile
+from baobian.tables.detect.recognition import Roles
 from baobian.tables.own_words import holds_reply
 
+_PATTERNS = Patterns("baobian.tables", "data/companions.toml")
 _LONGEST_TYPICAL_TITLE = 20  # products and videos have longer ones
 _COUNT = re.compile(r"(\d+(?:\.\d+)?) ?([万萬w千k]?)", re.IGNORECASE)
 _UNITS = {"": 1, "千": 1e3, "k": 1e3, "万": 1e4, "萬": 1e4, "w": 1e4}
@@ -93,9 +93,8 @@ def _is_reply(cell: str) -> bool:
     return not _values("unanswered").fullmatch(cell.strip())
 
 
-@cache
 def _values(meaning: str) -> re.Pattern[str]:
-    return re.compile(rf"[(（\[]?(?:{_read()['values'][meaning]})[)）\]]?", re.IGNORECASE)
+    return _PATTERNS.compile(rf"[(（\[]?(?:{_PATTERNS['values'][meaning]})[)）\]]?")
 
 
 def _named(profile: Profile, roles: Roles, kind: str) -> list[str]:
@@ -103,12 +102,7 @@ def _named(profile: Profile, roles: Roles, kind: str) -> list[str]:
     nested = {name.rpartition(".")[0] for name in stems}
     return [
         name
-        for form in _read()[kind]
+        for form in _PATTERNS[kind]
         for name, stem in stems.items()
         if re.fullmatch(form, stem) and name not in roles.own_words and name not in nested
     ]
-
-
-@cache
-def _read() -> dict[str, Any]:
-    return tomllib.loads((files("baobian.tables") / "data/companions.toml").read_text("utf-8"))

@@ -142,8 +142,11 @@ def _is_title(row: list[str], usual: int) -> bool:
 
 
 def _is_numbered(row: list[str]) -> bool:
-    """Whether a row counts its columns: 0, 1 as pandas does, or 意见一, 意见二."""
+    """Whether a row counts its columns: 0, 1 as pandas does; 意见一, 意见二; or Q1, Q2."""
     cells = filled(row)
+    question = names.PATTERNS.pattern("forms", "numbered_question")
+    if len(cells) > 1 and all(map(question.match, cells)):
+        return True
     if len(row) > 1 and cells == [str(number) for number in range(len(cells))]:
         return True
     return len(cells) > 1 and any(

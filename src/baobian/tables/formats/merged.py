@@ -7,7 +7,8 @@ from typing import Any, Self
 from baobian.errors import InputError
 from baobian.tables.batch import Batch
 from baobian.tables.detect import names
-from baobian.tables.detect.recognition import Profile
+from baobian.tables.detect.comment_column import find_comments
+from baobian.tables.detect.profile import Profile
 
 
 class Covered(str):
@@ -45,5 +46,5 @@ def _comment_columns(rows: Batch) -> set[str]:
         if names.rank(name, "text") in (0, 1) or names.rank(name, "follow_up") is not None
     }
     with suppress(InputError):
-        found.update(Profile(rows, "").roles().text)
+        found.add(find_comments(Profile(rows, "")))
     return found
