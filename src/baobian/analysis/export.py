@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePath
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -31,7 +31,7 @@ log = logging.getLogger(__name__)
 
 MOST_ROWS = 500_000
 
-Source = str | os.PathLike[str] | Comments | pd.DataFrame | Iterable[Any]
+Source: TypeAlias = str | os.PathLike[str] | Comments | pd.DataFrame | Iterable[Any]
 
 
 @dataclass(frozen=True)
