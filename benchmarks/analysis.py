@@ -1,4 +1,4 @@
-"""How well `baobian analyze` finds topics, rates and spikes, and how fast it is."""
+"""How well `baobian analyze` finds topics and spikes, and how fast it is."""
 
 import json
 import subprocess
@@ -13,18 +13,13 @@ import numpy as np
 import pandas as pd
 import psutil
 
-import baobian
 from baobian.analysis import analyze
 from baobian.analysis.alerts import find_spikes
 from baobian.analysis.periods import Periods
-from baobian.analysis.rates import audited_rate, unaudited_rate
-from baobian.evaluation.intervals import proportion
-from benchmarks.common import SENTIMENT, arguments, character_svm, corpus, show
-from builtin.recipe import DOMAINS, train
+from benchmarks.common import arguments, character_svm, corpus, show
 
 REVIEWS = ("takeaway", "hotel", "shopping", "games", "herbal")
-SHARES = (0.05, 0.15, 0.4)
-ROWS, LABELLED, DRAWS = 3000, 200, 200
+ROWS, DRAWS = 3000, 200
 # Our topics, and the columns of the restaurant reviews that mean the same.
 ASPECTS = {
     "taste": (["味道口感", "新鲜度"], ["dish_taste"]),
@@ -93,66 +88,6 @@ def aspects(data: Path) -> Iterator[Row]:
             }
 
 
-def resampled(
-    data: Path, name: str, model: baobian.CommentClassifier, share: float
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Yield files in which `share` of the rows complain, as the truth and the model's scores."""
-    test = corpus(data, name, "test")
-    scores = model.predict_proba(test["text"].tolist())[:, list(model.classes_).index("negative")]
-    negative = (test["label"] == "negative").to_numpy()
-    random = np.random.default_rng(0)
-    for _ in range(DRAWS):
-        truth = random.permutation(ROWS) < share * ROWS
-        drawn = [random.choice(scores[side], ROWS) for side in (negative, ~negative)]
-        yield truth, np.where(truth, *drawn)
-
-
-def audited(data: Path) -> Iterator[Row]:
-    model = baobian.load()
-    for name in REVIEWS:
-        for share in SHARES:
-            ours, plain = [], []
-            for truth, scores in resampled(data, name, model, share):
-                labels = np.where(np.arange(ROWS) < LABELLED, truth, np.nan)
-                rate = audited_rate(scores > 0.5, scores, labels)
-                ours.append((rate.low, rate.high))
-                plain.append(proportion(truth[:LABELLED].sum(), LABELLED))
-            yield {
-                "corpus": f"{name} {share:.0%}",
-                **_coverage(ours, share),
-                "sample's own width": _coverage(plain, share)["width"],
-            }
-
-
-def unaudited(data: Path, models: Path | None = None) -> Iterator[Row]:
-    """Each corpus is scored by a model that never saw it, and corrected by the others' errors."""
-    recalls = baobian.load().card_["unseen_domains"]
-    for name in SENTIMENT:
-        without = next(domain for domain in DOMAINS if name in domain)
-        if models:
-            model = baobian.load(models / f"without-{name}.baobian")
-        else:
-            model = train(data, without=without)
-        others = {other: recalls[other] for other in recalls if other not in without}
-        for share in SHARES:
-            files = resampled(data, name, model, share)
-            rates = [unaudited_rate(scores > 0.5, others) for _, scores in files]
-            yield {
-                "corpus": f"{name} {share:.0%}",
-                "raw %": 100 * np.mean([rate.raw for rate in rates]),
-                "estimate %": 100 * np.mean([rate.estimate for rate in rates]),
-                **_coverage([(rate.low, rate.high) for rate in rates], share),
-            }
-
-
-def _coverage(intervals: list[Any], truth: float) -> Row:
-    low, high = np.transpose(intervals)
-    return {
-        "covers %": 100 * np.mean((low <= truth) & (truth <= high)),
-        "width": 100 * np.mean(high - low),
-    }
-
-
 def spikes(data: Path) -> Iterator[Row]:
     """Deal random dates over 26 weeks; then double one week with complaints from the others."""
     for name in REVIEWS:
@@ -210,16 +145,13 @@ def speed(data: Path) -> Iterator[Row]:
 
 def main() -> None:
     parts: dict[str, Any] = {
-        part.__name__: part
-        for part in (topics, assignments, aspects, audited, unaudited, spikes, speed)
+        part.__name__: part for part in (topics, assignments, aspects, spikes, speed)
     }
     parser = arguments(__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
-    parser.add_argument("--models", type=Path, help="a folder of without-CORPUS.baobian, to reuse")
     options = parser.parse_args()
     for name in options.only:
-        extra = [options.models] if name == "unaudited" else []
-        table = pd.DataFrame(parts[name](options.data, *extra))
+        table = pd.DataFrame(parts[name](options.data))
         show(table.set_index(table.columns[0]), decimals=1)
 
 

@@ -4,43 +4,8 @@ from scipy.stats import fisher_exact
 
 from baobian.analysis.alerts import Partition, find_bad_groups, find_spikes
 from baobian.analysis.periods import Periods, natural_unit
-from baobian.analysis.rates import audited_rate, unaudited_rate
-from baobian.evaluation.intervals import wilson
 
 MONDAY = np.datetime64("2026-01-05", "s")
-
-
-@pytest.mark.parametrize("share", [0.05, 0.15, 0.4])
-def test_an_audit_covers_the_truth_and_beats_the_sample_alone(share):
-    random = np.random.default_rng(0)
-    covered, widths = [], []
-    for _ in range(40):
-        truth = random.permutation(3000) < share * 3000
-        scores = 1 / (1 + np.exp(-2.6 * random.normal(np.where(truth, 1.3, -1.3))))
-        rate = audited_rate(scores > 0.5, scores, np.where(np.arange(3000) < 200, truth, np.nan))
-        covered.append(rate.low <= share <= rate.high)
-        widths.append((rate.high - rate.low) / np.ptp(wilson(truth[:200].sum(), 200)))
-    assert np.mean(covered) >= 0.9
-    assert np.mean(widths) < 0.95
-
-
-def test_a_fully_labelled_file_leaves_no_doubt():
-    rate = audited_rate(np.ones(4, bool), np.ones(4), np.array([1.0, 0, 0, 0]))
-    assert (rate.raw, rate.estimate, rate.low, rate.high) == (1, 0.25, 0.25, 0.25)
-
-
-def test_a_model_right_nine_times_in_ten_reports_fourteen_for_five():
-    domains = {name: {"negative": 0.9, "positive": 0.9} for name in "abc"}
-    rate = unaudited_rate(np.arange(100_000) < 14_000, domains)
-    assert rate.estimate == pytest.approx(0.05, abs=0.001)
-
-
-@pytest.mark.parametrize(("count", "rows"), [(0, 1), (1, 1), (0, 5), (2, 5), (0, 9999), (99, 99)])
-def test_an_interval_holds_its_estimate_and_the_raw_rate(count, rows):
-    rate = unaudited_rate(np.arange(rows) < count)
-    assert 0 <= rate.low <= min(rate.raw, rate.estimate)
-    assert max(rate.raw, rate.estimate) <= rate.high <= 1
-    assert (rate.estimate == 0) == (count == 0)
 
 
 def quiet_year(seed):

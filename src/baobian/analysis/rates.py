@@ -1,6 +1,7 @@
-"""The share of complaints, corrected for the model's errors, with a 95% interval."""
+"""The share of complaints, and how far the model's errors may have moved it."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -14,8 +15,10 @@ _ENDS = (0.025, 0.975)
 _STRATA = (0.3, 0.85)
 # Each group's prior is worth one row, like Jeffreys's, but leans the way the model does.
 _PRIOR_MEANS = np.array([0.35, 0.5, 0.65])
-# What is assumed of a model whose card does not say how it fares on other domains.
-CAUTIOUS_RECALLS = (0.75, 0.8, 0.85, 0.9, 0.95)
+# The built-in model's mean probability of being wrong on an unseen domain, by its own account.
+# Chosen on the training files of the domains that benchmarks/rates.py leaves out.
+_USUAL_DOUBT = 0.11
+_ASSUMED_ERROR = 0.15  # on each class, for a model whose card has no unseen domains
 
 Method = Literal["audit", "unseen_domains", "assumed"]
 
@@ -54,42 +57,34 @@ def audited_rate(flagged: np.ndarray, probability: np.ndarray, truth: np.ndarray
 
 
 def unaudited_rate(
-    flagged: np.ndarray, domains: Mapping[str, Mapping[str, float]] | None = None
+    flagged: np.ndarray,
+    probability: np.ndarray,
+    domains: Mapping[str, Mapping[str, float]] | None,
 ) -> Rate:
-    """Estimate the rate from how the model's recalls vary over domains it has not seen.
+    """Give the counted share, uncorrected, and a range for the true one.
 
-    `domains` gives, for each, the recall of "negative" and of "positive". This domain's are drawn
-    as one more of those, and each draw corrects the raw rate (Rogan and Gladen 1978).
+    The model is taken to err as it does on the average unseen domain, scaled by how doubtful it is
+    of this file. At the low end all its errors are false alarms, and at the high end all are
+    misses (Rogan and Gladen 1978). Wilson's sampling error is added in quadrature.
+
+    Args:
+        flagged: whether each comment was counted as a complaint.
+        probability: the model's probability that it is one.
+        domains: the recall of "negative" and of "positive" on each domain that the model had not
+            seen, or None if that was never measured.
     """
-    method: Method = "assumed"
-    caught: Sequence[float] = CAUTIOUS_RECALLS
-    cleared: Sequence[float] = CAUTIOUS_RECALLS
-    if domains and len(domains) >= 3:
-        method = "unseen_domains"
-        caught = [recalls["negative"] for recalls in domains.values()]
-        cleared = [recalls["positive"] for recalls in domains.values()]
-    count, rows = int(flagged.sum()), len(flagged)
-    raw = count / rows
-    random = np.random.default_rng(0)
-    sensitivity, false_alarms = _another(caught, random), 1 - _another(cleared, random)
-    observed = random.beta(count + 0.5, rows - count + 0.5, _DRAWS)
-    possible = (false_alarms < observed) & (observed < sensitivity)
-    if possible.sum() < 100:  # next to no complaints, or next to nothing else
-        low, high = proportion(count, rows)
-        return Rate(raw, raw, low, high, method)
-    rates = (observed - false_alarms)[possible] / (sensitivity - false_alarms)[possible]
-    low, median, high = np.quantile(rates, (_ENDS[0], 0.5, _ENDS[1])).tolist()
-    # The estimate never corrects further than typical recalls would, nor the other way.
-    typical = (raw - 1 + np.median(cleared)) / max(np.median(caught) + np.median(cleared) - 1, 0.1)
-    estimate = float(np.median([raw, median, np.clip(typical, 0, 1)]))
-    # The interval always allows that the model is simply right about this file.
-    return Rate(raw, estimate, min(low, raw, estimate), max(high, raw, estimate), method)
+    doubt = np.where(flagged, 1 - probability, probability).mean() / _USUAL_DOUBT
+    if domains:
+        recalls = [(domain["negative"], domain["positive"]) for domain in domains.values()]
+        errors = (1 - np.mean(recalls, axis=0)) * doubt
+    else:
+        # An unknown model may be overconfident, so its doubt only ever widens the range.
+        errors = np.full(2, _ASSUMED_ERROR * max(doubt, 1))
+    sensitivity, specificity = 1 - np.minimum(errors, 0.5)  # never worse than a coin
 
-
-def _another(recalls: Sequence[float], random: np.random.Generator) -> np.ndarray:
-    """Draw a new domain's recall from Student's predictive distribution, on the logit scale."""
-    shares = np.clip(recalls, 0.01, 0.99)
-    logits, known = np.log(shares / (1 - shares)), len(shares)
-    spread = logits.std(ddof=1) * np.sqrt(1 + 1 / known)
-    drawn = logits.mean() + spread * random.standard_t(known - 1, _DRAWS)
-    return (1 + np.tanh(drawn / 2)) / 2
+    raw = float(flagged.mean())
+    fewest, most = 1 - (1 - raw) / specificity, raw / sensitivity
+    sample_low, sample_high = proportion(int(flagged.sum()), len(flagged))
+    low = max(raw - math.hypot(raw - fewest, raw - sample_low), 0.0)
+    high = min(raw + math.hypot(most - raw, sample_high - raw), 1.0)
+    return Rate(raw, raw, low, high, "unseen_domains" if domains else "assumed")

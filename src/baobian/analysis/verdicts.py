@@ -53,13 +53,13 @@ def judge(
         )
     complaints = counted & is_complaint[decisions.best]
 
+    probability = decisions.probabilities[counted][:, is_complaint].sum(axis=1)
     if export.audit is None:
         domains = model.card_.get("unseen_domains") if complaining == [NEGATIVE] else None
-        rate = unaudited_rate(complaints[counted], domains)
+        rate = unaudited_rate(complaints[counted], probability, domains)
     else:
         labels = [export.audit[row] for row in np.flatnonzero(counted)]
         truth = _truth(match_labels(labels, mapping=mapping), classes, complaining)
-        probability = decisions.probabilities[counted][:, is_complaint].sum(axis=1)
         rate = audited_rate(complaints[counted], probability, truth)
     return Verdicts(
         predicted=np.array([*classes, None], object)[np.where(answered, decisions.best, -1)],
