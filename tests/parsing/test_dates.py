@@ -92,13 +92,15 @@ def test_the_column_settles_a_short_date(cells, expected):
 def test_days_around_a_new_year_stay_together():
     december, january = parse_dates(["12-01", "01-20"]).values
     assert january - december == np.timedelta64(50, "D")
+    weeks = pd.date_range("2021-11-01", "2022-08-31", freq="7D")
+    assert (np.diff(parse_dates(weeks.strftime("%m-%d")).values) > np.timedelta64(0)).all()
 
 
 def test_an_order_that_was_guessed_is_owned_up_to():
-    assert parse_dates(["3/5/2022"]).doubt == ("3/5/2022", datetime(2022, 3, 5))
-    assert parse_dates(["17/04/22", "09/06/22", "21/08/22"]).doubt
-    assert not parse_dates(["5/3/2022", "25/2/2022"]).doubt
-    assert not parse_dates(["22/04/17", "22/06/09", "22/08/21"]).doubt
+    assert parse_dates(["3/5/2022"]).ambiguous == ("3/5/2022", datetime(2022, 3, 5))
+    assert parse_dates(["17/04/22", "09/06/22", "21/08/22"]).ambiguous
+    assert not parse_dates(["5/3/2022", "25/2/2022"]).ambiguous
+    assert not parse_dates(["22/04/17", "22/06/09", "22/08/21"]).ambiguous
 
 
 def test_yesterday_counts_from_the_crawl_or_else_from_the_latest_date():

@@ -33,6 +33,7 @@ def table(**columns):
         {"评论": "1{}"},
         {"评价": ["好评", "差评", "好评"]},
         {"c3": REPLY},
+        {"处理意见": "已联系顾客并补发了第{}单，后续继续跟进"},
     ],
 )
 def test_the_comment_is_not_mistaken_for_a_longer_or_similar_column(name, rival):
@@ -132,6 +133,7 @@ PICKED = ["每周三次以上", "每月一两次", "每周三次以上"]
         {"序号": "{}", "1、对建议箱的看法": AGREEMENT, "2、您从哪里得知本店": SEVERAL},
         {"宝贝": "每日坚果混合装{}克", "订单状态": ["交易成功", "等待发货", "交易关闭"]},
         {"id": "{}", "评论": "1{}"},
+        {"序号": "{}", "1、您常喝的咖啡": ["瑞幸", "库迪", "星巴克"], "买家会员名": "小鱼干{}号"},
     ],
 )
 def test_a_table_without_comments_is_refused(columns):
@@ -146,7 +148,7 @@ def test_the_one_open_question_of_a_survey_is_taken(question):
         table(
             提交答卷时间=["2024/5/6"] * 9,
             **{"1、姓名": NAMES * 3, "2、菜品新鲜": AGREEMENT * 3, "3、您多久来一次": PICKED * 3},
-            **{"4、请给装修打分": list("451234512"), question: answers},
+            **{"4、请给装修打分": list("451234512"), question: answers, "总分": list("451234512")},
         )
     )
     assert (found.roles.text, found.roles.rating) == ((question,), None)

@@ -46,7 +46,7 @@ def date_rows(
         rows = files == file
         own = together if rows.all() else parse_dates(texts[rows], saved_at=saved[rows])
         # Each file has its own 昨天 and order of fields, if it shows enough to settle them.
-        if not own.doubt and (~np.isnat(own.values) & ~own.year_inferred).any():
+        if not own.ambiguous and (~np.isnat(own.values) & ~own.year_inferred).any():
             times[rows], rough[rows], inferred[rows] = own.values, own.rough, own.year_inferred
         readings.append(own)
 
@@ -61,7 +61,7 @@ def date_rows(
         _warn_of_loss(name, lost, example, are_usable, warn)
     if are_usable:
         _warn_of_guesses(texts, times, inferred & ~missing, rough & ~missing, warn)
-        _warn_of_doubts(together, readings, warn)
+        _warn_of_ambiguity(together, readings, warn)
     return Dating(times, rough & ~missing, unreadable, bool(are_usable))
 
 
@@ -98,7 +98,7 @@ def _warn_of_guesses(
         )
 
 
-def _warn_of_doubts(together: DateColumn, files: Sequence[DateColumn], warn: Warn) -> None:
+def _warn_of_ambiguity(together: DateColumn, files: Sequence[DateColumn], warn: Warn) -> None:
     anchors: list[datetime] = [file.counted_from for file in files if file.counted_from]
     if days := sorted({str(anchor.date()) for anchor in anchors}):
         warn(
@@ -106,8 +106,8 @@ def _warn_of_doubts(together: DateColumn, files: Sequence[DateColumn], warn: War
             en="There is no time of crawling, so dates such as 昨天 were counted back from "
             f"{', '.join(days)}, which may be off.",
         )
-    if together.doubt:
-        cell, day = together.doubt[0][:20], together.doubt[1].date()
+    if together.ambiguous:
+        cell, day = together.ambiguous[0][:20], together.ambiguous[1].date()
         warn(
             zh=f"“{cell}”的年月日顺序不明确，这里按 {day} 计。如果不对，请改成四位年份在前。",
             en=f"The order of day, month and year is in doubt: “{cell}” was read as {day}. "

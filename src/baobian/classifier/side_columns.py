@@ -90,8 +90,8 @@ def _numbers(cells: list[str]) -> np.ndarray:
 
 def _days(cells: list[str]) -> np.ndarray:
     dates = parse_dates(cells, now=china_now())
-    if dates.doubt:
-        logger.warning("The order of day and month is in doubt: %s was read as %s.", *dates.doubt)
+    if dates.ambiguous:
+        logger.warning("%s is ambiguous, and was read as %s.", *dates.ambiguous)
     return (dates.values - np.datetime64(0, "s")) / np.timedelta64(_SECONDS_A_DAY, "s")
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from baobian.parsing.written_date import CHINA, WrittenDate, read_cell
 
 _DOTTED = re.compile(r"\d\d?\.(\d\d?)")
-_WEEK, _HALF_A_YEAR, _YEAR = timedelta(7), timedelta(183), timedelta(365)
+_WEEK, _MONTH, _HALF_A_YEAR, _YEAR = map(timedelta, (7, 31, 183, 365))
 # Read in the wrong order, days become months or years, so the dates spread much further.
 _MUCH_WIDER = 10
 
@@ -26,7 +26,7 @@ class DateColumn:
     year_inferred: np.ndarray
     rough: np.ndarray  # known only to the month or so: 2026-03, 3周前
     counted_from: datetime | None  # what 昨天 was taken to count from, with no time of saving
-    doubt: tuple[str, datetime] | None  # a cell whose fields fit another order too, as it was read
+    ambiguous: tuple[str, datetime] | None  # a cell that fits another order too, and its reading
 
 
 def parse_dates(
@@ -48,10 +48,11 @@ def parse_dates(
     read = {text: read_cell(text) for text in dict.fromkeys(texts)}
     _mend_dotted(read)
     written = {text: cell for text, cell in read.items() if isinstance(cell, WrittenDate)}
-    orders, in_doubt = _settle_orders(written.values(), today)
+    orders, ambiguous = _settle_orders(written.values(), today)
 
     known = {text: cell for text, cell in read.items() if isinstance(cell, datetime)}
-    yearless, relative, rough = {}, set(), set()
+    yearless: dict[str, datetime] = {}
+    relative, rough = set(), set()
     for text, cell in written.items():
         if not cell.fields:
             relative.add(text)
@@ -81,7 +82,7 @@ def parse_dates(
         year_inferred=np.array([text in yearless for text in texts], bool),
         rough=np.array([text in rough for text in texts], bool),
         counted_from=counted_from,
-        doubt=in_doubt,
+        ambiguous=ambiguous,
     )
 
 
@@ -109,7 +110,8 @@ def _settle_orders(
     # 3/5/26 shows that 10/5/26 does not start with its year.
     if any(cell.fields[2] < 100 for cell in forms.get(("mdy", "dmy"), ())):
         forms["mdy", "dmy"] += forms.pop(("ymd", "mdy", "dmy"), [])
-    orders, doubt = {}, None
+    orders: dict[WrittenDate, str] = {}
+    ambiguous = None
     for choices, alike in forms.items():
         if len(choices) == 1:
             orders |= dict.fromkeys(alike, choices[0])
@@ -119,8 +121,10 @@ def _settle_orders(
             order, is_sure = _settle_triples(alike, choices, today)
             orders |= dict.fromkeys(alike, order)
             if not is_sure:
-                doubt = next((cell.text, date) for cell in alike if (date := cell.read_as(order)))
-    return orders, doubt
+                ambiguous = next(
+                    (cell.text, date) for cell in alike if (date := cell.read_as(order))
+                )
+    return orders, ambiguous
 
 
 def _settle_pairs(cells: list[WrittenDate], today: datetime) -> dict[WrittenDate, str]:
@@ -164,18 +168,23 @@ def _end_of_missing_year(
     if not days or (is_live and not known):
         return today
     if not known:
-        # They lie in one calendar year, unless they huddle around a New Year.
-        gaps = [(later - day, day) for day, later in pairwise(sorted(days))]
-        gap, before_gap = max(gaps, default=(timedelta(), today))
-        return _anniversary(before_gap if gap > _HALF_A_YEAR else max(days), today)
+        return _anniversary(_last_of_run(sorted(days)), today)
     first, last = min(known.values()), max(known.values())
     if any(known[text] == last for text in rough if text in known):
-        last = (last + timedelta(31)).replace(day=1) - timedelta(1)
+        last = (last + _MONTH).replace(day=1) - timedelta(1)
     among_them = all(_anniversary(day, last).date() >= first.date() for day in days)
     if among_them and last.month != 12 and last - first < _YEAR:
         return last
     # A platform drops the year from its recent dates, so they follow the full ones.
     return min(last + _YEAR - timedelta(last.month != 12), today)
+
+
+def _last_of_run(days: list[datetime]) -> datetime:
+    """Take days to lie in one calendar year, unless a long gap shows that they cross a New Year."""
+    gaps = [(later - day, day) for day, later in pairwise([*days, days[0] + _YEAR])]
+    (longest, before_it), *others = sorted(gaps, reverse=True)
+    stands_out = longest > _HALF_A_YEAR or longest > max(3 * others[0][0], _MONTH)
+    return before_it if stands_out else days[-1]
 
 
 def _anniversary(day: datetime, latest: datetime) -> datetime:

@@ -59,6 +59,9 @@ class Ratings:
 def parse_ratings(cells: Iterable[Any]) -> Ratings:
     """Read a whole column, since only the column shows whether a 5 is out of five or ten.
 
+    Args:
+        cells: Numbers, stars, fractions or words. Anything else gets None.
+
     >>> parse_ratings(["五星", "★★☆☆☆", "star10", "4.0", "还行", ""]).stars
     [5.0, 2.0, 1.0, 4.0, 3.0, None]
     >>> parse_ratings([10, 5, 2]).labels

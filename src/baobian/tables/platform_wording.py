@@ -1,12 +1,13 @@
 """The patterns in `data/own_words.toml`, compiled on first use."""
 
 import re
-import tomllib
 from functools import cache
-from importlib.resources import files
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-_TERM = re.compile(r"\{([a-z_]+)\}")
+from baobian._utils.patterns import Patterns
+
+_PATTERNS = Patterns("baobian.tables", "data/own_words.toml")
+pattern = _PATTERNS.pattern
 
 
 class ForeignRule(NamedTuple):
@@ -23,23 +24,7 @@ def foreign_rules() -> list[ForeignRule]:
         ForeignRule(
             rule["kind"],
             re.compile("|".join(map(re.escape, rule["signs"]))),
-            _compile(rule["pattern"]),
+            _PATTERNS.compile(rule["pattern"]),
         )
-        for rule in _read()["foreign"]
+        for rule in _PATTERNS["foreign"]
     ]
-
-
-@cache
-def pattern(section: str, name: str) -> re.Pattern[str]:
-    return _compile(_read()[section][name])
-
-
-def _compile(source: str) -> re.Pattern[str]:
-    while _TERM.search(source):
-        source = _TERM.sub(lambda term: _read()["terms"][term[1]], source)
-    return re.compile(source, re.VERBOSE | re.IGNORECASE)
-
-
-@cache
-def _read() -> dict[str, Any]:
-    return tomllib.loads((files("baobian.tables") / "data/own_words.toml").read_text("utf-8"))

@@ -34,7 +34,7 @@ def find_comments(profile: Profile) -> str:
         or _most_like_comments(profile, asked, wordy)
         or [name for name in titled if not samples[name] and profile.is_scalar(name)][:1]
         or [name for name in titled if rank(name, "text") == 0]
-        or wordy
+        or [name for name in wordy if not _asks_for_a_fact(name, _answers(samples[name]))]
         or [name for name in titled if not _are_no_remarks(samples[name])]
     )
     if not candidates:
@@ -95,7 +95,6 @@ def are_comments(cells: list[str]) -> bool:
 def _most_like_comments(profile: Profile, asked: list[str], wordy: list[str]) -> list[str]:
     """Return the open questions, beside any column whose name hints at comments."""
     hinted = [name for name in wordy if has(name, "text", "opinion") or names.numbered(name)]
-    # A question that asks for no opinion may ask for a brand or a town.
     return [
         name
         for name in wordy
@@ -129,6 +128,11 @@ def _holds_free_text(profile: Profile, name: str) -> bool:
         and are_comments(cells)
         and (rank(name, "text") in (0, 1) or not _are_picked(name, _answers(cells)))
     )
+
+
+def _asks_for_a_fact(name: str, cells: list[str]) -> bool:
+    """Whether a question is answered in a word, such as a brand or a town."""
+    return names.is_question(name) and median(map(len, cells or [""])) < _LONGEST_CHOICE
 
 
 def _are_picked(name: str, cells: list[str]) -> bool:

@@ -101,6 +101,8 @@ def _free(profile: Profile, text: Sequence[str]) -> list[str]:
 
 def _find_rating(profile: Profile, columns: list[str]) -> str | None:
     """Return the comment's own rating: no shop's average, and no answer to another question."""
+    if sum(map(names.is_question, profile.samples)) > 1:
+        columns = [name for name in columns if not has(name, "total")]
     rated = [
         name
         for name in columns
