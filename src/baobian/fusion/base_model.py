@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from baobian.base.algorithm import Algorithm, CommentBatch
-from baobian.fusion.sources import Attribution, Feature, Target, Training
+from baobian.fusion.sources import Attribution, CrossFitting, Feature, Target
 from baobian.fusion.streams import Streams
 
 _PRIOR_ROWS, _NEVER = 0.1, 1e-4
@@ -23,7 +23,7 @@ class BaseModelSource:
     uses_side_columns: bool
     transition_matrix: np.ndarray  # P(new class | base class); all zero until it is known
 
-    def fit(self, comments: CommentBatch, streams: Streams, training: Training) -> np.ndarray:
+    def fit(self, comments: CommentBatch, streams: Streams, training: CrossFitting) -> np.ndarray:
         base = self.model.score(self._view(comments)).probabilities
         if not self.transition_matrix.any():
             self.transition_matrix = _estimate_transitions(base, training.classes, training.weights)

@@ -14,7 +14,14 @@ from baobian.fusion.nbsvm import NBSVMSource
 from baobian.fusion.phrases import phrases_of
 from baobian.fusion.rules import RuleWording
 from baobian.fusion.scorer import LinearScorer
-from baobian.fusion.sources import N_FACTS, Attributes, ScoreLayout, Source, Target, Training
+from baobian.fusion.sources import (
+    N_FACTS,
+    Attributes,
+    CrossFitting,
+    ScoreLayout,
+    ScoreSource,
+    Target,
+)
 from baobian.fusion.stacking import LogisticTree, duplicate_weights, stacking_folds
 from baobian.fusion.streams import Streams, StreamTokeniser
 from baobian.text.ngrams import check_ngram_range
@@ -64,7 +71,7 @@ class Fusion:
         fingerprints = streams.characters.fingerprints()
         random = np.random.default_rng(self.random_state)
         folds = stacking_folds(fingerprints, classes, n_outputs, random)
-        training = Training(classes, weights, folds, random)
+        training = CrossFitting(classes, weights, folds, random)
         scores = [source.fit(comments, streams, training) for source in self.sources_.values()]
 
         self.layout_ = ScoreLayout(self.sources_.values(), n_outputs)
@@ -78,12 +85,14 @@ class Fusion:
         )
         return self
 
-    def _gather_sources(self, scorers: list[LinearScorer], side: Source | None) -> None:
+    def _gather_sources(self, scorers: list[LinearScorer], side: ScoreSource | None) -> None:
         # Beside a base model, the text needs more rows to earn its weight.
         weight = 0.75 if self.base_model else 1.5
         text = NBSVMSource(self.tokeniser_, self.alpha, self.C, weight, scorers)
         sources = {"text": text, "side columns": side, "base model": self.base_model}
-        self.sources_: dict[str, Source] = {name: each for name, each in sources.items() if each}
+        self.sources_: dict[str, ScoreSource] = {
+            name: each for name, each in sources.items() if each
+        }
 
     def attributes(self, comments: CommentBatch) -> tuple[Attributes, Streams]:
         streams = self.tokeniser_.split(comments.texts)

@@ -14,7 +14,7 @@ from baobian._utils.compiled import kernel, prefetch
 from baobian._utils.progress import Advance, task
 from baobian.base.algorithm import CommentBatch
 from baobian.fusion.scorer import FLOOR, MAX_REPEATS, N_READINGS, SUBLINEAR, LinearScorer, Reading
-from baobian.fusion.sources import Attribution, Feature, Target, Training
+from baobian.fusion.sources import Attribution, CrossFitting, Feature, Target
 from baobian.fusion.streams import Streams, StreamTokeniser
 from baobian.text.tokens import Tokens
 
@@ -44,7 +44,7 @@ class NBSVMSource:
     def prior(self) -> np.ndarray:
         return self.prior_weight * np.isin(np.arange(2 * N_READINGS), _VIEWS)
 
-    def fit(self, comments: CommentBatch, streams: Streams, training: Training) -> np.ndarray:
+    def fit(self, comments: CommentBatch, streams: Streams, training: CrossFitting) -> np.ndarray:
         classes, weights, folds, random = training
         bags = list(map(Bags.of, streams.tokens, self.tokeniser.sizes))
         targets = classes == np.arange(classes.max() + 1)[:, None]

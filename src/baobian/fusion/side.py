@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from baobian.base.algorithm import CommentBatch
-from baobian.fusion.sources import Attribution, Feature, Target, Training
+from baobian.fusion.sources import Attribution, CrossFitting, Feature, Target
 from baobian.fusion.streams import Streams
 from baobian.impute.imputer import NaiveBayesImputer
 
@@ -32,7 +32,7 @@ class SideSource:
     def features(self) -> list[Feature]:
         return [Feature("side", (at, at), name) for at, name in enumerate(self.names)]
 
-    def fit(self, comments: CommentBatch, streams: Streams, training: Training) -> np.ndarray:
+    def fit(self, comments: CommentBatch, streams: Streams, training: CrossFitting) -> np.ndarray:
         side: pd.DataFrame = comments.side
         classes, weights, folds, _ = training
         self.names = list(side)

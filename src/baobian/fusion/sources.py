@@ -15,7 +15,7 @@ N_FACTS = 2
 _SHORT = 30  # characters
 
 
-class Training(NamedTuple):
+class CrossFitting(NamedTuple):
     classes: np.ndarray
     weights: np.ndarray
     folds: list[Fold]
@@ -47,7 +47,7 @@ class Attribution(NamedTuple):
     filled: Mapping[str, Any] = {}
 
 
-class Source(Protocol):
+class ScoreSource(Protocol):
     """Scores are (comments, outputs, scores).
 
     Two classes have one output, the log-odds of the second. More have one each.
@@ -60,7 +60,7 @@ class Source(Protocol):
     @property
     def features(self) -> list[Feature]: ...
 
-    def fit(self, comments: CommentBatch, streams: Streams, training: Training) -> np.ndarray:
+    def fit(self, comments: CommentBatch, streams: Streams, training: CrossFitting) -> np.ndarray:
         """Learn from all rows, and return the scores of the held-out rows of each fold in turn."""
 
     def score(self, comments: CommentBatch, streams: Streams) -> tuple[np.ndarray, Any]:
@@ -89,7 +89,7 @@ class ScoreLayout:
     The tree's column 0 is the comment's length. `columns` names the others, as (output, feature).
     """
 
-    def __init__(self, sources: Iterable[Source], n_outputs: int) -> None:
+    def __init__(self, sources: Iterable[ScoreSource], n_outputs: int) -> None:
         self.n_scores = 0
         self.spans: list[slice] = []
         features: list[tuple[Feature, int]] = []
