@@ -69,6 +69,8 @@ class BANClassifier(NetworkClassifier):
 class BayesNetClassifier(BANClassifier):
     """The general Bayesian network: as BAN, but the class too must earn its place as a parent.
 
+    It takes the arguments of `BANClassifier`.
+
     >>> X = [["晴", "准时"], ["雨", "准时"], ["晴", "超时"], ["雨", "超时"]] * 5
     >>> print(BayesNetClassifier().fit(X, ["好评", "好评", "差评", "差评"] * 5).structure())
     x0 <- nothing

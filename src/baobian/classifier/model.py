@@ -114,23 +114,41 @@ class CommentClassifier(TextEstimator):
         return self
 
     def predict(self, X: Any) -> np.ndarray:
-        """Return a class for every comment, even one that `classify` leaves blank."""
+        """Return a class for every comment, even one that `classify` leaves blank.
+
+        Args:
+            X: Comments, as for `fit`.
+        """
         probabilities = self._score(self._comments(X)).probabilities
         return self.classes_[self.operating_point_.decide(probabilities)[0]]
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Return the probability of each class, in the order of `classes_`."""
+        """Return the probability of each class, in the order of `classes_`.
+
+        Args:
+            X: Comments, as for `fit`.
+        """
         probabilities = self._score(self._comments(X)).probabilities
         return self.operating_point_.adjust(probabilities)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """Return the accuracy on the arguments of `fit`. `baobian.evaluate` says much more."""
+        """Return the accuracy. `baobian.evaluate` says much more.
+
+        Args:
+            X: Comments, as for `fit`.
+            y: The true label of each, spelled as in `classes_`.
+            sample_weight: How much each row counts. By default, 1 each.
+        """
         predicted = self.predict(X)
         labels, classes = arguments.code_labels(y, len(predicted))
         return float(np.average(predicted == labels[classes], weights=sample_weight))
 
     def classify(self, X: Any) -> pd.DataFrame:
-        """Return `predicted`, `confidence` and `status` for each comment."""
+        """Return `predicted`, `confidence` and `status` for each comment.
+
+        Args:
+            X: Comments, as for `fit`.
+        """
         import pandas as pd
 
         columns: dict[str, Any] = self.decide(X).columns(self.classes_)
@@ -139,7 +157,7 @@ class CommentClassifier(TextEstimator):
         return pd.DataFrame(columns)
 
     def decide(self, X: Any) -> Decisions:
-        """Classify without building a data frame."""
+        """Classify `X`, as `classify` does, without building a data frame."""
         return self._decide(self._comments(X))
 
     def explain(self, X: Any, lang: Language = "en") -> list[Explanation]:
@@ -190,12 +208,20 @@ class CommentClassifier(TextEstimator):
         return typical_comments(rules, self.model_, comments, self._decide(comments), labels)
 
     def has_seen(self, X: Any) -> np.ndarray:
-        """Return which comments it was trained on, going by fingerprints: it keeps no text."""
+        """Return which comments it was trained on, going by fingerprints: it keeps no text.
+
+        Args:
+            X: Comments, as for `fit`.
+        """
         self._check_fitted()
         return self.seen_.contains(arguments.texts_of(X, self.text))
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write one file that predicts the same anywhere. A failure leaves any old file intact."""
+        """Write one file that predicts the same anywhere. A failure leaves any old file intact.
+
+        Args:
+            path: Where to write it. By custom the name ends in `.baobian`.
+        """
         self._check_fitted()
         persistence.save(self._portable_copy(), path)
 

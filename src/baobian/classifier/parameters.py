@@ -15,6 +15,7 @@ class TextEstimator:
     settings: dict[str, Any] | None
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """Return the constructor's arguments. `deep` is scikit-learn's, and changes nothing."""
         return {name: getattr(self, name) for name in inspect.signature(type(self)).parameters}
 
     def set_params(self, **params: Any) -> Self:

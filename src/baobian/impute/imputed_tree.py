@@ -26,6 +26,7 @@ class ImputedTreeClassifier(TableClassifier):
     - "drop": only complete rows train the tree. Rows to predict are shared among the branches.
 
     With `vote`, the tree's probabilities are averaged with naive Bayes's on the unfilled row.
+    `confidence_factor` and `min_leaf_weight` are those of `C45Classifier`.
 
     >>> X = [["准时", "热"], ["准时", "热"], [None, "热"], ["超时", "凉"], ["超时", "凉"]]
     >>> model = ImputedTreeClassifier().fit(X, ["好评", "好评", "好评", "差评", "差评"])

@@ -32,7 +32,8 @@ class NaiveBayesImputer(OneToOneFeatureMixin, TransformerMixin, TableEstimator):
     start all but empty, the default is to learn from every "observed" cell of both, and no guess.
 
     The label is evidence in `fit_transform(X, y)` and nowhere else. `transform` fills each row by
-    itself. A column that was empty in training stays empty.
+    itself. A column that was empty in training stays empty. `alpha` is the count added to each
+    value of a column: 1 is Laplace's smoothing.
 
     >>> orders = pd.DataFrame({"店铺": ["甲", "甲", "乙", "乙", None], "运费": [0, 0, 8, 8, 8]})
     >>> NaiveBayesImputer().fit_transform(orders)["店铺"].tolist()
@@ -44,12 +45,22 @@ class NaiveBayesImputer(OneToOneFeatureMixin, TransformerMixin, TableEstimator):
         self.counts = counts
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Learn from a table. `y` is ignored."""
+        """Learn from a table.
+
+        Args:
+            X: A data frame, array or list of rows, with NaN or None in the gaps.
+            y: Ignored.
+        """
         self.fit_transform_coded(self._read(X, None))
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> Any:
-        """Learn from a table and fill it, with the class labels `y` as evidence if given."""
+        """Learn from a table, and return it filled.
+
+        Args:
+            X: As for `fit`.
+            y: The class of each row, as further evidence, or None.
+        """
         data = self._read(X, y)
         return self._restore(X, self.fit_transform_coded(data))
 

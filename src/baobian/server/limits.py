@@ -14,16 +14,25 @@ TEXT_CHARACTERS = 20_000
 class Limits:
     """The limits that a server may choose for itself.
 
+    Args:
+        json_bytes, upload_bytes: The largest JSON body, and the largest file.
+        silence_seconds: How long a client may pause in the middle of a request's body.
+        waiting_batches: How many large requests may wait to be classified.
+        uploads: How many uploads are kept at once.
+        running_jobs, waiting_jobs: How many jobs on uploads may run at once, and wait.
+        job_seconds: How long one of them may run.
+        keep_seconds: How long an upload is kept, from the end of its latest job.
+
     >>> Limits(keep_seconds=600).upload_bytes // MEGABYTE
     50
     """
 
     json_bytes: int = 4 * MEGABYTE
     upload_bytes: int = 50 * MEGABYTE
-    silence_seconds: float = 30  # in the middle of a request's body
+    silence_seconds: float = 30
     waiting_batches: int = 64
     uploads: int = 20
     running_jobs: int = 2
     waiting_jobs: int = 8
     job_seconds: float = 900
-    keep_seconds: float = 3600  # from the end of an upload's latest job
+    keep_seconds: float = 3600

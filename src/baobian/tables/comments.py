@@ -73,6 +73,10 @@ def read_comments(
 ) -> Comments:
     """Read a whole file, find its comments unless `text` names them, and log the choice.
 
+    Args:
+        file, name, sheet, expected: As for `open_table`.
+        text: The columns to read as the comment, by name or by number from "1".
+
     >>> from io import BytesIO
     >>> read_comments(BytesIO("订单号,评价\\n007,太慢了".encode())).texts
     ['太慢了']

@@ -21,12 +21,16 @@ class AdditiveClassifier(TableClassifier):
     def contributions(self, X: Any, towards: Any = None) -> Cells:
         """Return how far each cell moved its row towards a class, as (rows, columns).
 
-        The figures are log odds against the strongest other class. `towards` holds an index into
-        `classes_` for each row, and is by default the predicted class.
+        The figures are log odds against the strongest other class.
+
+        Args:
+            X: A table with the columns that `fit` was given.
+            towards: An index into `classes_` for each row. By default, the predicted class.
         """
         return self.contributions_coded(self.encode(X), towards)
 
     def contributions_coded(self, cells: Cells, towards: Any = None) -> Cells:
+        """As `contributions`, on the `cells` that `encode` returns."""
         scores = self._scores(cells)
         rows = np.arange(len(scores))
         towards = scores.argmax(axis=1) if towards is None else np.broadcast_to(towards, rows.shape)

@@ -94,12 +94,20 @@ class TableClassifier(ClassifierMixin, TableEstimator):
     """
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Learn from a table. A row of weight 2 counts as two rows."""
+        """Learn from a table.
+
+        Args:
+            X: A data frame, array, list of rows or sparse matrix. Columns may hold numbers or
+                names, with NaN or None in the gaps.
+            y: The class of each row.
+            sample_weight: From 0 up, and by default 1. A row of weight 2 counts as two rows.
+        """
         data = Dataset.of(X, y, sample_weight)
         validate_data(self, X, skip_check_array=True)
         return self.fit_coded(data)
 
     def fit_coded(self, data: Dataset) -> Self:
+        """As `fit`, on `data` that is already checked and coded as numbers."""
         self._fit(data)
         self.schema_ = data.schema
         self.classes_ = data.labels
@@ -107,15 +115,24 @@ class TableClassifier(ClassifierMixin, TableEstimator):
         return self
 
     def predict(self, X: Any) -> np.ndarray:
-        """Return each row's most probable class. The first class wins a tie."""
+        """Return each row's most probable class. The first class wins a tie.
+
+        Args:
+            X: A table with the columns that `fit` was given.
+        """
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Return the probabilities of the classes, in the order of `classes_`."""
+        """Return the probabilities of the classes, in the order of `classes_`.
+
+        Args:
+            X: A table with the columns that `fit` was given.
+        """
         return self.predict_proba_coded(self.encode(X))
 
     def predict_proba_coded(self, cells: Cells) -> np.ndarray:
+        """As `predict_proba`, on the `cells` that `encode` returns."""
         raise NotImplementedError
 
     def _fit(self, data: Dataset) -> None:

@@ -53,6 +53,7 @@ class Normaliser:
         self._table[self.folds[:, 0]] = self.folds[:, 1]
 
     def encode(self, texts: Sequence[str]) -> Characters:
+        """Return the normalised characters of `texts`, end to end."""
         lengths = np.fromiter(map(len, texts), np.int64, len(texts))
         points = code_points("".join(texts))
         for row, begin in zip(*map(np.ndarray.tolist, _find_markup(points, lengths)), strict=True):
@@ -60,6 +61,7 @@ class Normaliser:
         return Characters(*_fold(points, lengths, self._table))
 
     def normalise(self, texts: Sequence[str]) -> list[str]:
+        """Return each of `texts` normalised."""
         return [text for batch in self._batches(texts) for text in _decode(batch)]
 
     def trace(self, text: str) -> tuple[str, np.ndarray]:

@@ -40,7 +40,13 @@ class TreeClassifier(TableClassifier):
         labels: Sequence[Any] | None = None,
         lang: Language = "en",
     ) -> list[Rule]:
-        """Return an IF-THEN rule for each leaf that training rows reached, from left to right."""
+        """Return an IF-THEN rule for each leaf that training rows reached, from left to right.
+
+        Args:
+            feature_names: A name for each column. By default, those of the training table.
+            labels: A name for each class, in the order of `classes_`. By default, the classes.
+            lang: "en" or "zh".
+        """
         wording = self._wording(feature_names, labels, lang)
         return [wording.rule(premise, class_counts) for premise, class_counts in self._rules()]
 
@@ -50,7 +56,11 @@ class TreeClassifier(TableClassifier):
         return [premise for premise, _ in self._rules()]
 
     def match_rules(self, X: Any) -> np.ndarray:
-        """Return the index in `rules()` of the rule that decides each row, or -1 if no one does."""
+        """Return the index in `rules()` of the rule that decides each row, or -1 if no one does.
+
+        Args:
+            X: A table with the columns that `fit` was given.
+        """
         return self.match_rules_coded(self.encode(X))
 
     def match_rules_coded(self, cells: Cells) -> np.ndarray:
@@ -68,7 +78,10 @@ class TreeClassifier(TableClassifier):
         labels: Sequence[Any] | None = None,
         lang: Language = "en",
     ) -> str:
-        """Return the tree in the DOT language, to draw with `dot -Tsvg`."""
+        """Return the tree in the DOT language, to draw with `dot -Tsvg`.
+
+        The arguments are those of `rules`.
+        """
         return self._wording(feature_names, labels, lang).graphviz(self.tree_)
 
     def _rules(self) -> list[tuple[Premise, np.ndarray]]:

@@ -108,7 +108,11 @@ class C50Classifier(TreeClassifier):
         return votes / len(self.members_)
 
     def predict(self, X: Any) -> np.ndarray:
-        """Return each row's most probable class or, given `costs`, its cheapest."""
+        """Return each row's most probable class or, given `costs`, its cheapest.
+
+        Args:
+            X: A table with the columns that `fit` was given.
+        """
         best = self._decide(self.predict_proba(X))
         return self.classes_[best]
 

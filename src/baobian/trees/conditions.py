@@ -22,6 +22,8 @@ _OR_MISSING = {"en": "({} or missing)", "zh": "（{} 或缺失）"}
 class Condition:
     """A number above `low` and at most `high`, or a nominal value whose index is among `values`.
 
+    `column` is the position of the column tested. With `or_missing`, a gap passes too.
+
     >>> (Condition(0, low=2.5) & Condition(0, high=10)).describe("价格")
     '2.5 < 价格 <= 10'
     """
@@ -43,7 +45,7 @@ class Condition:
         )
 
     def holds(self, cells: np.ndarray, tolerance: float) -> np.ndarray:
-        """Test the cells of this column."""
+        """Test `cells` of this column. A number within `tolerance` of a bound counts as on it."""
         if self.values is None:
             met = (cells - self.low > tolerance) & (cells - self.high <= tolerance)
         else:

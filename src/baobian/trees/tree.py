@@ -75,6 +75,7 @@ class Tree:
         return self.class_counts[sources] / self.weights[sources, None]
 
     def predict_proba(self, cells: Any) -> np.ndarray:
+        """Return the probabilities of the classes for each row of `cells`."""
         return self.blend(cells, self.probabilities)
 
     def blend(self, cells: Any, outputs: np.ndarray) -> np.ndarray:
