@@ -32,7 +32,8 @@ def imported_by(path):
             parents = [module_of(path.parents[node.level - 1])] if node.level else []
             source = ".".join([*parents, node.module])
             for alias in node.names:
-                yield name if (name := f"{source}.{alias.name}") in MODULES else source
+                if alias.name != "__version__":  # set before the package imports anything
+                    yield name if (name := f"{source}.{alias.name}") in MODULES else source
 
 
 def test_at_most_eight_modules_lie_loose():
