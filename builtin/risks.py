@@ -25,7 +25,8 @@ from builtin.sources import LABELS, comments
 _TARGETS = {"yes": 1.0, "doubtful": 0.5, "no": 0.0}
 # The corpora have few real risks of any other reason, and many words that only look like them.
 _COMMON_REASONS, _RARE_RISK_WEIGHT = ("contamination", "health"), 2.5
-_EVERYDAY_WEIGHT = 4.0  # posts on people's own mishaps, which no product caused
+# These tell of people's own mishaps and of events in games, which no product caused.
+_EVERYDAY_SOURCES, _EVERYDAY_WEIGHT = ("weibo/train", "games/train"), 4.0
 _DENIED_SHARE, _DENIALS = 0.15, ("没有", "没", "不会", "没发现", "没出现", "并未", "从来不")
 _WRITTEN_WEIGHT, _C, _FOLDS = 1.5, 4.0, 5
 
@@ -35,7 +36,10 @@ def build(data: Path) -> None:
 
 
 def cross_validate(data: Path) -> dict[str, float]:
-    """Score the real comments that are not doubtful. Hard ones are overrepresented among them."""
+    """Score the real comments that are not doubtful. Hard ones are overrepresented among them.
+
+    A risk that no word nominates is a miss, but the words were chosen with these comments in view.
+    """
     labels = _labels(data)
     found = _nominations(labels)
     folds = np.random.default_rng(0).integers(_FOLDS, size=len(labels))[found.row]
@@ -51,7 +55,8 @@ def cross_validate(data: Path) -> dict[str, float]:
 def _labels(data: Path) -> pd.DataFrame:
     real = pd.read_csv(LABELS / "risks.tsv", sep="\t")
     texts = [comments(data, source)[row] for source, row in zip(real.source, real.row, strict=True)]
-    weight = np.where((real.source == "weibo/train") & (real.risk == "no"), _EVERYDAY_WEIGHT, 1)
+    everyday = real.source.isin(_EVERYDAY_SOURCES) & (real.risk == "no")
+    weight = np.where(everyday, _EVERYDAY_WEIGHT, 1)
     real = real.assign(text=texts, target=real.risk.map(_TARGETS), weight=weight)
     path = Path(__file__).parent / "risk_sentences.tsv"
     written = pd.read_csv(path, sep="\t", quoting=csv.QUOTE_NONE)
