@@ -10,6 +10,7 @@ from baobian import CommentClassifier
 from baobian.parsing.labels import NEGATIVE, NEUTRAL, POSITIVE
 from baobian.text import fingerprints, lexicon
 from benchmarks.common import SENTIMENT, corpus
+from builtin.sources import written_sentences
 
 # Corpora that share comments or a platform are left out together.
 DOMAINS = (("takeaway",), ("hotel", "shopping"), ("games",), ("herbal",), ("weibo",))
@@ -70,9 +71,7 @@ def _balanced(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _sentences() -> pd.DataFrame:
-    files = sorted((Path(__file__).parent / "sentences").glob("*.tsv"))
-    lines = (line.split("\t") for file in files for line in file.read_text("utf-8").splitlines())
-    rows = [(_SIGNS[sign], text, _SENTENCE_WEIGHT) for sign, text in lines]
+    rows = [(_SIGNS[sign], text, _SENTENCE_WEIGHT) for sign, text in written_sentences()]
     return pd.DataFrame(rows, columns=["label", "text", "weight"])
 
 

@@ -18,3 +18,9 @@ def comments(data: Path, source: str) -> list[str]:
         pairs = zip(rows["标题"], rows["内容"], strict=True)
         return [body if title in body else f"{title}。{body}" for title, body in pairs]
     return list(rows["text" if "text" in rows else "评论内容"])
+
+
+def written_sentences() -> list[list[str]]:
+    """Return the sign (+, - or 0) and text of each model-written sentence."""
+    files = sorted((LABELS.parent / "sentences").glob("*.tsv"))
+    return [line.split("\t") for file in files for line in file.read_text("utf-8").splitlines()]

@@ -1,0 +1,1 @@
+"""Training the clause model: labelled examples, a BERT teacher, and the student that ships."""
