@@ -7,11 +7,15 @@ import numpy as np
 import pandas as pd
 
 from baobian.text import fingerprints
+from baobian.text.normalising import code_points
 
 # How many letters make it more than chance that two comments are the same. Many people write
 # 味道不错，送得也快 by themselves, but not in the same minute, and not the same twenty characters.
 _UNUSUAL, _UNIQUE = 8, 20
 _PASTED_COPIES = 3
+# Review farms vary a template to get past filters. A text this long is one of theirs if most of its
+# shingles, or runs of characters, are also in this many other texts.
+_PADDED, _SHINGLE, _SHARED_BY = 100, 10, 5
 _FEWEST_SAVED_AGAIN = 5  # different long comments that repeat, to show that whole pages do
 
 
@@ -61,6 +65,9 @@ class Repeats:
         """Return the rows of each long text that `among` has many times, the commonest first."""
         rows = np.flatnonzero(among & (self._letters >= _UNIQUE))
         same = self._groups(rows)
+        long = np.flatnonzero(self._letters[rows] >= _PADDED)
+        templates = _templates([self.texts[row] for row in rows[long]])
+        same[long[templates.index]] = len(rows) + pd.factorize(templates)[0]
         many = np.bincount(same)[same] >= _PASTED_COPIES
         copies = pd.Series(rows[many]).groupby(same[many])
         return sorted((each.to_numpy() for _, each in copies), key=len, reverse=True)
@@ -108,3 +115,22 @@ def _saved_again(same: np.ndarray, long: np.ndarray) -> np.ndarray:
     before = np.searchsorted(places, rows, side="right") - 1
     after = np.searchsorted(places, rows)
     return repeats[before.clip(min=0)] & repeats[after.clip(max=len(places) - 1)]
+
+
+def _templates(texts: list[str]) -> pd.Series:
+    """Return the commonest shingle of each text that is mostly others' (Broder 1997)."""
+    parts = [pd.DataFrame({"text": np.empty(0, int), "shingle": np.empty(0, np.uint64)})]
+    for first in range(0, len(texts), 4096):
+        batch = texts[first : first + 4096]
+        points = code_points("".join(batch)).astype(np.uint64)
+        owners = first + np.repeat(np.arange(len(batch)), list(map(len, batch)))
+        shingles = np.zeros(len(points) - _SHINGLE, np.uint64)
+        for at in range(_SHINGLE):
+            shingles = (shingles + points[at : at - _SHINGLE]) * np.uint64(0x9E3779B97F4A7C15)
+        kept = (shingles < 2**61) & (owners[:-_SHINGLE] == owners[_SHINGLE:])  # one in eight
+        parts.append(pd.DataFrame({"text": owners[:-_SHINGLE][kept], "shingle": shingles[kept]}))
+    found = pd.concat(parts, ignore_index=True).drop_duplicates()
+    found["texts"] = found.groupby("shingle")["text"].transform("size")
+    is_template = (found["texts"] >= _SHARED_BY).groupby(found["text"]).transform("mean") > 0.5
+    commonest_first = found[is_template].sort_values(["texts", "shingle"], ascending=False)
+    return commonest_first.groupby("text")["shingle"].first()
