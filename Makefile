@@ -16,8 +16,13 @@ lint: .venv/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# Each model uses those before it.
 model: .venv/.installed
+	$(BIN)/python -m pip install --quiet --editable ".[teacher]"
 	$(BIN)/python -m builtin $(DATA)
+	$(BIN)/python -m builtin.risks $(DATA)
+	$(BIN)/python -m builtin.opinions $(DATA)
+	$(BIN)/python -m builtin.stance $(DATA)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -1,11 +1,11 @@
-"""How well `baobian analyze` finds topics and spikes, and how fast it is."""
+"""How well `baobian analyze` groups complaints and finds incidents, and how fast it is."""
 
 import json
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,104 +13,104 @@ import numpy as np
 import pandas as pd
 import psutil
 
-from baobian.analysis import analyze
-from baobian.analysis.alerts import find_spikes
-from baobian.analysis.periods import Periods
+import baobian
+from baobian.analysis.bursts import find_bursts
+from baobian.analysis.tally import Tally
 from benchmarks.common import arguments, character_svm, corpus, show
+from builtin.opinions.corpora import opinions
 
 REVIEWS = ("takeaway", "hotel", "shopping", "games", "herbal")
-ROWS, DRAWS = 3000, 200
-# Our topics, and the columns of the restaurant reviews that mean the same.
-ASPECTS = {
-    "taste": (["味道口感", "新鲜度"], ["dish_taste"]),
-    "portion": (["分量大小"], ["dish_portion"]),
-    "price": (["价格", "优惠促销"], ["price_level", "price_cost_effective", "price_discount"]),
-    "service": (["服务态度"], ["service_waiters_attitude"]),
-    "waiting": (["排队等候"], ["service_wait_time", "service_serving_speed"]),
-    "hygiene": (["卫生"], ["environment_cleaness"]),
-    "surroundings": (
-        ["店内环境"],
-        ["environment_decoration", "environment_noise", "environment_space"],
-    ),
-    "location": (
-        ["位置与交通"],
-        ["location_traffic", "location_easy_to_find", "service_parking_convenience"],
-    ),
-}
+SHUFFLES = 100
+# Model-written: one problem in five wordings, each of which is planted in five settings.
+PLANTED = (
+    "积分突然被清零了",
+    "攒的积分全没了",
+    "账户里的积分不见了",
+    "积分莫名其妙消失了",
+    "积分怎么变成零了",
+)
+SETTINGS = ("{}", "{}，太坑了", "今天一看，{}", "{}，差评", "老顾客了，{}，失望")
 Row = dict[str, Any]
 
 
-def topics(data: Path) -> Iterator[Row]:
-    for name in REVIEWS:
-        summary = analyze(corpus(data, name, "test")[["text"]]).summary
-        yield {
-            "corpus": name,
-            "complaints": summary.complaints,
-            "no topic %": 100 * summary.unassigned / summary.complaints,
-            "largest topic %": 100 * summary.topics[0].share,
-            "discovered": " ".join(topic.name for topic in summary.topics if topic.discovered),
-        }
+def purity(data: Path) -> Iterator[Row]:
+    for name in ("food", "laptops"):
+        yield {"corpus": name, **grouping_scores(opinions(data, name, "test"))}
 
 
-def assignments(data: Path) -> Iterator[Row]:
-    """Draw 50 complaint topics from each corpus, for a reader to judge."""
-    for name in REVIEWS:
-        reading = analyze(corpus(data, name, "test")[["text"]]).reading
-        drawn = reading.opinions[reading.opinions["complains"]].sample(50, random_state=2)
-        for topic, clause in zip(drawn["topic"], drawn["clause"], strict=True):
-            yield {"corpus": name, "topic": topic, "clause": reading.clauses.texts[clause]}
+def grouping_scores(records: Sequence[dict]) -> Row:
+    """Of the marked complaints that were found, how many the 20 largest issues hold, how purely."""
+    result = baobian.analyze([record["text"] for record in records])
+    marked = pd.DataFrame(
+        {"row": row, "at": span[0], "category": each["category"]}
+        for row, record in enumerate(records)
+        for each in record["opinions"]
+        if each["polarity"] == "negative" and (span := each["opinion"] or each["aspect"])
+    )
+    found = marked.merge(result.opinions.query("kind == 'complaint'")).query("start <= at < end")
+    held = found[found["issue"].isin([issue.name for issue in result.summary.issues[:20]])]
+    commonest = held.groupby("issue")["category"].agg(lambda each: each.value_counts().max())
+    return {"held %": 100 * len(held) / len(found), "purity %": 100 * commonest.sum() / len(held)}
 
 
-def aspects(data: Path) -> Iterator[Row]:
-    reviews = pd.read_csv(data / "corpora" / "aspects" / "restaurants.csv")
-    reading = analyze(reviews[["text"]]).reading
-    nothing = np.zeros(len(reviews), bool)
-    for side, label in (("complaint", -1), ("praise", 1)):
-        marks = reading.marks(complains=label < 0)
-        tables = {
-            aspect: np.array(
-                [
-                    np.any([marks.get(topic, nothing) for topic in ours], axis=0),
-                    (reviews[theirs] == label).any(axis=1),
-                    reviews[theirs].isin([label, 0]).any(axis=1),
-                ]
-            )
-            for aspect, (ours, theirs) in ASPECTS.items()
-        }
-        tables["all"] = np.hstack([*tables.values()])
-        for aspect, (found, true, or_neutral) in tables.items():
-            yield {
-                "aspect": f"{side}: {aspect}",
-                "labelled": true.sum(),
-                "precision %": 100 * true[found].mean(),
-                "allowing neutral %": 100 * or_neutral[found].mean(),
-                "recall %": 100 * found[true].mean(),
-            }
+def largest(data: Path) -> Iterator[Row]:
+    """Draw ten comments from each file's ten largest issues, for a reader to judge."""
+    sources: dict[str, Any] = {path.stem: path for path in _timelines(data)}
+    sources |= {
+        name: corpus(data, name, "test")[["text"]] for name in ("takeaway", "hotel", "herbal")
+    }
+    for name, source in sources.items():
+        result = baobian.analyze(source)
+        faults = result.opinions.query("kind == 'complaint'").drop_duplicates(["row", "issue"])
+        for issue in result.summary.issues[:10]:
+            drawn = faults[faults["issue"] == issue.name].sample(frac=1, random_state=0)[:10]
+            spans = drawn[["row", "start", "end"]].to_numpy()
+            said = " / ".join(_marked(result.comments["text"][row], *span) for row, *span in spans)
+            yield {"file": name, "issue": issue.name, "count": issue.count, "comments": said}
 
 
-def spikes(data: Path) -> Iterator[Row]:
-    """Deal random dates over 26 weeks; then double one week with complaints from the others."""
-    for name in REVIEWS:
-        result = analyze(corpus(data, name, "test")[["text"]].head(ROWS))
-        complaints, marks = result.verdicts.complaints, result.reading.marks(complains=True)
-        random, monday = np.random.default_rng(0), np.datetime64("2026-01-05", "s")
-        alarms = found = 0
-        for _ in range(DRAWS):
-            days = random.integers(26 * 7, size=len(complaints))
-            dates = monday + days.astype("m8[D]")
-            alarms += bool(find_spikes(dates, Periods.of(dates, "week"), complaints, marks))
-            moved = random.choice(np.flatnonzero(complaints), len(dates) // 26, replace=False)
-            days[moved] = 70 + days[moved] % 7
-            dates = monday + days.astype("m8[D]")
-            alerts = find_spikes(dates, Periods.of(dates, "week"), complaints, marks)
-            found += any("2026-03-16" <= alert.name <= "2026-03-22" for alert in alerts)
-        yield {"corpus": name, "any alert %": 100 * alarms / DRAWS, "found %": 100 * found / DRAWS}
+def _marked(text: str, start: int, end: int) -> str:
+    around = f"{text[max(start - 15, 0) : start]}【{text[start:end]}】{text[end : end + 15]}"
+    return " ".join(around.split())
+
+
+def planted(data: Path) -> Iterator[Row]:
+    """Hide 25 comments on one problem in three of 180 days, among 5,000."""
+    burst = [setting.format(wording) for wording in PLANTED for setting in SETTINGS]
+    for seed, name in enumerate(REVIEWS):
+        texts = corpus(data, name, "train")["text"].sample(5000 - len(burst), random_state=0)
+        random = np.random.default_rng(seed)
+        days = np.append(random.integers(180, size=len(texts)), 100 + np.arange(len(burst)) % 3)
+        export = {"评论": [*texts, *burst], "日期": np.datetime64("2026-01-01") + days}
+        incidents = baobian.analyze(pd.DataFrame(export)).summary.incidents
+        told = [f"{x.first} to {x.last}: {x.issues[:1]}, {x.count}" for x in incidents]
+        yield {"corpus": name, "incidents (planted: 04-11 to 04-13)": "; ".join(told)}
+
+
+def shuffled(data: Path) -> Iterator[Row]:
+    for path in _timelines(data):
+        result = baobian.analyze(path)
+        tally = Tally(result.export, result.comments, result.opinions)
+        dated = ~np.isnat(tally.dates)
+        days, random = tally.dates[dated].astype("M8[D]").astype(int), np.random.default_rng(0)
+        marks = tally.complaints[dated], {name: x[dated] for name, x in tally.issues.items()}
+        alarms = sum(bool(find_bursts(random.permutation(days), *marks)) for _ in range(SHUFFLES))
+        yield {"file": path.stem, "runs with an incident %": 100 * alarms / SHUFFLES}
+
+
+def _timelines(data: Path) -> list[Path]:
+    return sorted((data / "corpora" / "timelines").glob("*.csv"))
 
 
 def speed(data: Path) -> Iterator[Row]:
-    """Run the command on 100,000 distinct comments with dates, shops and ratings."""
+    """Run the command on comments with dates, shops and ratings. Past 100,000, some repeat."""
     pool = pd.concat(corpus(data, name, "train")[["text", "label"]] for name in REVIEWS)
-    rows = pool.drop_duplicates("text").sample(100_000, random_state=0)
+    pool = pool.drop_duplicates("text").sample(100_000, random_state=0)
+    for rows in pool[:20_000], pool, pd.concat([pool, pool.assign(text=pool["text"] + "啊")]):
+        yield _time(rows)
+
+
+def _time(rows: pd.DataFrame) -> Row:
     peer = character_svm().fit(rows["text"][:20_000], rows["label"][:20_000])
     started = time.process_time()
     peer.predict(rows["text"])
@@ -133,7 +133,7 @@ def speed(data: Path) -> Iterator[Row]:
             seconds, peak = sum(process.cpu_times()[:2]), max(peak, process.memory_info().rss)
             time.sleep(0.05)
         process.wait()
-        yield {
+        return {
             "rows": json.loads((folder / "summary.json").read_text("utf-8"))["rows"],
             "CPU s": seconds,
             "peer's CPU s": peer_seconds,
@@ -144,9 +144,7 @@ def speed(data: Path) -> Iterator[Row]:
 
 
 def main() -> None:
-    parts: dict[str, Any] = {
-        part.__name__: part for part in (topics, assignments, aspects, spikes, speed)
-    }
+    parts = {part.__name__: part for part in (purity, largest, planted, shuffled, speed)}
     parser = arguments(__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     options = parser.parse_args()

@@ -64,7 +64,7 @@ def follow(run):
 def example(tmp_path):
     """Write the files that the pages name, from the bundled example."""
     export = pd.read_csv(EXAMPLE).drop(columns="抽检").dropna(subset="留言内容")
-    export["店铺"] = export["活动"]
+    export["店铺"] = export["门店"]
     labelled = export.assign(label=labels_of(export))
     files = {"comments": export, "labelled": labelled}
     files |= {"train": labelled[::2], "test": labelled[1::2], "held": labelled[1::2]}

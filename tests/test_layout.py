@@ -2,8 +2,6 @@ import ast
 from collections import Counter
 from graphlib import TopologicalSorter
 
-import pytest
-
 from tests.shared import ROOT
 
 PACKAGE = ROOT / "src/baobian"
@@ -40,9 +38,6 @@ def test_at_most_eight_modules_lie_loose():
     assert 0 < len(list(PACKAGE.glob("*.py"))) <= 8
 
 
-@pytest.mark.xfail(
-    (PACKAGE / "analysis/clauses.py").exists(), reason="the analysis has Clauses of its own"
-)
 def test_no_public_class_name_is_used_twice():
     nodes = (node for tree in SOURCES.values() for node in ast.walk(tree))
     uses = Counter(node.name for node in nodes if isinstance(node, ast.ClassDef))

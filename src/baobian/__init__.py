@@ -8,6 +8,15 @@
 import lazy_loader
 
 __version__ = "0.1.0"
-__all__ = ["BaobianError", "CommentClassifier", "InputError", "compare", "evaluate", "load", "tune"]
+__all__ = [
+    "BaobianError",
+    "CommentClassifier",
+    "InputError",
+    "analyze",
+    "compare",
+    "evaluate",
+    "load",
+    "tune",
+]
 # Names are imported on first use, so that each job pays only for its own. The stub lists them.
 __getattr__, __dir__, _ = lazy_loader.attach_stub(__name__, __file__)

@@ -19,6 +19,7 @@ from . import (
     text as text,
     trees as trees,
 )
+from .analysis import analyze as analyze
 from .classifier import CommentClassifier as CommentClassifier, load as load
 from .errors import BaobianError as BaobianError, InputError as InputError
 from .evaluation import compare as compare, evaluate as evaluate, tune as tune

@@ -12,22 +12,21 @@ from baobian.analysis.masking import mask
 from baobian.tables import read_comments
 from tests.shared import shared
 
-WAITING = pytest.mark.xfail(reason="risks and topic names are found by lists of words")
 EXPORTS = [
     "crawler.db",
     "danmaku.xml",
     "dates_of_two_shapes.csv",
     "dates_without_a_year.csv",
     "deleted_post_filler.csv",
-    pytest.param("fragment_topic.csv", marks=WAITING),
+    "fragment_topic.csv",
     "joined_date_no_header.csv",
     "mentions_only.csv",
     "orders_only.csv",
-    pytest.param("pain_is_not_taste.csv", marks=WAITING),
+    "pain_is_not_taste.csv",
     "pros_cons.csv",
     "replies_in_the_cell.csv",
     "rescraped_pages.csv",
-    pytest.param("slang_urgent.csv", marks=WAITING),
+    "slang_urgent.csv",
     "survey_likert_columns.xlsx",
     "survey_names_only.xlsx",
     "survey_no_answer.csv",

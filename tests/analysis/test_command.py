@@ -41,22 +41,29 @@ def demo(tmp_path_factory):
 
 def test_the_example_shows_everything(demo):
     _, summary = demo
-    assert summary["rows"] == summary["analysed"] + sum(summary["set_aside"].values()) == 367
-    assert summary["set_aside"] == {
-        "empty": 4,
-        "placeholder": 17,
-        "unknown": 0,
-        "duplicate": 14,
-        "advert": 0,
-    }
+    assert summary["rows"] == summary["analysed"] + sum(summary["set_aside"].values()) == 420
+    assert sum(summary["stances"].values()) == summary["analysed"]
     assert summary["complaint_rate"]["method"] != "audit"  # its labels are never guessed at
-    assert summary["topics"][0]["name"] == "红包"
-    assert len(summary["topics"][0]["quotes"]) == 3
-    assert "核销码" in [topic["name"] for topic in summary["topics"] if topic["discovered"]]
-    assert [alert["name"] for alert in summary["alerts"]] == ["2026-11-16", "集赞换礼盒"]
-    assert summary["urgent"]["count"] == 7
-    assert summary["high_rated_complaints"]["count"] >= 3
-    assert summary["low_rated_praise"]["count"] >= 2
+    (incident,) = summary["incidents"]
+    assert (incident["first"], incident["last"]) == ("2026-11-10", "2026-11-13")
+    assert incident["version"] == "3.2.0" and "券" in incident["issues"][0]
+    (standout,) = summary["breakdowns"][0]["standouts"]
+    assert standout["name"] == "大学城店" and "排" in standout["topic"]
+    assert len(summary["issues"][0]["quotes"]) == 3
+    assert summary["strengths"] and summary["requests"] and summary["to_advertise"]
+    assert {each["answered"] for each in summary["urgent"]["examples"]} == {True, False}
+
+
+def test_every_table_agrees_with_the_headline_rate(demo):
+    _, summary = demo
+    rate = summary["complaints"] / summary["analysed"]
+    assert summary["complaint_rate"]["estimate"] == summary["complaint_rate"]["raw"] == rate
+    for parts in summary["trend"]["periods"], summary["breakdowns"][0]["groups"]:
+        assert sum(part["complaints"] for part in parts) == summary["complaints"]
+
+
+def test_the_same_file_gives_the_same_report(demo, tmp_path):
+    assert analysed(tmp_path, "--example") == demo[1]
 
 
 def test_the_workbook_agrees_with_the_summary(demo):
@@ -70,15 +77,20 @@ def test_the_workbook_agrees_with_the_summary(demo):
         each["row"] for each in summary["urgent"]["examples"]
     ]
     assert len(book["待确认"]) == summary["unsure"]
+    for sheet, key in (("问题", "issues"), ("亮点", "strengths"), ("建议", "requests")):
+        listed = book[sheet][[sheet, "条数"]].to_numpy().tolist()
+        assert listed == [[each["name"], each["count"]] for each in summary[key]]
+    assert (book["全部评论"]["态度"] == "有褒有贬").sum() == summary["mixed"]
+    assert book["异常事件"]["开始"].tolist() == [each["first"] for each in summary["incidents"]]
 
 
-def test_clicking_a_topic_shows_its_evidence_on_a_phone(demo):
+def test_clicking_an_issue_shows_its_evidence_on_a_phone(demo):
     with opened(demo[0] / "report.html", width=375) as page:
-        assert page.locator(".findings li").count() == 3
-        topic = page.locator("#topics .topic").first
-        assert not topic.locator("mark").first.is_visible()
-        topic.locator("summary").click()
-        assert topic.locator("mark").first.is_visible()
+        assert page.locator(".findings li").count() == len(demo[1]["findings"])
+        issue = page.locator("#issues .issue").first
+        assert not issue.locator("mark").first.is_visible()
+        issue.locator("summary").click()
+        assert issue.locator("mark").first.is_visible()
         assert not scrolls_sideways(page)
 
 
@@ -142,7 +154,7 @@ def test_an_audit_narrows_the_interval_from_a_column_or_a_sample_file(demo, tmp_
     table.drop(columns="抽检").to_csv(tmp_path / "all.csv", index=False)
     table.dropna(subset="抽检").to_csv(tmp_path / "sample.csv", index=False)
     summary = analysed(tmp_path, tmp_path / "all.csv", tmp_path / "sample.csv", "--audit", "抽检")
-    assert (summary["rows"], summary["complaint_rate"]) == (367, rate)
+    assert (summary["rows"], summary["complaint_rate"]) == (420, rate)
 
 
 def test_a_neutral_audit_label_is_no_complaint(tmp_path):
@@ -174,8 +186,8 @@ def test_a_topic_file_may_be_saved_by_notepad(tmp_path):
     [
         ([], "--example"),
         ([EXAMPLE, EXAMPLE], "twice"),
-        ([EXAMPLE, "--by", "门店"], "门店"),
-        ([EXAMPLE, "--audit", "活动"], "--map"),
+        ([EXAMPLE, "--by", "城市"], "城市"),
+        ([EXAMPLE, "--audit", "门店"], "--map"),
         ([EXAMPLE, "--complaint", "angry"], "angry"),
         ([EXAMPLE, "--topics", "absent.txt"], "absent.txt"),
     ],

@@ -1,8 +1,9 @@
 import pytest
 from hypothesis import given, settings, strategies as st
 
+from baobian.analysis.nominations import WORDS
 from baobian.analysis.risks import REASONS, find_risks
-from baobian.analysis.vocabulary import shipped
+from baobian.analysis.topic_file import TopicFile
 from baobian.text.clauses import Clauses
 
 
@@ -53,7 +54,7 @@ def test_a_comment_has_one_line_and_the_gravest_comes_first():
 
 
 def test_every_word_has_a_known_reason():
-    named = {entry.topic.split()[0] for entry in shipped("risk_words").entries}
+    named = {entry.topic.split()[0] for entry in TopicFile.parse(WORDS.read_text("utf-8")).entries}
     assert named == {*REASONS, "ignored"}
 
 

@@ -1,97 +1,91 @@
-"""The topics and lists of a summary, each with the comments that stand for it."""
+"""The comments that stand for a topic, an issue or a list, masked and cut to be shown."""
+
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from baobian.analysis.export import Export
+from baobian.analysis.masking import mask
 from baobian.analysis.quotes import Excerpt, excerpt, most_typical, quote
-from baobian.analysis.reading import Annotations
-from baobian.analysis.summary import Queue, Topic
+from baobian.analysis.summary import Queue
+from baobian.text import fingerprints
 
 QUOTES = 3
-_SHOWN = 30  # comments for each topic or list; the workbook has them all
+SHOWN = 20  # comments for each issue, topic or list; the workbook has them all
 _SHOWN_URGENT = 200
-_CANDIDATES = 400
-_MOST_TOPICS_WITH_EXAMPLES = 60
+_CANDIDATES = 120
 
 
 class Excerpts:
     """Cuts excerpts from the comments, with each one's date, group and rating."""
 
-    def __init__(self, reading: Annotations, export: Export) -> None:
-        self.reading, self.export = reading, export
-        self._by_row = np.bincount(reading.opinions["row"])
-        self._by_clause = np.bincount(reading.opinions["clause"])
+    def __init__(self, export: Export, comments: pd.DataFrame, opinions: pd.DataFrame) -> None:
+        self._export, self._comments, self._opinions = export, comments, opinions
+        self._mentions = np.bincount(opinions["row"], minlength=len(comments))
+        self._kinds = np.bincount(opinions.drop_duplicates(["row", "kind"])["row"])
 
-    def topics(self, complains: bool, total: int) -> list[Topic]:
-        """Describe the topics of one side, the commonest first, as shares of `total`."""
-        side = self.reading.opinions[self.reading.opinions["complains"] == complains]
-        by_size = sorted(side.groupby("topic"), key=lambda pair: -len(pair[1]))
-        return [
-            self._topic(name, opinions, total, _SHOWN * (rank < _MOST_TOPICS_WITH_EXAMPLES))
-            for rank, (name, opinions) in enumerate(by_size)
-        ]
+    def typical(
+        self, opinions: pd.DataFrame, shown: int = SHOWN
+    ) -> tuple[list[str], list[Excerpt]]:
+        """Return quotes that show what some opinions say, and the comments behind them."""
+        if opinions.empty:
+            return [], []
+        clarity = (opinions["confidence"] + opinions["typicality"]) / 2
+        clearest = opinions.assign(clarity=clarity).nlargest(len(opinions), "clarity")
+        clearest = clearest.drop_duplicates("row")
+        # From the clearer half, but not its very top, where all are the same few words.
+        candidates = clearest.iloc[:: len(clearest) // (2 * _CANDIDATES) + 1][:_CANDIDATES]
+        spans = candidates[["row", "start", "end"]].to_numpy().tolist()
+        quotes, clauses = [], []
+        for row, start, end in spans:
+            text = self._text(row)
+            quotes.append(" ".join(quote(text, start, end, self._kinds[row] == 1).split()))
+            clauses.append(text[start:end])
+        # A quote about one thing is clearer than a list of grievances.
+        others = np.minimum(self._mentions[candidates["row"]] - 1, 2)
+        order = most_typical(
+            quotes, clauses, candidates["clarity"].to_numpy() - others / 10, QUOTES
+        )
+        chosen = list(dict.fromkeys(quotes[at] for at in order))[:QUOTES]
+        return chosen, [self._excerpt(*spans[at]) for at in order[:shown]]
 
     def urgent(self, rows: list[int]) -> Queue:
-        threats = self.reading.threats.drop_duplicates("row").set_index("row")
-        shown = threats.loc[rows[:_SHOWN_URGENT], ["clause", "reason"]]
-        return Queue(len(rows), [self._excerpt(*threat) for threat in shown.itertuples()])
-
-    def queue(self, rows: list[int], complains: bool) -> Queue:
-        """List `rows`, with each one's clearest opinion, or else strongest clause, as evidence."""
-        opinions = self.reading.opinions
-        listed = opinions[
-            opinions["row"].isin(rows[:_SHOWN]) & (opinions["complains"] == complains)
+        """List the risks, with those that are raised in the same words as one entry."""
+        risks = self._comments.loc[rows]
+        wording = risks.groupby(fingerprints(risks["text"].tolist()), sort=False)["risk"]
+        risks = risks.assign(repeats=wording.transform("size"))[wording.cumcount() == 0]
+        examples = [
+            replace(
+                self._excerpt(row, risk["risk_start"], risk["risk_end"]),
+                reason=risk["risk"],
+                severity=risk["severity"],
+                repeats=risk["repeats"],
+            )
+            for row, risk in risks[:_SHOWN_URGENT].to_dict("index").items()
         ]
-        clearest = listed.groupby("row")["clause"].first()
-        examples = []
-        for row in rows[:_SHOWN]:
-            first, last = np.searchsorted(self.reading.clauses.rows, [row, row + 1])
-            scores = self.reading.negativity[first:last] * (1 if complains else -1)
-            strongest = first + scores.argmax() if len(scores) else None
-            examples.append(self._excerpt(row, clearest.get(row, strongest)))
         return Queue(len(rows), examples)
 
-    def _topic(self, name: str, opinions: pd.DataFrame, total: int, shown: int) -> Topic:
-        clauses = self.reading.clauses
-        candidates = opinions.iloc[:: len(opinions) // _CANDIDATES + 1]
-        rows, places = candidates["row"].tolist(), candidates["clause"].tolist()
-        side = 1 if opinions["complains"].iloc[0] else -1
-        two_sided = np.zeros(len(self.reading.shown), bool)
-        two_sided[clauses.rows[side * (self.reading.negativity - 0.5) < -0.3]] = True
-        quotes = [
-            quote(self.reading.shown[row], start, end, one_sided=not two_sided[row])
-            for row, (start, end) in zip(rows, clauses.spans[places].tolist(), strict=True)
-        ]
-        texts = [clauses.texts[at] for at in places]
-        # A quote about one thing is clearer than a list of grievances.
-        mentions = [
-            self._by_row[row] if text == self.reading.shown[row] else self._by_clause[place]
-            for text, row, place in zip(quotes, rows, places, strict=True)
-        ]
-        clarity = candidates["strength"].to_numpy() - 0.2 * np.minimum(mentions, 3)
-        order = most_typical(quotes, texts, clarity, QUOTES)
-        return Topic(
-            name=name,
-            count=len(opinions),
-            share=len(opinions) / total,
-            discovered=name in self.reading.discovered,
-            quotes=list(dict.fromkeys(quotes[at] for at in order))[:QUOTES],
-            examples=[self._excerpt(rows[at], places[at]) for at in order[:shown]],
-        )
+    def queue(self, rows: list[int], kind: str) -> Queue:
+        """List `rows`, with each one's clearest opinion of that kind as evidence."""
+        opinions, shown = self._opinions, rows[:SHOWN]
+        listed = opinions[opinions["row"].isin(shown) & (opinions["kind"] == kind)]
+        clearest_last = listed.sort_values("confidence")[["row", "start", "end"]].to_numpy()
+        spans = {row: (start, end) for row, start, end in clearest_last.tolist()}
+        return Queue(len(rows), [self._excerpt(row, *spans.get(row, (0, 0))) for row in shown])
 
-    def _excerpt(self, row: int, clause: int | None, reason: str | None = None) -> Excerpt:
-        span = [0, 0] if clause is None else self.reading.clauses.spans[clause].tolist()
-        text, start, end = excerpt(self.reading.shown[row], *span)
-        export = self.export
+    def _text(self, row: int) -> str:
+        return mask(self._export.blanked[row]).replace("\n", " ").rstrip()
+
+    def _excerpt(self, row: int, start: int, end: int) -> Excerpt:
+        export = self._export
         return Excerpt(
-            row=int(export.numbers[row]),
-            text=text,
-            start=start,
-            end=end,
+            int(export.numbers[row]),
+            *excerpt(self._text(row), start, end),
             date=None if np.isnat(export.dates[row]) else str(export.dates[row].astype("M8[D]")),
             group=export.groups[0].cells[row][:30] or None if export.groups else None,
             rating=None if np.isnan(export.stars[row]) else float(export.stars[row]),
-            reason=reason,
             source=export.source_of(row),
+            likes=None if np.isnan(export.likes[row]) else int(export.likes[row]),
+            answered=None if pd.isna(export.answered[row]) else bool(export.answered[row]),
         )

@@ -1,15 +1,17 @@
 """The words that may tell of a risk, and the text around each. None is a risk by itself."""
 
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from baobian.analysis.vocabulary import shipped
+from baobian.analysis.topic_file import TopicFile
 from baobian.text.clauses import Clauses
 from baobian.text.normalising import code_points
 from baobian.text.trie import Trie
 
+WORDS = Path(__file__).parent / "data" / "risk_words.txt"
 REACH = 40  # characters of context on each side
 BREAK = ","  # stands between clauses
 
@@ -56,7 +58,8 @@ def nominate(clauses: Clauses) -> pd.DataFrame:
 @cache
 def _words() -> tuple[Trie, np.ndarray, np.ndarray]:
     """Return the trie, and for each of its nodes whether a word ends there and of which family."""
-    topics = {entry.phrase: entry.topic for entry in shipped("risk_words").entries}
+    entries = TopicFile.parse(WORDS.read_text("utf-8")).entries
+    topics = {entry.phrase: entry.topic for entry in entries}
     trie, ends = Trie.of(topics)
     families = np.full(len(trie), "", object)
     families[ends] = list(topics.values())

@@ -35,6 +35,10 @@ class Excerpt:
     rating: float | None = None
     reason: str | None = None
     source: str | None = None  # the file and sheet that `row` counts in, if there are several
+    likes: int | None = None
+    answered: bool | None = None  # None where the export does not show replies
+    severity: float | None = None  # of a risk, from 0 to 1
+    repeats: int = 1  # the comments that raise a risk in these same words
 
 
 def excerpt(comment: str, start: int, end: int) -> tuple[str, int, int]:
@@ -57,12 +61,17 @@ def quote(comment: str, start: int, end: int, one_sided: bool = True) -> str:
     """
     if one_sided and len(comment) <= _LONGEST_QUOTE:
         return comment
-    if (link := _LINK.match(comment, start, end)) and end - link.end() > 2:
-        start = link.end()
+    start = end - len(without_link(comment[start:end]))
     if one_sided and end - start < _IDEAL_QUOTE // 2 and comment[end : end + 1] in ("，", ","):
         pause = _PAUSE.search(comment, end + 2, start + _LONGEST_QUOTE)
         end = pause.start() if pause else end
     return comment[start:end]
+
+
+def without_link(clause: str) -> str:
+    """Drop an opening such as 但是 or 而且."""
+    link = _LINK.match(clause)
+    return clause[link.end() :] if link and len(clause) - link.end() > 2 else clause
 
 
 def is_printable(text: str) -> bool:

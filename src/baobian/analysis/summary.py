@@ -11,18 +11,71 @@ from baobian.explanation import Language
 
 
 @dataclass(frozen=True)
+class Stars:
+    rated: int
+    mean: float
+    low_share: float  # with two stars or fewer
+
+
+@dataclass(frozen=True)
 class Topic:
     name: str
     count: int  # the comments that complain about it, or praise it
     share: float  # of the comments that complain about, or praise, anything
-    discovered: bool
+    discovered: bool  # always false: what is discovered is an `Issue`
     quotes: list[str]
     examples: list[Excerpt]
 
 
 @dataclass(frozen=True)
+class Issue:
+    """One specific thing that several customers complain of, praise or ask for."""
+
+    name: str
+    topic: str | None
+    count: int  # of comments
+    share: float  # of all that were analysed
+    quotes: list[str]
+    examples: list[Excerpt]
+    stars: float | None  # the mean rating of its comments
+    star_cost: float | None  # how far that is below the other comments'
+    likes: int | None
+    since: str | None = None  # the first day of the surest incident in which it rose
+
+
+@dataclass(frozen=True)
+class Incident:
+    """A run of days when complaints, or one issue, rose by more than chance."""
+
+    first: str
+    last: str
+    issue: str | None  # what `count` counts; None for all complaints
+    count: int
+    comments: int
+    baseline: float  # the share of comments that `count` would have been before
+    volume: float  # comments a day, as a multiple of those before
+    p_value: float
+    issues: list[str]  # those that rose, by most first
+    issue_counts: list[int]
+    version: str | None
+    group: str | None
+    quotes: list[str]
+    examples: list[Excerpt]
+
+
+@dataclass(frozen=True)
+class Latest:
+    """The issues of the latest file, beside those of the files before it."""
+
+    source: str
+    new: list[str]
+    growing: list[str]
+    gone: list[str]
+
+
+@dataclass(frozen=True)
 class Slice:
-    """A period or a group. Its rate is the raw one, and the interval is for sampling alone."""
+    """A period or a group. The interval is for sampling alone."""
 
     name: str
     comments: int
@@ -30,7 +83,10 @@ class Slice:
     rate: float
     low: float
     high: float
-    topics: dict[str, int]  # the commonest first
+    topics: dict[str, int]  # complained of, the commonest first
+    praise_topics: dict[str, int]
+    stars: float | None
+    issues: dict[str, int]  # of the file's largest issues
 
 
 @dataclass(frozen=True)
@@ -63,6 +119,7 @@ class Breakdown:
     column: str
     groups: list[Slice]  # the largest, with the highest rate first
     left_out: int  # smaller groups, which are tested for alerts but not listed
+    standouts: list[Alert]  # the issues that a group has more than the others; `topic` names each
 
 
 @dataclass(frozen=True)
@@ -88,7 +145,21 @@ class Summary:
     complaints: int
     complaint_rate: Rate
     unsure: int
-    mixed: int  # not complaints as a whole, but with a clause that complains about a topic
+    mixed: int  # not complaints as a whole, but with a clause that complains
+    stances: dict[str, int]
+    is_feedback: bool  # whether the text is mostly about a product or service
+    issues: list[Issue]
+    strengths: list[Issue]
+    requests: list[Issue]
+    to_fix: list[str]  # names of issues, the costliest first
+    to_advertise: list[str]  # names of strengths
+    incidents: list[Incident]
+    latest: Latest | None
+    opinions: dict[str, int]  # the comments with each kind of opinion
+    bare_complaints: int  # comments that complain, and name nothing
+    scattered_complaints: int  # those that name something, but nothing that is an issue
+    stars: Stars | None
+    questions: Queue
     topics: list[Topic]
     unassigned: int
     unassigned_examples: list[Excerpt]
@@ -99,6 +170,7 @@ class Summary:
     alerts: list[Alert]
     urgent: Queue
     urgent_reasons: dict[str, int]
+    urgent_unanswered: int  # where the export shows replies
     high_rated_complaints: Queue
     low_rated_praise: Queue
     best_praise: Queue

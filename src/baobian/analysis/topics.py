@@ -1,58 +1,49 @@
-"""Which topics each comment complains about or praises, judged clause by clause."""
+"""The general topics: the departments that issues roll up into, named to suit praise too."""
 
-from collections.abc import Iterable
+# In the order of the network's outputs, whose last is "none of these".
+TOPICS = {
+    "配送物流": "Delivery",
+    "订单与库存": "Orders and stock",
+    "质量做工": "Quality",
+    "价格": "Price",
+    "服务态度": "Service",
+    "售后退换": "After-sales and refunds",
+    "包装": "Packaging",
+    "味道口感": "Taste and smell",
+    "分量大小": "Portion and size",
+    "新鲜度": "Freshness",
+    "卫生": "Hygiene",
+    "健康与安全": "Health and safety",
+    "使用效果": "How well it works",
+    "宣传与真伪": "Claims and authenticity",
+    "性能与稳定": "Performance and stability",
+    "账号与登录": "Accounts and login",
+    "优惠促销": "Promotions",
+    "广告与推送": "Adverts and notifications",
+    "功能与操作": "Features and ease of use",
+    "外观与视听": "Look and sound",
+    "硬件": "Hardware",
+    "房间与设施": "Rooms and facilities",
+    "位置与环境": "Location and surroundings",
+    "内容与玩法": "Content and gameplay",
+    "匹配与平衡": "Matchmaking and balance",
+    "付费与抽卡": "In-game spending",
+    "社区环境": "Community",
+    "运营": "Operations",
+}
 
-import numpy as np
-import pandas as pd
-
-from baobian.analysis.clauses import Clauses
-from baobian.analysis.matching import Match
-from baobian.analysis.vocabulary import Kind
-
-# How sure the model must be of a clause, by whether the clause sides with its comment as a whole
-# or goes against it. A phrase such as 难吃 is evidence too, so needs less than a bare subject.
-_WITH_COMMENT = {"subject": 0.88, "opinion": 0.4}
-_AGAINST_COMMENT = {"subject": 0.97, "opinion": 0.88}
-# These announce a complaint inside praise, so it is no surprise there.
-_RESERVATIONS = ("就是", "只是", "可惜", "唯一", "美中不足")
-# A complaint with no clause as clear as that is about the worst thing that it mentions.
-_LAST_RESORT = {"subject": 0.35, "hint": 0.6}
-# Longer clauses are seldom about the one word in them that we know.
-_LONGEST_ABOUT_A_SUBJECT = 25
-
-COLUMNS = ["row", "clause", "topic", "complains", "strength"]
-
-
-def find_opinions(
-    matches: Iterable[Match], clauses: Clauses, negativity: np.ndarray, complaints: np.ndarray
-) -> pd.DataFrame:
-    """Return the clearest clause for each comment, topic and side, with the `COLUMNS`.
-
-    `negativity` is each clause's probability of being negative, and `complaints` says which
-    comments are complaints as a whole.
-    """
-    found, weak = [], []
-    rows, scores, whole = clauses.rows.tolist(), negativity.tolist(), complaints.tolist()
-    for clause, entry, denied in matches:
-        row, score = rows[clause], scores[clause]
-        is_opinion = entry.kind in (Kind.COMPLAINT, Kind.PRAISE)
-        complains = (entry.kind is Kind.COMPLAINT) != denied if is_opinion else score >= 0.5
-        sureness = score if complains else 1 - score
-        is_reservation = complains and clauses.texts[clause].startswith(_RESERVATIONS)
-        needed = _WITH_COMMENT if complains == whole[row] or is_reservation else _AGAINST_COMMENT
-        is_hint = entry.kind is Kind.HINT
-        is_long = len(clauses.texts[clause]) > _LONGEST_ABOUT_A_SUBJECT and not is_opinion
-        evidence = "opinion" if is_opinion and not denied else "subject"
-        if not (is_hint or is_long) and sureness >= needed[evidence]:
-            found.append((row, clause, entry.topic, complains, sureness))
-        elif whole[row] and (complains or not is_opinion):
-            margin = score - _LAST_RESORT["hint" if is_hint else "subject"]
-            if margin >= 0:  # as a strength it is low, so the clause is seldom quoted
-                weak.append((row, clause, entry.topic, True, margin))
-    explained = {row for row, _, _, complains, _ in found if complains}
-    worst = {opinion[0]: opinion for opinion in sorted(weak, key=lambda opinion: opinion[-1])}
-    found += [opinion for row, opinion in worst.items() if row not in explained]
-    types = dict(zip(COLUMNS, (int, int, object, bool, float), strict=True))
-    opinions = pd.DataFrame(found, columns=COLUMNS).astype(types)
-    clearest_first = opinions.sort_values("strength", ascending=False, kind="stable")
-    return clearest_first.drop_duplicates(["row", "topic", "complains"], ignore_index=True)
+# Other names by which a topic file may add to a general topic, or switch it off.
+ALIASES = {
+    "错发漏发": "订单与库存",
+    "身体不适": "健康与安全",
+    "与宣传不符": "宣传与真伪",
+    "故障与卡顿": "性能与稳定",
+    "广告与打扰": "广告与推送",
+    "外观与手感": "外观与视听",
+    "位置与交通": "位置与环境",
+    "玩法与内容": "内容与玩法",
+    "匹配与队友": "匹配与平衡",
+    "氪金": "付费与抽卡",
+    "外挂与玩家环境": "社区环境",
+    "运营与策划": "运营",
+}

@@ -1,21 +1,23 @@
 """Rates and topics by period and by group."""
 
 import logging
-from collections.abc import Mapping
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 from scipy.stats import hypergeom
 
-from baobian.analysis.alerts import Alert, Partition
+from baobian.analysis.alerts import Alert, Marks, Partition, find_standouts
 from baobian.analysis.export import Column, Export
 from baobian.analysis.periods import Periods, Unit, natural_unit
 from baobian.analysis.summary import Breakdown, Change, Dates, Slice, Trend
+from baobian.analysis.tally import Tally
 from baobian.evaluation.intervals import wilson
 
 log = logging.getLogger(__name__)
 
 MOST_GROUPS = 200
+_ISSUES_FOLLOWED = 20
 
 
 def describe_dates(export: Export, counted: np.ndarray) -> Dates | None:
@@ -54,38 +56,46 @@ def split_by(column: Column, counted: np.ndarray) -> Partition:
     return Partition(column.name, names.tolist(), codes)
 
 
-def trend(periods: Periods, complaints: np.ndarray, topics: Mapping[str, np.ndarray]) -> Trend:
+def trend(periods: Periods, tally: Tally) -> Trend:
     split = Partition(periods.unit, periods.names, periods.codes)
-    slices = _slices(split, list(range(len(periods.names))), complaints, topics)
+    slices = _slices(split, list(range(len(periods.names))), tally)
     return Trend(periods.unit, slices, _change(*slices[-2:]) if len(slices) > 1 else None)
 
 
-def breakdown(
-    split: Partition, complaints: np.ndarray, topics: Mapping[str, np.ndarray], alerts: list[Alert]
-) -> Breakdown:
-    flagged = {alert.name for alert in alerts if alert.within == split.within}
+def breakdown(split: Partition, tally: Tally, alerts: list[Alert]) -> Breakdown:
+    standouts = find_standouts(split, tally.issues)
+    flagged = {alert.name for alert in alerts + standouts if alert.within == split.within}
     sizes = split.counts()
     by_size = sorted(range(len(sizes)), key=lambda at: (split.names[at] not in flagged, -sizes[at]))
-    groups = _slices(split, by_size[:MOST_GROUPS], complaints, topics)
+    groups = _slices(split, by_size[:MOST_GROUPS], tally)
     # By the interval's low end, so that one complaint out of one does not head the list.
     groups.sort(key=lambda group: -group.low)
-    return Breakdown(split.within, groups, len(sizes) - len(groups))
+    return Breakdown(split.within, groups, len(sizes) - len(groups), standouts)
 
 
-def _slices(
-    split: Partition, places: list[int], complaints: np.ndarray, topics: Mapping[str, np.ndarray]
-) -> list[Slice]:
-    sizes, counts = split.counts().tolist(), split.counts(complaints).tolist()
+def _slices(split: Partition, places: list[int], tally: Tally) -> list[Slice]:
+    sizes, counts = split.counts().tolist(), split.counts(tally.complaints).tolist()
     lows, highs = (ends.tolist() for ends in wilson(counts, sizes))
-    by_topic = {topic: split.counts(marks).tolist() for topic, marks in topics.items()}
+    faulted, praised = _by_topic(split, tally.topics), _by_topic(split, tally.praise_topics)
+    issues = _by_topic(split, dict(islice(tally.issues.items(), _ISSUES_FOLLOWED)))
+    stars = pd.Series(tally.stars).groupby(split.codes).mean().dropna().to_dict()
 
     def describe(at: int) -> Slice:
-        commonest = sorted(by_topic, key=lambda topic: -by_topic[topic][at])
-        mentioned = {topic: by_topic[topic][at] for topic in commonest if by_topic[topic][at]}
-        rate = counts[at] / sizes[at]
-        return Slice(split.names[at], sizes[at], counts[at], rate, lows[at], highs[at], mentioned)
+        rates = counts[at] / sizes[at], lows[at], highs[at]
+        topics = _commonest_first(faulted, at), _commonest_first(praised, at)
+        figures = *rates, *topics, stars.get(at), _commonest_first(issues, at)
+        return Slice(split.names[at], sizes[at], counts[at], *figures)
 
     return [describe(at) for at in places]
+
+
+def _by_topic(split: Partition, topics: Marks) -> dict[str, list[int]]:
+    return {topic: split.counts(marks).tolist() for topic, marks in topics.items()}
+
+
+def _commonest_first(counts: dict[str, list[int]], at: int) -> dict[str, int]:
+    commonest = sorted(counts, key=lambda topic: -counts[topic][at])
+    return {topic: counts[topic][at] for topic in commonest if counts[topic][at]}
 
 
 def _change(previous: Slice, latest: Slice) -> Change:

@@ -1,17 +1,18 @@
-"""Which rows count, which of those are complaints, and how many complaints there really are."""
+"""What a comment model says of whole comments: which count, which complain, and the rate."""
 
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from baobian.analysis.export import Export
 from baobian.analysis.rates import Rate, audited_rate, unaudited_rate
+from baobian.base.decision import OperatingPoint
 from baobian.classifier import CommentClassifier
 from baobian.errors import InputError
-from baobian.parsing.labels import NEGATIVE, find_class, match_labels, polarity
+from baobian.parsing.labels import NEGATIVE, NEUTRAL, find_class, match_labels, polarity
 
 log = logging.getLogger(__name__)
 
@@ -19,62 +20,65 @@ SET_ASIDE = ("empty", "placeholder", "unknown", "duplicate", "advert")
 _FEW_LABELS = 30
 
 
-@dataclass(frozen=True)
 class Verdicts:
-    """The model's word on each row."""
+    """The model's word on each row of an export.
 
-    predicted: np.ndarray  # None where it gives no label
-    confidence: np.ndarray
-    status: np.ndarray  # as `classify` gives it, or else "duplicate" or "advert"
-    counted: np.ndarray
-    complaints: np.ndarray  # never true of a row that is not counted
-    copies: dict[int, int]  # the first row of each pasted comment: how often it appears
-    rate: Rate
+    Attributes:
+        predicted, confidence: As `classify` gives them, with None and NaN for no label.
+        status: As `classify` gives it, or else "duplicate" or "advert".
+        counted: Whether the row is analysed.
+        complains, is_neutral: Whether its label is a complaint, or the model's neutral one.
+        probability: That it is a complaint.
+        is_builtin: Whether the model is ours as shipped, rather than the user's own choice.
+    """
 
-
-def judge(
-    export: Export,
-    model: CommentClassifier,
-    complaint: Sequence[Any],
-    mapping: Mapping[str, str] | None,
-) -> Verdicts:
-    classes = model.classes_.tolist()
-    complaining = _complaint_classes(classes, complaint)
-    is_complaint = np.array([label in complaining for label in classes])
-    decisions = model.decide(export.for_model(model))
-    answered, reasons = decisions.answered, export.set_aside
-    status = np.where(reasons == "", decisions.status, reasons)
-    status[status == "pasted"] = "duplicate"
-    counted = answered & (reasons == "")
-    if not counted.any():
-        raise InputError(
-            f"None of the {len(status):,} rows has a comment to analyse: they are empty, filler "
-            "or unreadable to the model. Name the right column with --text."
+    def __init__(self, export: Export, model: CommentClassifier, complaint: Sequence[Any]) -> None:
+        self._card, self._classes = model.card_, model.classes_.tolist()
+        self._complaining = _complaint_classes(self._classes, complaint)
+        decisions = model.decide(export.for_model(model))
+        answered, reasons = decisions.answered, export.set_aside
+        self.status = np.where(reasons == "", decisions.status, reasons)
+        self.status[self.status == "pasted"] = "duplicate"
+        self.counted = answered & (reasons == "")
+        if not self.counted.any():
+            raise InputError(
+                f"None of the {len(reasons):,} rows has a comment to analyse: they are empty, "
+                "filler or unreadable to the model. Name the right column with --text."
+            )
+        labels = np.array([*self._classes, None], object)
+        self.predicted = labels[np.where(answered, decisions.best, -1)]
+        self.confidence = np.where(answered, decisions.confidence, np.nan)
+        is_complaint = np.array([label in self._complaining for label in self._classes])
+        self.complains = is_complaint[decisions.best]
+        self.probability = decisions.probabilities[:, is_complaint].sum(axis=1)
+        self.is_neutral = np.array([polarity(x) == NEUTRAL for x in self._classes])[decisions.best]
+        self.is_builtin = (
+            self._card.get("name") == "builtin"
+            and self._complaining == [NEGATIVE]
+            and model.operating_point_ == OperatingPoint()
         )
-    complaints = counted & is_complaint[decisions.best]
 
-    probability = decisions.probabilities[counted][:, is_complaint].sum(axis=1)
-    if export.audit is None:
-        domains = model.card_.get("unseen_domains") if complaining == [NEGATIVE] else None
-        rate = unaudited_rate(complaints[counted], probability, domains)
-    else:
-        labels = [export.audit[row] for row in np.flatnonzero(counted)]
-        truth = _truth(match_labels(labels, mapping=mapping), classes, complaining)
-        rate = audited_rate(complaints[counted], probability, truth)
-    return Verdicts(
-        predicted=np.array([*classes, None], object)[np.where(answered, decisions.best, -1)],
-        confidence=np.where(answered, decisions.confidence, np.nan),
-        status=status,
-        counted=counted,
-        complaints=complaints,
-        copies=export.pasted,
-        rate=rate,
-    )
+    def rate(
+        self,
+        complaints: np.ndarray,
+        audit: Sequence[str | None] | None,
+        label_map: Mapping[str, str] | None,
+    ) -> Rate:
+        """Return the share of `complaints`, with a range that an `audit` of some rows narrows."""
+        flagged, probability = complaints[self.counted], self.probability[self.counted]
+        if audit is None:
+            is_sentiment = self._complaining == [NEGATIVE]
+            domains = self._card.get("unseen_domains") if is_sentiment else None
+            return unaudited_rate(flagged, probability, domains)
+        labels = list(compress(audit, self.counted))
+        truth = _truth(match_labels(labels, mapping=label_map), self._classes, self._complaining)
+        return audited_rate(flagged, probability, truth)
 
 
 def _complaint_classes(classes: list[Any], named: Sequence[Any]) -> list[Any]:
     listed = ", ".join(map(str, classes[:30]))
-    found = [find_class(label, classes) for label in named or [NEGATIVE]]
+    usual = "complaint" if "complaint" in classes else NEGATIVE
+    found = [find_class(label, classes) for label in named or [usual]]
     if None not in found:
         return found
     if named:

@@ -32,6 +32,8 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 BUILTIN = Path(__file__).parents[1] / "sentiment.baobian"
+BUILTIN_STANCE = BUILTIN.with_name("stance.baobian")
+_SHIPPED: dict[object, Path] = {"builtin": BUILTIN, "builtin-stance": BUILTIN_STANCE}
 MAX_CLASSES = 1000
 
 _STATUSES = np.array(["ok", "unsure", "unknown", "empty", "placeholder"], dtype=object)
@@ -294,12 +296,13 @@ def load(path: str | os.PathLike[str] | None = None) -> CommentClassifier:
     """Open a saved model.
 
     Args:
-        path: A file written by `save`. None or "builtin" is the built-in sentiment model.
+        path: A file written by `save`. None or "builtin" is the built-in sentiment model, and
+            "builtin-stance" says "complaint", "mixed", "praise" or "neutral" instead.
 
     Raises:
         ModelFileError: The file cannot be read, or holds something else.
     """
-    model = persistence.load(BUILTIN if path is None or path == "builtin" else path)
+    model = persistence.load(BUILTIN if path is None else _SHIPPED.get(path, path))
     if not isinstance(model, CommentClassifier):
         raise ModelFileError(
             f"{path} holds a {type(model).__name__}, not a model of comments. "

@@ -8,7 +8,7 @@ from typer import Argument, Option
 from baobian.cli import console, options
 from baobian.errors import InputError
 
-EXAMPLE = Path(__file__).parent.parent / "examples" / "wechat_campaigns.csv"
+EXAMPLE = Path(__file__).parent.parent / "examples" / "snack_shops.csv"
 
 
 def analyze(

@@ -14,7 +14,7 @@ File = Annotated[
 ]
 Model = Annotated[
     str | None,
-    Option("--model", "-m", metavar="MODEL", help="A model file. Default: the built-in model."),
+    Option("--model", "-m", metavar="MODEL", help="A file, builtin (default) or builtin-stance."),
 ]
 Text = Annotated[
     list[str] | None,

@@ -2,8 +2,10 @@
 
 import json
 import os
+from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from markupsafe import Markup
@@ -20,7 +22,7 @@ from baobian.report.page import render
 from baobian.report.sheets import write_sheets
 
 FILES = ("report.html", "comments.xlsx", "summary.json")
-_MOST_POINTS = 26
+_MOST_POINTS, _MOST_TOPICS = 26, 12
 _FEWEST_FOR_A_TREND = 12  # comments; below it the trend is in the workbook alone
 
 
@@ -53,17 +55,27 @@ def render_analysis(summary: Summary) -> str:
     if summary.analysed < _FEWEST_FOR_A_TREND:
         trend = None
     chart = _chart(trend, narrator) if trend and len(trend.periods) > 2 else None
-    return render(
-        "analysis", summary.lang, summary=summary, narrator=narrator, trend=trend, chart=chart
+    parts: dict[str, Any] = {"trend": trend, "chart": chart, "topics": _largest_topics(summary)}
+    return render("analysis", summary.lang, summary=summary, narrator=narrator, **parts)
+
+
+def _largest_topics(summary: Summary) -> dict[str, tuple[int, int]]:
+    """Return how many comments complain of each of the largest topics, and how many praise it."""
+    faulted, praised = (
+        Counter({topic.name: topic.count for topic in side})
+        for side in (summary.topics, summary.praise_topics)
     )
+    largest = (faulted + praised).most_common(_MOST_TOPICS)
+    return {name: (faulted[name], praised[name]) for name, _ in largest}
 
 
 def _chart(trend: Trend, narrator: Narrator) -> Markup:
     say, periods = narrator.say, trend.periods[-_MOST_POINTS:]
-    spikes = [each for each in narrator.summary.alerts if each.kind == "spike"]
-    spiking = {spike.name for spike in spikes}
+    spiking = {alert.name for alert in narrator.summary.alerts if alert.within == "file"}
     if trend.unit in UNITS:
-        spiking = set(Periods.of(np.array(sorted(spiking), "M8[D]"), trend.unit).names)
+        for incident in narrator.summary.incidents:
+            days = np.arange(np.datetime64(incident.first), np.datetime64(incident.last) + 1)
+            spiking |= set(Periods.of(days, trend.unit).names)
     line = Series(
         x=range(len(periods)),
         y=[period.rate for period in periods],

@@ -1,15 +1,18 @@
-"""What an analysis found, in sentences: the three findings that lead, and the small print."""
+"""What an analysis found, in sentences that a manager can repeat, and the small print."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from baobian.analysis.alerts import Alert
-from baobian.analysis.summary import Summary, Trend
+from baobian.analysis.summary import Incident, Issue, Summary, Trend
 from baobian.report.words import Wording, percent
 
+_MOST_FINDINGS, _MOST_INCIDENTS = 6, 2
 _FEW_COMMENTS = 30
-_FEWEST_PRAISING = 3
-_HAN_BESIDE_DIGIT = re.compile(r"(?<=[在为，])(?=\d{4}-)|(?<=-\d\d)(?=[明为])")
+_FEWEST_TO_TELL = 5  # comments behind a request, a strength or a list of mismatches
+_NOTABLE_COST, _NOTABLE_VOLUME = 0.5, 2
+_HAN_BESIDE_DIGIT = re.compile(r"(?<=[在为，])(?=\d{4}-)|(?<=-\d\d)(?=[明为差])")
 
 
 @dataclass(frozen=True)
@@ -27,37 +30,77 @@ class Narrator:
         self.say = Wording("analysis", summary.lang)
 
     def overview(self) -> str:
-        summary, rate = self.summary, self.summary.complaint_rate
-        shares = {key: percent(getattr(rate, key)) for key in ("raw", "estimate", "low", "high")}
-        return self.say("overview", count=summary.analysed, complaints=summary.complaints, **shares)
+        summary = self.summary
+        counts = {"count": summary.analysed, "complaints": summary.complaints}
+        raw = percent(summary.complaint_rate.raw)
+        return self.say("overview", raw=raw, range=self.rate_range(), **counts).strip()
 
     def findings(self) -> list[Finding]:
-        """Return the three that matter most: what is urgent, what is wrong, and what changed."""
+        """Return what matters most: what is urgent, what is wrong, what changed, and where."""
+        summary, say = self.summary, self.say
+        if not summary.is_feedback:
+            detail = say("finding.not_feedback_detail")
+            return [Finding(say("finding.not_feedback"), detail, "notes"), *self._urgent()]
         ranked = [
-            self._urgent(),
-            self._complaints(),
-            self._unusual(),
-            self._praise(),
-            self._hidden(),
+            *self._urgent(),
+            *self._issues(),
+            *self._changes(),
+            *self._groups(),
+            *self._rest(),
         ]
-        return [finding for finding in ranked if finding][:3]
+        return ranked[:_MOST_FINDINGS]
 
-    def alert(self, alert: Alert) -> Finding:
-        key = alert.kind + ("_topic" if alert.topic else "")
-        period = self.period(alert.within, alert.name) if alert.kind == "spike" else ""
-        headline = self.say(
-            f"alert.{key}", period=period, column=alert.within, name=alert.name, topic=alert.topic
+    def incident(self, incident: Incident) -> Finding:
+        say, days = self.say, self.days(incident)
+        headline = say(
+            "incident.issue" if incident.issue else "incident.complaints",
+            days=days,
+            name=incident.issue,
         )
+        shares = {
+            "rate": percent(incident.count / incident.comments),
+            "baseline": percent(incident.baseline),
+        }
+        detail = say("incident.detail", count=incident.count, comments=incident.comments, **shares)
+        if incident.volume >= _NOTABLE_VOLUME:
+            detail += say("incident.volume", times=incident.volume)
+        risen = dict(zip(incident.issues, incident.issue_counts, strict=True))
+        if names := self._named({k: n for k, n in risen.items() if k != incident.issue}):
+            detail += say("incident.others" if incident.issue else "incident.issues", names=names)
+        elif not incident.issue and incident.quotes:
+            detail += say("incident.such_as", quote=self.quoted(incident.quotes[:2]))
+        for key in ("version", "group"):
+            if name := getattr(incident, key):
+                detail += say(f"incident.{key}", name=name)
+        return Finding(_spaced(headline), detail, "trend")
+
+    def days(self, incident: Incident) -> str:
+        if incident.first == incident.last:
+            return incident.first
+        return self.say("span", first=incident.first, last=incident.last)
+
+    def alert(self, alert: Alert, key: str | None = None) -> Finding:
+        """Tell of a bad group or file, or with the key "standout" of a group's own issue."""
+        key = key or alert.kind + ("_topic" if alert.topic else "")
+        headline = self.say(f"alert.{key}", column=alert.within, name=alert.name, topic=alert.topic)
+        shares = {"rate": percent(alert.rate), "baseline": percent(alert.baseline)}
         detail = self.say(
-            f"alert.{alert.kind}_detail",
-            count=alert.count,
-            comments=alert.comments,
-            rate=percent(alert.rate),
-            baseline=percent(alert.baseline),
+            "alert.group_detail", count=alert.count, comments=alert.comments, **shares
         )
         if alert.drivers:
             detail += self.say("alert.drivers", names=self.say.join(alert.drivers))
-        return Finding(_spaced(headline), detail, "trend" if alert.kind == "spike" else "groups")
+        return Finding(headline, detail, "trend" if alert.kind == "spike" else "groups")
+
+    def latest(self) -> Finding | None:
+        if not (latest := self.summary.latest):
+            return None
+        detail = "".join(
+            self.say(f"latest.{key}", names=self.quoted(getattr(latest, key)[:5]))
+            for key in ("new", "growing", "gone")
+            if getattr(latest, key)
+        )
+        headline = self.say("finding.latest", source=latest.source)
+        return Finding(headline, detail, "trend") if detail else None
 
     def change(self, trend: Trend) -> Finding | None:
         if not (change := trend.change):
@@ -85,10 +128,14 @@ class Narrator:
         ]
         return self.say.join(named[:most])
 
-    def rate_note(self) -> str:
+    def quoted(self, texts: list[str]) -> str:
+        return self.say.join([self.say("quoted", text=text) for text in texts])
+
+    def rate_range(self) -> str:
         rate = self.summary.complaint_rate
-        note = self.say(f"rate.{rate.method}", count=rate.audited)
-        return note if rate.method == "audit" else note + self.say("rate.narrow")
+        decimals = 1 if rate.method == "audit" else 0
+        shares = {key: percent(getattr(rate, key), decimals) for key in ("estimate", "low", "high")}
+        return self.say(f"rate.{rate.method}", count=rate.audited, **shares)
 
     def notes(self) -> list[str]:
         summary, say = self.summary, self.say
@@ -107,64 +154,86 @@ class Narrator:
             notes.append(say("notes.bad_dates", **vars(dates)))
         if not summary.trend:
             notes.append(say("notes.no_dates"))
+        if summary.complaint_rate.method != "audit":
+            notes.append(say("rate.narrow"))
         return notes
 
-    def _urgent(self) -> Finding | None:
-        if not (count := self.summary.urgent.count):
-            return None
-        detail = self.tally(self.summary.urgent_reasons, "reason") + self.say("stop")
-        return Finding(self.say("finding.urgent", count=count), detail, "urgent")
-
-    def _complaints(self) -> Finding:
+    def _urgent(self) -> Iterator[Finding]:
         summary, say = self.summary, self.say
-        if not summary.complaints:
+        if count := summary.urgent.count:
+            detail = self.tally(summary.urgent_reasons, "reason", most=8) + say("stop")
+            if summary.urgent_unanswered:
+                detail += say("finding.unanswered", count=summary.urgent_unanswered)
+            yield Finding(say("finding.urgent", count=count), detail, "urgent")
+
+    def _issues(self) -> Iterator[Finding]:
+        summary, say = self.summary, self.say
+        if summary.issues:
+            first, *rest = summary.issues
+            detail = self._describe(first)
+            if names := self._named({issue.name: issue.count for issue in rest}):
+                detail += say("finding.next", names=names)
+            yield Finding(say("finding.issue", name=first.name), detail, "issues")
+        elif summary.complaints:
+            headline = say("finding.no_issue", count=summary.complaints)
+            yield Finding(headline, say("finding.no_issue_detail"), "issues")
+        else:
             detail = say("finding.none_detail", count=summary.analysed)
-            return Finding(say("finding.none"), detail, "notes")
-        if not summary.topics:
-            headline = say("finding.vague", count=summary.complaints)
-            return Finding(headline, say("finding.vague_detail"), "topics")
-        first, *rest = summary.topics[:3]
-        share, quote = percent(first.share, 0), say("quoted", text=first.quotes[0])
-        detail = say("finding.topic_detail", count=first.count, share=share, quote=quote)
-        if rest:
-            names = [
-                say("with_share", name=each.name, share=percent(each.share, 0)) for each in rest
-            ]
-            detail += say("finding.next", names=say.join(names))
-        return Finding(say("finding.topic", name=first.name), detail, "topics")
+            yield Finding(say("finding.none"), detail, "notes")
 
-    def _unusual(self) -> Finding | None:
-        """A spike that is still news, or else a bad group, a change, or an old spike."""
-        alerts, trend = self.summary.alerts, self.summary.trend
-        spikes = [alert for alert in alerts if alert.kind == "spike"]
-        news = [self.alert(spike) for spike in spikes if trend and _is_recent(spike, trend)][:1]
-        news += [self.alert(alert) for alert in alerts if alert.kind == "group"][:1]
-        if not news and trend and trend.change and trend.change.significant:
-            return self.change(trend)
-        news = news or [self.alert(spike) for spike in spikes[:1]]
-        if len(news) > 1:
-            also = self.say("finding.also", headline=news[1].headline)
-            return Finding(news[0].headline, news[0].detail + also, news[0].section)
-        return news[0] if news else None
+    def _describe(self, issue: Issue) -> str:
+        """Say how many raise an issue, at what cost, and where."""
+        say = self.say
+        detail = say("finding.size", count=issue.count, share=percent(issue.share))
+        if (issue.star_cost or 0) >= _NOTABLE_COST:
+            detail += say("finding.cost", stars=issue.stars, cost=issue.star_cost)
+        if issue.since:
+            detail += say("finding.since", day=issue.since)
+        for alert in [each for each in self._standouts() if each.topic == issue.name][:1]:
+            detail += say("finding.where", column=alert.within, name=alert.name, count=alert.count)
+        return detail
 
-    def _praise(self) -> Finding | None:
-        if not self.summary.praise_topics or self.summary.praise_topics[0].count < _FEWEST_PRAISING:
-            return None
-        best = self.summary.praise_topics[0]
-        quote = self.say("quoted", text=best.quotes[0])
-        detail = self.say("finding.praise_detail", count=best.count, quote=quote)
-        return Finding(self.say("finding.praise", name=best.name), detail, "praise")
+    def _changes(self) -> Iterator[Finding]:
+        summary, trend = self.summary, self.summary.trend
+        # The surest incident, and then the latest, which is the one that may still be going on.
+        latest_first = sorted(summary.incidents[1:], key=lambda each: each.last, reverse=True)
+        told = list(map(self.incident, [*summary.incidents[:1], *latest_first][:_MOST_INCIDENTS]))
+        told += [self.alert(alert) for alert in summary.alerts if alert.within == "file"][:1]
+        told += filter(None, [self.latest()])
+        if not told and trend and trend.change and trend.change.significant:
+            told += filter(None, [self.change(trend)])
+        yield from told
 
-    def _hidden(self) -> Finding | None:
-        if not (count := self.summary.high_rated_complaints.count):
-            return None
-        headline = self.say("finding.hidden", count=count)
-        return Finding(headline, self.say("finding.hidden_detail"), "mismatches")
+    def _groups(self) -> Iterator[Finding]:
+        largest = self.summary.issues[0].name if self.summary.issues else None
+        bad = [alert for alert in self.summary.alerts if alert.kind == "group" and not alert.topic]
+        standouts = [alert for alert in self._standouts() if alert.topic != largest]
+        yield from [*map(self.alert, bad[:1]), *(self.alert(x, "standout") for x in standouts)][:1]
 
+    def _rest(self) -> Iterator[Finding]:
+        summary, say = self.summary, self.say
 
-def _is_recent(spike: Alert, trend: Trend) -> bool:
-    """Whether it falls in the last twelve periods. Dates written year first sort as text."""
-    return trend.unit == "file" or spike.name >= trend.periods[-12:][0].name[: len(spike.name)]
+        def size(issue: Issue) -> str:
+            return say("finding.size", count=issue.count, share=percent(issue.share))
+
+        for strength in summary.strengths:
+            if strength.name in summary.to_advertise[:1]:
+                yield Finding(
+                    say("finding.advertise", name=strength.name), size(strength), "praise"
+                )
+        for request in summary.requests[:1]:
+            if request.count >= _FEWEST_TO_TELL:
+                yield Finding(say("finding.request", name=request.name), size(request), "requests")
+        if (count := summary.high_rated_complaints.count) >= _FEWEST_TO_TELL:
+            headline = say("finding.hidden", count=count)
+            yield Finding(headline, say("finding.hidden_detail"), "mismatches")
+
+    def _standouts(self) -> list[Alert]:
+        return [alert for breakdown in self.summary.breakdowns for alert in breakdown.standouts]
+
+    def _named(self, counts: dict[str, int], most: int = 3) -> str:
+        named = [self.say("named", name=name, count=count) for name, count in counts.items()]
+        return self.say.join(named[:most])
 
 
 def _spaced(sentence: str) -> str:

@@ -1,4 +1,4 @@
-"""The analyst's workbook: the figures, the lists to hand on, and every row."""
+"""The analyst's workbook: the figures, then the lists to hand on, and every row."""
 
 import logging
 import os
@@ -7,11 +7,13 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from baobian.analysis import Analysis
-from baobian.analysis.summary import Slice
+from baobian.analysis.routing import Routes
+from baobian.report.figure_sheets import figure_sheets
 from baobian.report.findings import Narrator
-from baobian.report.words import percent
+from baobian.report.words import Wording
 from baobian.tables import Sheet, free_name, write_workbook
 from baobian.tables.formats.workbook import EXCEL_CELL_CHARACTERS
 
@@ -22,99 +24,65 @@ _LONGEST_CELL = EXCEL_CELL_CHARACTERS // 2 - 1  # Excel counts an emoji as two
 
 def write_sheets(analysis: Analysis, path: str | os.PathLike[str]) -> None:
     narrator = Narrator(analysis.summary)
-    write_workbook(path, [*_figures(narrator), *_comments(analysis, narrator)])
+    write_workbook(path, [*figure_sheets(narrator), *_lists(analysis, narrator.say)])
 
 
-def _figures(narrator: Narrator) -> Iterator[Sheet]:
-    summary, say = narrator.summary, narrator.say
+def _lists(analysis: Analysis, say: Wording) -> Iterator[Sheet]:
+    export, comments, opinions = analysis.export, analysis.comments, analysis.opinions
+    routes, table = Routes.of(export, comments, opinions), _Table(analysis, say)
 
-    def headings(*keys: str) -> list[str]:
-        return [say(f"column.{key}") for key in keys]
+    def evidence(spans: pd.DataFrame) -> list[str]:
+        return [_fitted(export.comments[row][at:to]) for row, at, to in spans.to_numpy().tolist()]
 
-    shares = dict.fromkeys(headings("share", "rate", "low", "high"), "0.0%")
-    yield Sheet(say("sheet.summary"), headings("item", "value", "note"), _overview(narrator))
+    risks = comments.loc[routes.urgent].reset_index(names="row")
+    replies = {True: say("list.answered"), False: say("list.unanswered")}
+    columns = {
+        "reason": [say(f"reason.{reason}") for reason in risks["risk"]],
+        "evidence": evidence(risks[["row", "risk_start", "risk_end"]]),
+        say("column.severity"): risks["severity"].round(2).tolist(),
+        say("column.answered"): [replies.get(each) for each in export.answered[routes.urgent]],
+    }
+    yield table.sheet(say("sheet.urgent"), routes.urgent, columns)
 
-    quotes = [say("column.quote", number=number) for number in (1, 2, 3)]
-    topics = [
-        [say(f"side.{side}"), topic.name, topic.count, topic.share, *[*topic.quotes, "", ""][:3]]
-        for side, listed in (("complaint", summary.topics), ("praise", summary.praise_topics))
-        for topic in listed
-    ]
-    columns = headings("side", "topic", "count", "share") + quotes
-    yield Sheet(say("sheet.topics"), columns, topics, formats=shares)
+    faults = _complaints_by_topic(analysis)
+    columns = {
+        "topic": faults["topic"].fillna(say("no_topic")).tolist(),
+        "evidence": evidence(faults[["row", "start", "end"]]),
+        say("column.issue"): faults["issue"].fillna("").tolist(),
+    }
+    yield table.sheet(say("sheet.complaints"), faults["row"].tolist(), columns)
 
-    names = [topic.name for topic in summary.topics]
-    columns = headings("comments", "complaints", "rate", "low", "high") + names
-
-    def cells(part: Slice) -> list[Any]:
-        counts = [part.topics.get(name, 0) for name in names]
-        return [part.name, part.comments, part.complaints, part.rate, part.low, part.high, *counts]
-
-    if summary.trend:
-        periods = map(cells, summary.trend.periods)
-        yield Sheet(say("sheet.trend"), headings("period") + columns, periods, formats=shares)
-    if summary.breakdowns:
-        groups = [
-            [each.column, *cells(part)] for each in summary.breakdowns for part in each.groups
-        ]
-        columns = headings("dimension", "group") + columns
-        yield Sheet(say("sheet.groups"), columns, groups, formats=shares)
-
-
-def _overview(narrator: Narrator) -> Iterator[tuple[str, Any, str]]:
-    summary, say = narrator.summary, narrator.say
-    rate = summary.complaint_rate
-    for warning in summary.warnings:
-        yield say("column.warning"), warning, ""
-    for number, finding in enumerate(narrator.findings(), start=1):
-        yield say("column.finding", number=number), finding.headline, finding.detail
-    yield say("column.rows"), summary.rows, say.join(summary.sources)
-    for status, count in summary.set_aside.items():
-        yield say(f"aside.{status}"), count, ""
-    yield say("tile.analysed"), summary.analysed, ""
-    raw = say("tile.complaints_note", rate=percent(rate.raw))
-    yield say("tile.complaints"), summary.complaints, raw
-    interval = say("tile.rate_note", low=percent(rate.low), high=percent(rate.high))
-    yield say("tile.rate"), percent(rate.estimate), interval + say("stop") + narrator.rate_note()
-    yield say("tile.urgent"), summary.urgent.count, narrator.tally(summary.urgent_reasons, "reason")
-    yield say("mismatch.high"), summary.high_rated_complaints.count, ""
-    yield say("mismatch.low"), summary.low_rated_praise.count, ""
-    yield say("sheet.unsure"), summary.unsure, ""
-    for told in map(narrator.alert, summary.alerts):
-        yield say("alert.tag"), told.headline, told.detail
-
-
-def _comments(analysis: Analysis, narrator: Narrator) -> Iterator[Sheet]:
-    say, routes, reading = narrator.say, analysis.routes, analysis.reading
-    table = _Table(analysis, narrator)
-
-    def evidence(clause: int) -> str:
-        start, end = reading.clauses.spans[clause]
-        return reading.shown[reading.clauses.rows[clause]][start:end]
-
-    threats = reading.threats.drop_duplicates("row").set_index("row").loc[routes.urgent]
-    reasons = [say(f"reason.{reason}") for reason in threats["reason"]]
-    clauses = list(map(evidence, threats["clause"]))
-    yield table.sheet(say("sheet.urgent"), routes.urgent, reason=reasons, evidence=clauses)
-
-    ranks = {topic.name: rank for rank, topic in enumerate(analysis.summary.topics)}
-    opinions = reading.opinions[reading.opinions["complains"]]
-    opinions = opinions.sort_values("topic", key=lambda names: names.map(ranks), kind="stable")
-    vague = np.setdiff1d(np.flatnonzero(analysis.verdicts.complaints), opinions["row"]).tolist()
-    yield table.sheet(
-        say("sheet.complaints"),
-        opinions["row"].tolist() + vague,
-        topic=opinions["topic"].tolist() + [say("no_topic")] * len(vague),
-        evidence=list(map(evidence, opinions["clause"])) + [""] * len(vague),
-    )
+    asked = opinions[opinions["kind"].isin(["request", "question"])]
+    asked = asked.sort_values(["kind", "issue"], ascending=False).drop_duplicates(["row", "kind"])
+    columns = {
+        say("column.side"): [say(f"side.{kind}") for kind in asked["kind"]],
+        say("column.clause"): evidence(asked[["row", "start", "end"]]),
+        say("column.request"): asked["issue"].fillna("").tolist(),
+    }
+    yield table.sheet(say("sheet.asked"), asked["row"].tolist(), columns)
 
     high, low = routes.high_rated_complaints, routes.low_rated_praise
     reasons = [say("mismatch.high")] * len(high) + [say("mismatch.low")] * len(low)
-    yield table.sheet(say("sheet.mismatches"), high + low, reason=reasons)
+    yield table.sheet(say("sheet.mismatches"), high + low, {"reason": reasons})
     doubts = [table.added["confidence"][row] for row in routes.unsure]
-    yield table.sheet(say("sheet.unsure"), routes.unsure, confidence=doubts)
-    yield table.sheet(say("sheet.praise"), routes.best_praise)
+    yield table.sheet(say("sheet.unsure"), routes.unsure, {"confidence": doubts})
+    yield table.sheet(
+        say("sheet.praise"), routes.best_praise if analysis.summary.is_feedback else [], {}
+    )
     yield table.every_row(say("sheet.all"))
+
+
+def _complaints_by_topic(analysis: Analysis) -> pd.DataFrame:
+    """Return an opinion for each comment and topic, and then one for each complaint with none."""
+    faults = analysis.opinions[analysis.opinions["kind"] == "complaint"]
+    faults = faults.sort_values("typicality", ascending=False, kind="stable")
+    ranks = {topic.name: rank for rank, topic in enumerate(analysis.summary.topics)}
+    placed = faults.dropna(subset="topic").drop_duplicates(["row", "topic"])
+    placed = placed.assign(rank=placed["topic"].map(ranks)).sort_values(["rank", "issue"])
+    rest = np.setdiff1d(np.flatnonzero(analysis.comments["stance"] == "complaint"), placed["row"])
+    unplaced = pd.DataFrame({"row": rest}).merge(faults.drop_duplicates("row"), how="left")
+    unplaced[["start", "end"]] = unplaced[["start", "end"]].fillna(0).astype(int)
+    return pd.concat([placed, unplaced])
 
 
 def _fitted(cell: Any) -> Any:
@@ -130,32 +98,40 @@ def _fitted(cell: Any) -> Any:
 class _Table:
     """The user's own columns and ours, from which each sheet takes some rows."""
 
-    def __init__(self, analysis: Analysis, narrator: Narrator) -> None:
-        export, verdicts = analysis.export, analysis.verdicts
+    def __init__(self, analysis: Analysis, say: Wording) -> None:
+        export, comments, opinions = analysis.export, analysis.comments, analysis.opinions
         self.own = {name: list(map(_fitted, cells)) for name, cells in export.cells().items()}
-        rows = range(len(export.texts))
-        topics: dict[tuple[int, bool], list[str]] = defaultdict(list)
-        opinions = analysis.reading.opinions.sort_values("clause")[["row", "complains", "topic"]]
-        for row, complains, topic in opinions.itertuples(index=False):
-            topics[row, complains].append(topic)
-        comma = narrator.say("comma")
+        rows, comma = range(len(comments)), say("comma")
+
+        def listed(kind: str, column: str) -> list[str]:
+            found = opinions.loc[opinions["kind"] == kind, ["row", column]].dropna()
+            names = defaultdict(list)
+            for row, name in found.drop_duplicates().to_numpy().tolist():
+                names[row].append(name)
+            return [comma.join(names.get(row, ())) for row in rows]
+
+        stances = {stance: say(f"stance.{stance}") for stance in analysis.summary.stances}
         self.added: dict[str, Sequence[Any]] = {
-            "predicted": verdicts.predicted.tolist(),
-            "confidence": verdicts.confidence.round(3).tolist(),
-            "status": verdicts.status.tolist(),
-            "complaint_topics": [comma.join(topics.get((row, True), ())) for row in rows],
-            "praise_topics": [comma.join(topics.get((row, False), ())) for row in rows],
+            "predicted": comments["predicted"].tolist(),
+            "confidence": comments["confidence"].round(3).tolist(),
+            "status": comments["status"].tolist(),
+            "complaint_topics": listed("complaint", "topic"),
+            "praise_topics": listed("praise", "topic"),
         }
         self.place: dict[str, Sequence[Any]] = {"row": export.numbers}
         if export.source_of(0):
             self.place["file"] = list(map(export.source_of, rows))
+        self.translated: dict[str, Sequence[Any]] = {
+            say("column.stance"): list(map(stances.get, comments["stance"].tolist())),
+            say("column.issues"): listed("complaint", "issue"),
+        }
 
     def every_row(self, name: str) -> Sheet:
-        columns = self.own | self._renamed(self.added | self.place)
+        columns = self.own | self._renamed(self.added | self.place | self.translated)
         coloured = [free_name("predicted", self.own)]
         return Sheet(name, list(columns), zip(*columns.values(), strict=True), coloured=coloured)
 
-    def sheet(self, name: str, rows: list[int], **leading: list[Any]) -> Sheet:
+    def sheet(self, name: str, rows: list[int], leading: dict[str, Any]) -> Sheet:
         """List `rows` with all the user's columns, after any `leading` ones that say why."""
         columns = self.own | self._renamed({"predicted": self.added["predicted"]} | self.place)
         picked = ([cells[row] for row in rows] for cells in columns.values())

@@ -1,0 +1,134 @@
+"""Finding the days on which complaints, or one issue, burst: a temporal scan (Kulldorff 1997).
+
+Each run of days is set against the time before it by Fisher's exact test. A rise in number alone
+is only a busy day, so the share must rise too, but where the comments surge, less proof is needed.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.stats import hypergeom, poisson
+
+_LENGTHS = np.array([1, 2, 3, 4, 5, 7, 10, 14, 21, 30])  # days
+# A baseline goes back this many days, and further if it must to hold this many comments.
+_BASELINE_DAYS, _BASELINE_COMMENTS = 90, 300
+_SHORTEST_BASELINE, _SMALLEST_BASELINE = 7, 20  # so that a file's first days are no rise
+# Shared among the tests as in Bonferroni's correction. Windows overlap, so far fewer occur.
+_FALSE_ALARMS, _FALSE_ALARMS_IN_SURGES = 0.1, 0.04
+_SURGE, _SURGE_CHANCE = 2.5, 1e-6  # times the usual number of comments a day
+# In a large file nearly any difference is real, so a rise must also be large enough to matter.
+_SMALLEST_EXCESS, _SMALLEST_ODDS_RATIO = 5, 2
+_SAME_EVENT = 3  # days of quiet that do not end one
+
+
+@dataclass(frozen=True)
+class Burst:
+    """Days are counted from 1970. The baseline runs from `since` to the day before `first`."""
+
+    since: int
+    first: int
+    last: int
+    issue: str | None  # None for complaints in general
+    p_value: float  # before correction
+
+
+def find_bursts(
+    days: np.ndarray, complaints: np.ndarray, issues: Mapping[str, np.ndarray]
+) -> list[Burst]:
+    """Return bursts that share no day, the surest first. The marks are aligned with `days`."""
+    windows = _Windows(days)
+    everywhere, surges = np.arange(len(windows.starts)), windows.surges()
+    series = {name: marks for name, marks in issues.items() if marks.sum() >= _SMALLEST_EXCESS}
+    found: list[Burst] = []
+    for places, allowance in ((everywhere, _FALSE_ALARMS), (surges, _FALSE_ALARMS_IN_SURGES)):
+        # Half of each allowance goes to complaints in general, and half to all the issues.
+        level = allowance / 2 / max(len(places), 1)
+        found += windows.rises(None, complaints, places, level)
+        for name, marks in series.items():
+            found += windows.rises(name, marks, places, level / len(series))
+    return _told_once(sorted(found, key=lambda burst: (burst.p_value, burst.first - burst.last)))
+
+
+def rise(marks: np.ndarray, inside: np.ndarray, outside: np.ndarray) -> tuple[float, float]:
+    """Return how many more of the rows `inside` are marked than expected, and the chance of it."""
+    count, usual, size, others = (
+        marks[inside].sum(),
+        marks[outside].sum(),
+        inside.sum(),
+        outside.sum(),
+    )
+    chance = hypergeom.sf(count - 1, size + others, count + usual, size)
+    return float(count - usual / max(others, 1) * size), float(chance)
+
+
+class _Windows:
+    """Runs of days, each with its baseline, as positions among the days that have comments."""
+
+    def __init__(self, days: np.ndarray) -> None:
+        self.days, self.codes = np.unique(days, return_inverse=True)
+        totals = self._running(np.ones(len(days), bool))
+        starts = np.repeat(np.arange(len(self.days)), len(_LENGTHS))
+        ends = np.searchsorted(self.days, np.add.outer(self.days, _LENGTHS).ravel())
+        starts, ends = np.unique([starts, ends], axis=1)
+        by_days = np.searchsorted(self.days, self.days[starts] - _BASELINE_DAYS)
+        by_comments = np.searchsorted(totals, totals[starts] - _BASELINE_COMMENTS, "right") - 1
+        origins = np.clip(by_comments, 0, by_days)
+        sizes, others = totals[ends] - totals[starts], totals[starts] - totals[origins]
+        lengths = self.days[ends - 1] - self.days[starts] + 1
+        history = self.days[starts] - self.days[origins]
+        kept = (sizes >= _SMALLEST_EXCESS) & (others >= _SMALLEST_BASELINE)
+        kept &= history >= np.clip(lengths, 2, _SHORTEST_BASELINE)
+        self.origins, self.starts, self.ends = origins[kept], starts[kept], ends[kept]
+        self.sizes, self.others = sizes[kept], others[kept]
+        self.usual_sizes = self.others * lengths[kept] / history[kept]
+
+    def surges(self) -> np.ndarray:
+        """Return the windows, none overlapping, that hold far more comments than usual."""
+        chances = poisson.sf(self.sizes - 1, self.usual_sizes)
+        surging = (self.sizes >= _SURGE * self.usual_sizes) & (chances < _SURGE_CHANCE)
+        scores = self.sizes * np.log(self.sizes / self.usual_sizes) - self.sizes + self.usual_sizes
+        taken, chosen = np.zeros(len(self.days), bool), []
+        for at in sorted(np.flatnonzero(surging).tolist(), key=lambda at: -scores[at]):
+            if not taken[self.starts[at] : self.ends[at]].any():
+                taken[self.starts[at] : self.ends[at]] = True
+                chosen.append(at)
+        return np.array(chosen, int)
+
+    def rises(
+        self, issue: str | None, marks: np.ndarray, places: np.ndarray, level: float
+    ) -> Iterator[Burst]:
+        totals = self._running(marks)
+        origins, starts, ends = self.origins[places], self.starts[places], self.ends[places]
+        counts, usual = totals[ends] - totals[starts], totals[starts] - totals[origins]
+        sizes, others = self.sizes[places], self.others[places]
+        large = np.flatnonzero(
+            (counts - usual / others * sizes >= _SMALLEST_EXCESS)
+            & (counts * (others - usual) >= _SMALLEST_ODDS_RATIO * usual * (sizes - counts))
+        )
+        both = (sizes + others)[large], (counts + usual)[large]
+        chances = hypergeom.sf(counts[large] - 1, *both, sizes[large])
+        for at, chance in zip(large[chances < level], chances[chances < level], strict=True):
+            since, first, last = self.days[[origins[at], starts[at], ends[at] - 1]].tolist()
+            yield Burst(since, first, last, issue, float(chance))
+
+    def _running(self, marks: np.ndarray) -> np.ndarray:
+        return np.append(0, np.bincount(self.codes[marks], minlength=len(self.days)).cumsum())
+
+
+def _told_once(bursts: list[Burst]) -> list[Burst]:
+    """Drop a burst that overlaps a surer one, and join one that carries on from it."""
+    told: list[Burst] = []
+    for burst in bursts:
+        gaps = [max(burst.first - other.last, other.first - burst.last) - 1 for other in told]
+        if not gaps or min(gaps) > _SAME_EVENT:
+            told.append(burst)
+        elif min(gaps) >= 0:
+            at = gaps.index(min(gaps))
+            if None in (burst.issue, told[at].issue) or burst.issue == told[at].issue:
+                since, first = min((burst.since, burst.first), (told[at].since, told[at].first))
+                last = max(burst.last, told[at].last)
+                told[at] = replace(told[at], since=since, first=first, last=last)
+            else:
+                told.append(burst)
+    return told

@@ -1,0 +1,119 @@
+"""From clauses to opinions in issues: grouped, named, corrected, and rolled up into topics."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from baobian.analysis.grouping import Embeddings, cluster
+from baobian.analysis.matching import match
+from baobian.analysis.naming import choose_name
+from baobian.analysis.opinions import ClauseReading
+from baobian.analysis.topic_file import Entry, Sign, TopicFile
+
+GROUPED_KINDS = ("complaint", "praise", "request")
+_FEWEST_COMMENTS, _MOST_ISSUES = 3, 100  # for an issue; of each kind
+_SPECIFIC, _SPECIFIC_ON_AVERAGE = 0.5, 0.75
+_NAMED_FROM = 400  # opinions
+_SIGNED = {Sign.COMPLAINT: ("complaint", "praise"), Sign.PRAISE: ("praise", "complaint")}
+
+
+def find_issues(reading: ClauseReading, comments: Sequence[str], own: TopicFile) -> pd.DataFrame:
+    """Return the rows of `reading.table` that are opinions, each with its `issue` or None.
+
+    `typicality` is added too: how well an opinion stands for its issue.
+    """
+    matches, switched_off = match(own.entries, reading.clauses)
+    opinions = _with_signed_phrases(reading.table, matches).dropna(subset="kind")
+    texts = [reading.clauses.texts[clause] for clause in opinions.index]
+    embeddings = Embeddings.of(texts, reading.gists[opinions.index])
+
+    issues, typicality = np.full(len(opinions), None), np.zeros(len(opinions))
+    for kind in GROUPED_KINDS:
+        side = np.flatnonzero((opinions["kind"] == kind) & (opinions["specific"] >= _SPECIFIC))
+        groups, typicality[side] = cluster(embeddings[side])
+        centroids = embeddings[side].centroids(groups)
+        names = _names(opinions.iloc[side].assign(group=groups), centroids, comments)
+        names = _corrected(names, centroids, kind, own.corrections)
+        issues[side] = list(map(names.get, groups.tolist()))
+    opinions = opinions.assign(issue=pd.Series(issues, opinions.index, object))
+
+    hints = {clause: entry.topic for clause, entry in matches if entry.sign is Sign.HINT}
+    taught = _like_examples(embeddings, opinions.index, own.examples)
+    taught |= {clause: entry.topic for clause, entry in matches if entry.sign is not Sign.HINT}
+    topics = _roll_up(opinions, taught, hints)
+    return opinions.assign(
+        topic=topics.mask(topics.isin(switched_off), None), typicality=typicality
+    )
+
+
+def majority(topics: Sequence[str | None]) -> str | None:
+    """Return the topic of at least half of some opinions, if they have one."""
+    commonest = Counter(filter(None, topics)).most_common(1)
+    return commonest[0][0] if commonest and 2 * commonest[0][1] >= len(topics) else None
+
+
+def _with_signed_phrases(table: pd.DataFrame, matches: list[tuple[int, Entry]]) -> pd.DataFrame:
+    """Make `-词` a complaint and `+词` praise, unless the clause says the opposite (没有异味)."""
+    kinds, specific = table["kind"].to_numpy(copy=True), table["specific"].to_numpy(copy=True)
+    for clause, entry in matches:
+        if entry.sign in _SIGNED and kinds[clause] != _SIGNED[entry.sign][1]:
+            kinds[clause], specific[clause] = _SIGNED[entry.sign][0], 1
+    return table.assign(kind=pd.Series(kinds, dtype=object), specific=specific)
+
+
+def _names(side: pd.DataFrame, centroids: Embeddings, comments: Sequence[str]) -> dict[int, str]:
+    """Name the groups that are large and specific enough, the largest first."""
+    groups = side[side["group"] >= 0].drop_duplicates(["group", "row"]).groupby("group")
+    sizes = groups.size()[groups["specific"].mean() >= _SPECIFIC_ON_AVERAGE]
+    names = {}
+    for code in sizes[sizes >= _FEWEST_COMMENTS].nlargest(_MOST_ISSUES).index.tolist():
+        members = groups.get_group(code).iloc[:: sizes[code] // _NAMED_FROM + 1]
+        spans = members[["row", "start", "end"]].itertuples(index=False)
+        clauses = [comments[row][start:end] for row, start, end in spans]
+        if name := choose_name(clauses, members["kind"].iloc[0], centroids[code : code + 1]):
+            names[code] = name
+    return names
+
+
+def _corrected(
+    names: dict[int, str], centroids: Embeddings, kind: str, corrections: Mapping[str, str | None]
+) -> dict[int, str]:
+    """Rename, merge or hide issues. Next month's may be worded otherwise, so go by meaning too."""
+    if not corrections:
+        return names
+    codes, old = list(names), list(corrections)
+    reading = ClauseReading.of(old)
+    wanted = Embeddings.of(reading.clauses.texts, reading.gists, centroids.idf)
+    nearest, _ = wanted.nearest(centroids[np.array(codes, int)])
+    meant = {
+        codes[at]: old[row]
+        for row, at, read in zip(reading.table["row"], nearest, reading.table["kind"], strict=True)
+        if at >= 0 and read == kind and old[row] not in names.values()
+    }
+    meant |= {code: name for code, name in names.items() if name in corrections}
+    renamed = {code: corrections[meant[code]] if code in meant else names[code] for code in names}
+    return {code: name for code, name in renamed.items() if name}
+
+
+def _like_examples(
+    embeddings: Embeddings, clauses: pd.Index, examples: Mapping[str, str]
+) -> dict[int, str]:
+    """Return the topic of each opinion that makes the point of one of the analyst's examples."""
+    reading, topics = ClauseReading.of(list(examples)), list(examples.values())
+    sentences = Embeddings.of(reading.clauses.texts, reading.gists, embeddings.idf)
+    nearest, _ = embeddings.nearest(sentences)
+    rows = reading.clauses.rows[nearest[nearest >= 0]]
+    return {clause: topics[row] for clause, row in zip(clauses[nearest >= 0], rows, strict=True)}
+
+
+def _roll_up(opinions: pd.DataFrame, taught: dict[int, str], hints: dict[int, str]) -> pd.Series:
+    """An opinion takes its issue's topic, unless the analyst has said where it belongs."""
+    clauses, found = opinions.index.tolist(), opinions["topic"].tolist()
+    topics = np.array(list(map(taught.get, clauses, found)), object)
+    for members in opinions.groupby(["kind", "issue"]).indices.values():
+        topics[members] = majority(topics[members].tolist())
+    pairs = zip(clauses, topics, strict=True)
+    chosen = [taught.get(clause) or topic or hints.get(clause) for clause, topic in pairs]
+    return pd.Series(chosen, opinions.index, object)

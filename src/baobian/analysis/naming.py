@@ -1,0 +1,63 @@
+"""Naming a group of opinions in its customers' own words, short and whole."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from baobian.analysis.grouping import Embeddings
+from baobian.analysis.opinions import ClauseReading
+from baobian.analysis.quotes import is_printable, without_link
+
+_CANDIDATES = 40
+_SHORTEST, _IDEAL, _LONGEST = 2, range(4, 9), 20
+_OPENING = re.compile(
+    r"""(?: [^是]{0,4}(?:缺点|不足|不好|问题|遗憾)的?(?:地方)?就?是
+          | 最?(?:主要|重要|关键)的?是? | 总体来说 | 总的来说 | 个人(?:觉得|感觉|认为)
+          | 我?(?:感觉|觉得)(?![不到]) | 真的是? | 真是 | 实在是? | 简直是? | 确实
+          | 特别是 | 尤其是? | 为什么(?=.*[不没]) | 我(?=希望)
+          | 这个? | 那个 | 你们的? | 这次的? | 今天的? | 现在的? | 结果 | 居然 | 竟然
+          | 再就是 | 还是 | 还(?![不没款原])| 就(?![餐算]) | 也 | 又 | 且 | 虽然 | 因为 | \d[.、]
+        )+""",
+    re.VERBOSE,
+)
+_ENDING = re.compile(r"(?:[\W_啊呀呢啦哦噢哟喔嘛哈呗耶]|(?<![酒网贴])吧|不说|就算了)+$")
+
+
+def trimmed(clause: str) -> str:
+    """Drop the words that tie a clause to its comment.
+
+    >>> trimmed("但是感觉优惠券用不了啊"), trimmed("唯一的缺点就是隔音差")
+    ('优惠券用不了', '隔音差')
+    """
+    text = _ENDING.sub("", without_link(" ".join(clause.split())))
+    opening = _OPENING.match(text)
+    return text[opening.end() :] if opening and len(text) - opening.end() > _SHORTEST else text
+
+
+def choose_name(clauses: Sequence[str], kind: str, centroid: Embeddings) -> str | None:
+    """Return the wording that best stands for the group when it is read alone.
+
+    `clauses` are the group's, and None means that none says anything.
+    """
+    wordings = Counter(map(trimmed, clauses))
+    candidates = [text for text in wordings if _SHORTEST <= len(text) <= _LONGEST]
+    candidates.sort(key=lambda text: -_prior(text, wordings[text]))
+    if not (candidates := list(filter(is_printable, candidates))[:_CANDIDATES]):
+        return None
+    alone = ClauseReading.of(candidates)
+    table, embeddings = alone.table, Embeddings.of(alone.clauses.texts, alone.gists, centroid.idf)
+    priors = np.array([_prior(text, wordings[text]) for text in candidates])
+    scores = (
+        embeddings.likeness(centroid)[:, 0]
+        + 0.2 * (table["kind"] == kind) * table["confidence"] * table["specific"]
+        + priors[table["row"]]
+        - table["row"].duplicated(keep=False)  # it is several clauses
+    )
+    return candidates[table["row"][scores.idxmax()]]
+
+
+def _prior(name: str, uses: int) -> float:
+    too_short, too_long = max(_IDEAL[0] - len(name), 0), max(len(name) - _IDEAL[-1], 0)
+    return 0.03 * np.log(uses) - 0.04 * too_short - 0.02 * too_long - 0.15 * (not name.isalpha())

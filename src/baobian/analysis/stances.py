@@ -1,0 +1,26 @@
+"""Each comment's stance: complaint, mixed, praise or neutral."""
+
+import numpy as np
+import pandas as pd
+
+from baobian.analysis.network import STANCES
+from baobian.analysis.verdicts import Verdicts
+
+_NO_VERDICT = 0.4  # the probability of that, from which a comment is neutral
+
+
+def decide_stances(verdicts: Verdicts, chances: np.ndarray, opinions: pd.DataFrame) -> np.ndarray:
+    """Return a stance for each row that counts, and None for the others.
+
+    The comment model says which comments complain, and `chances` are the network's for `STANCES`.
+    The built-in model has only two labels, so the network may say that neither fits.
+    """
+    has_complaint = np.zeros(len(chances), bool)
+    has_complaint[opinions["row"][opinions["kind"] == "complaint"]] = True
+    has_no_verdict = chances[:, STANCES.index("neutral")] >= _NO_VERDICT
+    complains = verdicts.complains
+    if verdicts.is_builtin:
+        complains = complains & (has_complaint | ~has_no_verdict)
+    cases = [~verdicts.counted, complains, has_complaint, has_no_verdict | verdicts.is_neutral]
+    names = np.array([None, "complaint", "mixed", "neutral", "praise"], object)
+    return names[np.select(cases, range(len(cases)), len(cases))]
