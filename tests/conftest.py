@@ -1,6 +1,6 @@
 import pytest
 
-from baobian.cli import main
+from baobian.cli import console, main
 
 
 @pytest.fixture
@@ -10,6 +10,7 @@ def run(capsys, tmp_path, monkeypatch):
     Give the arguments one by one, or as one line to be split at its spaces.
     """
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(console, "SYSTEM_LOCALE", "C")
 
     def run(*arguments, code=0):
         words = arguments[0].split() if len(arguments) == 1 else map(str, arguments)

@@ -1,8 +1,51 @@
 """The errors a user can put right. The command line prints them and exits with 2."""
 
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal, Self
+
+_COMMAS = {"zh": "、", "en": ", "}
+_SPACES = {"zh": "", "en": " "}
+
 
 class BaobianError(Exception):
-    """A problem whose message names the cause and the next step."""
+    """A problem whose message names the cause and the next step.
+
+    Attributes:
+        code: The name of a refusal in `refusals.toml`, or None for a mistake in a call or setting.
+        values: What that refusal's sentences are filled in with.
+
+    >>> error = InputError.of("no_sheet", file="a.xlsx", sheet="三月", sheets=["一月", "二月"])
+    >>> print(error)
+    a.xlsx has no sheet '三月'. Its sheets are 一月, 二月.
+    >>> print(error.worded("zh", "command"))
+    a.xlsx 里没有工作表“三月”，只有：一月、二月。请用 --sheet 选择其中一个。
+    """
+
+    def __init__(self, *message: object) -> None:
+        super().__init__(*message)
+        self.code: str | None = None
+        self.values: dict[str, Any] = {}
+
+    @classmethod
+    def of(cls, code: str, /, **values: Any) -> Self:
+        """Return the refusal `code`, with a message for Python callers."""
+        error = cls()
+        error.code, error.values = code, values
+        error.args = (error.worded("en", "python"),)
+        return error
+
+    def worded(
+        self, lang: Literal["zh", "en"], caller: Literal["command", "python"] | None = None
+    ) -> str:
+        """Say what is wrong, and add any advice that suits only this kind of `caller`."""
+        if self.code is None:
+            return str(self)
+        refusal, values = _refusals()[self.code], _in_words(self.values, lang)
+        parts = [refusal[lang], refusal.get(caller, {}).get(lang)]
+        sentences = _SPACES[lang].join(filter(None, parts)).format_map(values)
+        return sentences + values.get("listing", "")
 
 
 class InputError(BaobianError, ValueError):
@@ -29,3 +72,20 @@ class MissingExtraError(BaobianError, ImportError):
             f"This needs baobian's {extra!r} extra. "
             f'In a clone of the project, run: pip install ".[{extra}]"'
         )
+
+
+def _in_words(values: dict[str, Any], lang: str) -> dict[str, Any]:
+    """Join each list, and name the `place` that a `file`, `row` and `line` point to."""
+    words = {
+        name: _COMMAS[lang].join(map(str, value)) if isinstance(value, list) else value
+        for name, value in values.items()
+    }
+    if "file" in values:
+        known = "_".join(name for name in ("file", "row", "line") if values.get(name) is not None)
+        words["place"] = _refusals()["place"][known][lang].format_map(values)
+    return words
+
+
+@cache
+def _refusals() -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name("refusals.toml").read_text("utf-8"))

@@ -39,15 +39,13 @@ def load(path: str | os.PathLike[str]) -> Any:
     """Read back what `save` wrote."""
     path = Path(path)
     if not path.is_file():
-        raise ModelFileError(
-            f"There is no model file at {path}. Check the path, or make one with `baobian train`."
-        )
+        raise ModelFileError.of("no_model_file", path=str(path))
     try:
         stored = _read(path)
     except ModelFileError:
         raise
     except PermissionError as error:
-        raise ModelFileError(f"Cannot read {path}: permission denied.") from error
+        raise ModelFileError.of("model_not_permitted", path=str(path)) from error
     except _DAMAGE as error:
         raise _damaged(path, error) from error
     return _build(stored, path)
@@ -65,10 +63,7 @@ _DAMAGE = (
 
 
 def _damaged(path: Path, cause: object) -> ModelFileError:
-    return ModelFileError(
-        f"{path.name} is not a baobian model, or it is damaged or incomplete ({cause}). "
-        "Copy it again, or make a new one with `baobian train`."
-    )
+    return ModelFileError.of("damaged_model", file=path.name, cause=str(cause))
 
 
 def _read(path: Path) -> Any:
@@ -84,9 +79,8 @@ def _read_manifest(archive: zipfile.ZipFile, name: str) -> dict[str, Any]:
     if manifest["format"] != FORMAT:
         raise ValueError(f"its format is {manifest['format']!r}")
     if manifest["version"] > FORMAT_VERSION:
-        raise ModelFileError(
-            f"{name} is in model format {manifest['version']}, newer than this baobian reads "
-            f"({FORMAT_VERSION}). Upgrade baobian to open it."
+        raise ModelFileError.of(
+            "newer_model", file=name, version=manifest["version"], readable=FORMAT_VERSION
         )
     return manifest
 

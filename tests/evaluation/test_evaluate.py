@@ -35,7 +35,7 @@ def test_labels_are_matched_to_the_models_or_refused(model):
     texts = ["很好吃", "太难吃了"]
     assert baobian.evaluate(model, texts, ["好评", " 差评"]).accuracy == 1
     assert baobian.evaluate(model, texts, [1, 0], label_map={1: "好评", 0: "差评"}).accuracy == 1
-    with pytest.raises(InputError, match="--map"):
+    with pytest.raises(InputError, match="Rename them"):
         baobian.evaluate(model, texts, [1, 0])
 
 
@@ -152,7 +152,7 @@ def test_another_system_gains_nothing_by_leaving_rows_blank():
 
 
 def test_predictions_that_match_no_label_are_refused():
-    with pytest.raises(InputError, match="--map"):
+    with pytest.raises(InputError, match="Rename them"):
         evaluate_predictions([0, 0, 0, 1, 1], TRUTH)
     renames = {0: "negative", 1: "positive"}
     assert evaluate_predictions([0, 0, 0, 1, 1], TRUTH, label_map=renames).accuracy == 0.6

@@ -31,7 +31,7 @@ def test_sentiment_words_match_in_both_directions(pair):
 
 
 def test_numbers_need_a_mapping():
-    with pytest.raises(InputError, match="--map 0="):
+    with pytest.raises(InputError, match="meant by the file"):
         match_labels(["0", "1"], SENTIMENT)
     assert match_labels(["0", "1"], SENTIMENT, {"0": "差评", "1.0": "positive"}) == SENTIMENT
     assert match_labels(["0", "1"], [0, 1]) == [0, 1]
@@ -88,5 +88,5 @@ def test_each_skipped_row_has_a_reason():
 
 
 def test_zeros_and_ones_are_not_ratings():
-    with pytest.raises(InputError, match="Use --label score"):
+    with pytest.raises(InputError, match="Use label="):
         select_examples(read("score,评论\n1,很好\n0,太慢\n,一般\n1,好吃"), rating="score")

@@ -80,7 +80,7 @@ class TestWithScriptedJobs:
     def test_a_form_upload_is_told_what_to_send(self, model):
         with client_of(model) as client:
             response = client.post("/v1/uploads", files={"file": b"fine"})
-        assert "--data-binary" in response.json()["detail"]
+        assert "whole body" in response.json()["detail"]
 
     def test_retraining_needs_an_analysis_and_enough_of_its_rows(self, model):
         def refusal(rows, label="negative"):

@@ -70,7 +70,7 @@ def test_a_follow_up_is_read_with_its_review_or_else_pointed_out(caplog):
 
 
 def test_a_real_ambiguity_lists_the_candidates_with_a_sample():
-    with pytest.raises(InputError, match=r"(?s)--text.*优点: '味道很好.*缺点: '包装很严实'"):
+    with pytest.raises(InputError, match=r"(?s)text=.*优点: '味道很好.*缺点: '包装很严实'"):
         read(table(id="{}", 优点=COMMENTS, 缺点=COMMENTS[::-1]))
 
 

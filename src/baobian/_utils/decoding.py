@@ -21,32 +21,24 @@ def detect_encoding(sample: bytes, name: str) -> str:
         compat_names=False,
     )
     if found["encoding"] is None:
-        raise InputError(
-            f"{name} {_fault(sample, found['mime_type'] or '')}. "
-            "Export it as CSV UTF-8 or xlsx; if it is an archive, unpack it first."
-        )
+        kind = found["mime_type"] or ""
+        raise InputError.of(_fault(sample, kind), file=name, kind=kind)
     is_windows_big5 = found["encoding"] == "big5hkscs" and _BIG5_EURO in sample
     return "cp950" if is_windows_big5 else found["encoding"]
 
 
 def _fault(sample: bytes, kind: str) -> str:
     if kind.startswith("image/"):
-        return f"is a picture ({kind}), so it cannot be read as text"
+        return "picture"
     if b"\0" in sample or kind != "application/octet-stream":
-        return f"is binary data or full of NUL bytes ({kind}), so it cannot be read as text"
-    return (
-        "has a character that fits no encoding of the rest: a damaged one, one from a file "
-        "in another encoding, or a € as Windows saves it in GBK"
-    )
+        return "binary"
+    return "no_encoding"
 
 
 def undecodable(error: UnicodeDecodeError, name: str, encoding: str, line: int = 1) -> InputError:
     """Locate a fault in bytes that began on `line` of a file."""
     line += error.object[: error.start].decode(error.encoding, "ignore").count("\n")
-    return InputError(
-        f"Line {line:,} of {name} is not valid {encoding}, the encoding the file seems to have. "
-        "It may be cut short or mix encodings. Export it again, or save it as UTF-8."
-    )
+    return InputError.of("undecodable", file=name, line=line, encoding=encoding)
 
 
 def read_text(path: Path) -> str:

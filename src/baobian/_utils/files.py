@@ -15,7 +15,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Yield a draft to write, which takes the place of `path` only if the block succeeds."""
     target = Path(path).resolve()
     if target.exists() and not target.is_file():
-        raise OutputError(f"{path} is not a regular file. Give the name of a file to write.")
+        raise OutputError.of("not_a_file_to_write", path=str(path))
     draft = target.with_name(f".baobian-{secrets.token_hex(6)}.part")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -27,14 +27,10 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     except BaobianError:
         raise
     except PermissionError as error:
-        raise OutputError(
-            f"Cannot write {path}: permission denied. "
-            "If it is open in Excel, close it; otherwise choose another place."
-        ) from error
+        raise OutputError.of("writing_not_permitted", path=str(path)) from error
     except OSError as error:
-        raise OutputError(
-            f"Cannot write {path}: {error.strerror or error}. Nothing was changed. "
-            "Check the folder and its free space, or choose another place."
+        raise OutputError.of(
+            "unwritable", path=str(path), cause=error.strerror or str(error)
         ) from error
     finally:
         with suppress(OSError):

@@ -97,10 +97,7 @@ class Export:
         self.names = _names(self.tables)
         self.texts = [text for table in self.tables for text in table.texts]
         if len(self.texts) > MOST_ROWS:
-            raise InputError(
-                f"There are {len(self.texts):,} rows, and an analysis takes at most {MOST_ROWS:,}, "
-                "since it holds them all in memory. Analyse a shorter period or a random sample."
-            )
+            raise InputError.of("too_many_rows", rows=len(self.texts), limit=MOST_ROWS)
         self.comments = listed or self.texts
         self.numbers = [number for table in self.tables for number in table.rows.numbers]
         self.file_codes = np.repeat(range(len(self.tables)), [len(t.texts) for t in self.tables])
@@ -231,7 +228,7 @@ class Export:
                     zh=f"{table.name} 只分析了工作表“{table.selection.sheet}”，"
                     f"“{'”“'.join(sheets)}”里的内容没有计入。",
                     en=f"Only sheet “{table.selection.sheet}” of {table.name} was read, and not "
-                    f"“{'”, “'.join(sheets)}”. Choose another with --sheet.",
+                    f"“{'”, “'.join(sheets)}”.",
                 )
             for key in table.selection.unread_replies:
                 self.warn(
@@ -317,10 +314,7 @@ def _set_sample_apart(
     sample = labelled[0]
     known = {text.strip() for file in others for text in file.texts}
     if np.mean([text.strip() in known for text in sample.texts]) < 0.9:
-        raise InputError(
-            f"Only {sample.name} has the column {audit!r}, and its comments are not drawn from the "
-            "other files, so it cannot stand for them. Label a random sample of all the files."
-        )
+        raise InputError.of("foreign_audit", file=sample.name, column=audit)
     log.info("Labels: column %r of %s, a sample of the other files.", audit, sample.name)
     return others, sample
 

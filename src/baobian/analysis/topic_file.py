@@ -83,15 +83,12 @@ class TopicFile:
             elif not written[0].isspace():
                 topic = ""
             if not topic:
-                raise InputError(
-                    f"Line {number} of the topic file, {written!r}, names no topic. "
-                    "Write a name, a colon and its words, such as: 配送: 快递 物流"
-                )
+                raise InputError.of("line_without_topic", line=number, text=written)
             own.examples.update(dict.fromkeys(examples, topic))
             for word in _split(line):
                 own.entries.extend(_entries(word, topic, scope, number))
         if not (own.entries or own.examples or own.corrections):
-            raise InputError("The topic file has no words. Write lines such as: 配送: 快递 物流")
+            raise InputError.of("empty_topic_file")
         return own
 
 
@@ -99,10 +96,7 @@ def _corrections(line: str, number: int) -> dict[str, str | None]:
     *old, new = (part.strip(' \t　"“”「」') for part in _ARROW.split(line))
     names = [name.strip(' 　"“”「」') for name in _BETWEEN_NAMES.split(old[0])]
     if len(old) > 1 or not new or not any(names):
-        raise InputError(
-            f"Line {number} of the topic file, {line!r}, needs names on both sides of one arrow, "
-            "such as: 送得太慢、迟迟不到 -> 配送慢"
-        )
+        raise InputError.of("one_sided_arrow", line=number, text=line)
     return dict.fromkeys(filter(None, names), None if new in ("~", "～") else new)
 
 
@@ -116,12 +110,11 @@ def _entries(word: str, topic: str, scope: tuple[str, ...], line: int) -> Iterat
         yield Entry("", sign, topic, scope)
     parts = _CHOICE.split(normalise(word.removeprefix(sign.value)))
     choices = [part.split("|") for part in parts]
-    fault = f"Line {line} of the topic file has {word!r}"
     if set("(|)") & set("".join(parts[::2])):
-        raise InputError(f"{fault}. Put choices inside one pair of brackets, such as 太(慢|晚).")
+        raise InputError.of("unpaired_brackets", line=line, word=word)
     if word.count("*") > MOST_GAPS or math.prod(map(len, choices)) > MOST_SPELLINGS:
-        raise InputError(
-            f"{fault}, with over {MOST_GAPS} stars or {MOST_SPELLINGS:,} spellings. Split it up."
+        raise InputError.of(
+            "phrase_too_wide", line=line, word=word, stars=MOST_GAPS, spellings=MOST_SPELLINGS
         )
     for spelling in itertools.product(*choices):
         if phrase := "".join(spelling).strip("*"):

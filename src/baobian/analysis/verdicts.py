@@ -41,10 +41,7 @@ class Verdicts:
         self.status[self.status == "pasted"] = "duplicate"
         self.counted = answered & (reasons == "")
         if not self.counted.any():
-            raise InputError(
-                f"None of the {len(reasons):,} rows has a comment to analyse: they are empty, "
-                "filler or unreadable to the model. Name the right column with --text."
-            )
+            raise InputError.of("nothing_to_analyse", rows=len(reasons))
         labels = np.array([*self._classes, None], object)
         self.predicted = labels[np.where(answered, decisions.best, -1)]
         self.confidence = np.where(answered, decisions.confidence, np.nan)
@@ -76,19 +73,15 @@ class Verdicts:
 
 
 def _complaint_classes(classes: list[Any], named: Sequence[Any]) -> list[Any]:
-    listed = ", ".join(map(str, classes[:30]))
     usual = "complaint" if "complaint" in classes else NEGATIVE
     found = [find_class(label, classes) for label in named or [usual]]
     if None not in found:
         return found
     if named:
-        raise InputError(
-            f"--complaint names {named[found.index(None)]!r}, but the model's labels are {listed}."
+        raise InputError.of(
+            "unknown_complaint", label=str(named[found.index(None)]), classes=classes[:30]
         )
-    raise InputError(
-        f"The model's labels are {listed}. Say which are complaints with --complaint LABEL, "
-        "once for each."
-    )
+    raise InputError.of("no_complaint_label", classes=classes[:30])
 
 
 def _truth(labels: list[Any], classes: list[Any], complaining: list[Any]) -> np.ndarray:
@@ -100,17 +93,15 @@ def _truth(labels: list[Any], classes: list[Any], complaining: list[Any]) -> np.
         elif polarity(label):
             meanings[label] = polarity(label) == NEGATIVE
         else:
-            raise InputError(
-                f"The --audit column has the label {label!r}, but the model's labels are "
-                f"{', '.join(map(str, classes[:30]))}. Say which it means, such as "
-                f"--map {label}={classes[0]}."
+            raise InputError.of(
+                "unknown_audit_label",
+                label=str(label),
+                classes=classes[:30],
+                example=str(classes[0]),
             )
     labelled = len(labels) - labels.count(None)
     if not labelled:
-        raise InputError(
-            "The --audit column has no labels. Fill it in for a random sample of the comments "
-            "(baobian review --random), or leave --audit out."
-        )
+        raise InputError.of("empty_audit")
     if labelled < min(_FEW_LABELS, len(labels)):
         log.warning("Only %d comments are labelled; about 200 give a useful interval.", labelled)
     return np.array([meanings[label] for label in labels], float)

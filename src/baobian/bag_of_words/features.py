@@ -42,7 +42,7 @@ class Features:
         user_words = _words(self.user_words, "user_words")
         by_words = self.tokens == "words"
         if not by_words and (user_words or (stop_words and self.stop_words is not STOP_WORDS)):
-            raise InputError("stop_words and user_words need words. Add --set tokens=words.")
+            raise InputError.of("word_lists_need_words")
         ngram_range = self.ngram_range or (1, 1 if by_words else 2)
         tokeniser = Tokeniser(self.tokens, ngram_range, stop_words, user_words)
         return Terms(tokeniser, self.weighting, self.max_terms)

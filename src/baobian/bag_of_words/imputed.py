@@ -158,9 +158,8 @@ class ImputedPipeline(Pipeline):
     def _affordable_rows(self, n_rows: int) -> np.ndarray:
         """Filled rows are dense, so beyond a limit the tree is grown on a sample of them."""
         if len(self.chosen) > MAX_FILLED_TERMS:
-            raise InputError(
-                f"absent=missing can fill {MAX_FILLED_TERMS:,} terms, not {len(self.chosen):,}. "
-                "Lower max_terms, or use --set absent=zero."
+            raise InputError.of(
+                "too_many_terms_to_fill", limit=MAX_FILLED_TERMS, terms=len(self.chosen)
             )
         room = MAX_FILLED_CELLS // len(self.chosen)
         if n_rows > room:

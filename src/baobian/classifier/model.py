@@ -322,16 +322,10 @@ def _comments_of(
 
 def check_classes(labels: np.ndarray, counts: np.ndarray) -> None:
     if len(labels) == 0:
-        raise InputError("No row has a comment to learn from. Check the column of comments.")
+        raise InputError.of("nothing_to_learn")
     if len(labels) == 1:
-        raise InputError(
-            f"Every usable row has the label {labels.tolist()[0]!r}, and one class is not enough. "
-            "Add rows with another label."
-        )
+        raise InputError.of("one_class", label=labels.tolist()[0])
     if len(labels) > MAX_CLASSES:
-        raise InputError(
-            f"There are {len(labels):,} different labels, and the limit is {MAX_CLASSES:,}. "
-            "Check that this is the column of labels."
-        )
+        raise InputError.of("too_many_classes", classes=len(labels), limit=MAX_CLASSES)
     if lone := labels[counts == 1].tolist():
         logger.warning("Only one row has each of %s: add more, or expect few hits.", lone[:10])

@@ -60,5 +60,5 @@ def main(arguments: Sequence[str] | None = None) -> None:
         with console.attached():
             app(arguments, prog_name="baobian")
     except BaobianError as error:
-        console.note(f"Error: {error}")
+        console.refuse(error, sys.argv[1:] if arguments is None else arguments)
         sys.exit(2)

@@ -60,10 +60,10 @@ def analyze(
       baobian analyze october.xlsx november.xlsx -o report --by 店铺
     """
     if bool(files) == example:
-        raise InputError("Give the files to analyse, or --example to try it out, but not both.")
+        raise InputError.of("no_files_to_analyse")
     files = files or [EXAMPLE]
     if len({file.resolve() for file in files}) < len(files):
-        raise InputError("A file is given twice, which would count it twice. Give each once.")
+        raise InputError.of("file_given_twice")
 
     import baobian
     from baobian import analysis
@@ -102,4 +102,4 @@ def _read_text(path: Path) -> str:
     try:
         return read_text(path)
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}. Check --topics.") from error
+        raise InputError.of("unreadable", path=str(path), cause=error.strerror) from error

@@ -1,12 +1,19 @@
 """Notes, warnings and progress bars. All go to stderr, which leaves stdout to results."""
 
+import locale
 import logging
+import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from baobian._utils import progress
+from baobian.errors import BaobianError
+from baobian.explanation import Language
+
+SYSTEM_LOCALE = locale.setlocale(locale.LC_CTYPE)  # "zh_CN.UTF-8", or "Chinese…" on Windows
+_ERROR = {"zh": "错误：", "en": "Error: "}
 
 
 def note(message: str) -> None:
@@ -15,6 +22,17 @@ def note(message: str) -> None:
 
 def warn(message: str) -> None:
     note(f"Warning: {message}")
+
+
+def refuse(error: BaobianError, arguments: Sequence[str]) -> None:
+    lang = _language(arguments)
+    note(_ERROR[lang] + error.worded(lang, "command"))
+
+
+def _language(arguments: Sequence[str]) -> Language:
+    asked = re.search(r"--lang[ =](\w+)", " ".join(arguments))
+    name = asked[1] if asked else SYSTEM_LOCALE
+    return "zh" if name.startswith(("zh", "Chinese")) else "en"
 
 
 class _Notes(logging.Handler):

@@ -135,9 +135,11 @@ def _shared_classes(models: dict[str, CommentClassifier]) -> list[Any] | None:
     widest = max(fitted.values(), key=len, default=None)
     for name, classes in fitted.items():
         if widest and set(widest).isdisjoint(classes):
-            raise InputError(
-                f"{name} has the labels {classes[:5]}, and another model has {widest[:5]}. "
-                "Train them with the same labels (see --map), or evaluate each on its own."
+            raise InputError.of(
+                "models_differ_in_labels",
+                model=name,
+                labels=list(classes[:5]),
+                others=list(widest[:5]),
             )
     return list(dict.fromkeys(label for each in fitted.values() for label in each)) or None
 

@@ -31,7 +31,7 @@ def read(
     both = read_labels(labels + column(predicted, "predictions", len(labels)), None, label_map)
     kept = np.flatnonzero([label is not None for label in both[: len(labels)]])
     if not len(kept):
-        raise InputError("No row has a label, so nothing can be measured.")
+        raise InputError.of("no_labels_to_measure")
     classes, truth = code([both[row] for row in kept])
     answers = [both[len(labels) + row] for row in kept]
     names, guesses = code(_spelled_as(answers, classes), classes)
@@ -46,7 +46,7 @@ def read(
         values[answered] = [_number(cells[row]) for row in kept[answered]]
         outcomes = _with_scores(outcomes, values, score_for)
     elif score_for is not None:
-        raise InputError("--score-for says what the scores mean, so give --score as well.")
+        raise InputError.of("class_without_scores")
     return outcomes, kept, warnings
 
 
@@ -54,9 +54,10 @@ def _spelled_as(answers: list[Any], classes: list[Any]) -> list[Any]:
     given, _ = code([answer for answer in answers if answer is not None])
     found = {answer: find_class(answer, classes) for answer in given}
     if all(label is None for label in found.values()):
-        raise InputError(
-            f"No prediction ({', '.join(map(str, given[:10])) or 'all are blank'}) matches a label "
-            f"({', '.join(map(str, classes[:10]))}). Say what each means with --map FROM=TO."
+        raise InputError.of(
+            "unmatched_predictions",
+            predictions=list(given[:10]) or "all are blank",
+            labels=list(classes[:10]),
         )
     names = {answer: answer if label is None else label for answer, label in found.items()}
     return [names.get(answer, NO_ANSWER) for answer in answers]
@@ -69,10 +70,7 @@ def _number(cell: Any) -> float:
     except ValueError:
         value = np.nan
     if not np.isfinite(value):
-        raise InputError(
-            f"Every prediction needs a number as its score, but one has {cell!r:.40}. "
-            "Correct it, or leave out --score."
-        )
+        raise InputError.of("score_not_a_number", cell=f"{cell!r:.40}")
     return value
 
 
@@ -90,9 +88,8 @@ def _with_scores(outcomes: Outcomes, values: np.ndarray, score_for: Any) -> Outc
 
     is_probability = ((values[answered] >= 0) & (values[answered] <= 1)).all()
     if scored is None and not is_probability:
-        raise InputError(
-            f"A confidence lies between 0 and 1, but the scores run from {np.nanmin(values):g} to "
-            f"{np.nanmax(values):g}. Rescale them, or name their class with --score-for LABEL."
+        raise InputError.of(
+            "scores_out_of_range", low=float(np.nanmin(values)), high=float(np.nanmax(values))
         )
     scores, confidence = {}, values if scored is None else None
     if len(classes) == 2:

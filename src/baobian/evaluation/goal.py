@@ -38,20 +38,14 @@ class Goal:
         limited = {*self.min_recall, *self.min_precision}
         if len(self.labels) > 2 and limited - {self.target}:
             names = [self.labels[index] for index in sorted(limited | {self.target})]
-            raise InputError(
-                f"With more than two classes, one class has a threshold, but the goal names "
-                f"{names}. Choose one, or weigh several against each other with --cost."
-            )
+            raise InputError.of("goal_for_several_classes", labels=names)
         if self.f_beta is not None and self.costs is not None:
             raise InputError("The best F-beta and the lowest cost are different goals. Give one.")
         if (
             not (self.moves_threshold or self.min_accuracy or self.prevalence)
             and self.costs is None
         ):
-            raise InputError(
-                "There is no goal to tune for. Give one, such as --min-recall LABEL=0.95, "
-                "--min-precision LABEL=0.9, --cost LABEL=10 or --min-accuracy 0.98."
-            )
+            raise InputError.of("no_goal")
 
     @property
     def moves_threshold(self) -> bool:

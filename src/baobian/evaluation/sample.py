@@ -47,7 +47,7 @@ class LabelledRows:
         given = read_labels(cells, classes, label_map)
         kept = np.flatnonzero([label is not None for label in given])
         if not len(kept):
-            raise InputError("No row has both a comment and a label, so nothing can be measured.")
+            raise InputError.of("nothing_to_measure")
         if left_out := len(texts) - len(kept):
             logger.warning("Left out %d of %d rows: no comment or no label.", left_out, len(texts))
         labels, truth = code([given[row] for row in kept], classes or ())
@@ -103,10 +103,7 @@ def code(given: list[Any], classes: Sequence[Any] = ()) -> tuple[list[Any], np.n
     others = sorted(set(given) - set(classes), key=lambda label: (isinstance(label, str), label))
     labels = [*classes, *others]
     if len(labels) > MAX_CLASSES:
-        raise InputError(
-            f"There are {len(labels):,} different labels, and the limit is {MAX_CLASSES:,}. "
-            "Check that these are the right columns."
-        )
+        raise InputError.of("too_many_classes", classes=len(labels), limit=MAX_CLASSES)
     position = {label: index for index, label in enumerate(labels)}
     return labels, np.array([position[label] for label in given], dtype=np.int64)
 

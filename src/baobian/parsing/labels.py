@@ -93,7 +93,7 @@ def match_labels(
     counts = Counter(label for label in labels if label is not None)
     renames = {label_key(old): _tidy(new) or None for old, new in (mapping or {}).items()}
     for unused in sorted(renames.keys() - set(map(label_key, counts))):
-        log.warning("--map names the label %r, which no row has.", unused)
+        log.warning("The label %r is to be renamed, but no row has it.", unused)
     names = {label: renames.get(label_key(label), label) for label in counts}
     if classes is not None:
         names = _in_classes(names, counts, list(classes))
@@ -120,15 +120,15 @@ def _in_classes(
             unknown.append(label)
     mistyped = any(names[label] != label for label in unknown)
     if mistyped or sum(counts[label] for label in unknown) > _TOLERATED_SHARE * counts.total():
-        raise InputError(
-            f"Cannot tell which of the model's labels ({_some(classes)}) is meant by the file's "
-            f"{_some(sorted(str(names[label]) for label in unknown))}. Say so with --map FROM=TO "
-            f"for each, such as --map {min(unknown)}={classes[0]}; an empty TO drops its rows."
+        raise InputError.of(
+            "unmatched_labels",
+            classes=_some(classes),
+            labels=_some(sorted(str(names[label]) for label in unknown)),
+            example=f"{min(unknown)}={classes[0]}",
         )
     if unknown:
         log.warning(
-            "The model has no label %s, so it will get those rows wrong. "
-            "--map FROM=TO renames a label.",
+            "The model has no label %s, so it will get those rows wrong.",
             _some(unknown),
         )
     return matched

@@ -44,9 +44,7 @@ def write_analysis(analysis: Analysis, folder: str | os.PathLike[str]) -> list[P
 
 def check_folder(folder: str | os.PathLike[str]) -> None:
     if Path(folder).exists() and not Path(folder).is_dir():
-        raise OutputError(
-            f"{folder} is a file. Give a folder, in which to write {len(FILES)} files."
-        )
+        raise OutputError.of("not_a_folder_to_write", path=str(folder), files=len(FILES))
 
 
 def render_analysis(summary: Summary) -> str:

@@ -85,7 +85,7 @@ def sheet_to_label(
     X = replace(X, texts=["" if done else text for text, done in pairs])
     rows = pick_rows(model, X, count, random=random, random_state=random_state)
     if len(rows) == 0:
-        raise InputError(f"{comments.name} has no comment left to label. Check --text.")
+        raise InputError.of("nothing_to_label", file=comments.name)
     choices = model.classes_.tolist()
     if random and {polarity(name) for name in choices} == {"positive", "negative"}:
         choices.append(NEUTRAL)  # a sample is fair only if every row can be given a label

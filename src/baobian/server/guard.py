@@ -47,16 +47,10 @@ class Access:
     token: str | None
 
     def __post_init__(self) -> None:
-        advice = (
-            "Set BAOBIAN_TOKEN, or --token, to the output of: "
-            'python -c "import secrets; print(secrets.token_urlsafe())"'
-        )
         if self.token is None and not is_loopback(self.host):
-            raise InputError(
-                f"Other machines can reach {self.host!r}, so it needs a token. {advice}"
-            )
+            raise InputError.of("needs_token", host=self.host)
         if self.token is not None and not _TOKEN.fullmatch(self.token):
-            raise InputError(f"A token is 16 or more ASCII characters, with no space. {advice}")
+            raise InputError.of("weak_token")
 
 
 class Guard:

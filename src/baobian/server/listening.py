@@ -51,10 +51,7 @@ def _listen(host: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server((host, port), family=family)
     except OSError as error:
-        raise InputError(
-            f"Cannot listen on {host}, port {port}: {error.strerror}. "
-            "Choose another --port or --host."
-        ) from error
+        raise InputError.of("cannot_listen", host=host, port=port, cause=error.strerror) from error
     # asyncio sets this only on sockets of its own making. Without it, each answer waits 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
     return listener

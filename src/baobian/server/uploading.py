@@ -40,7 +40,7 @@ def routes(workspace: Workspace) -> APIRouter:
     ) -> UploadState:
         """Take a file, sent as the whole body, and start on its preview."""
         if request.headers.get("content-type", "").startswith("multipart/"):
-            raise InputError("Send the file as the whole body, as curl --data-binary @FILE does.")
+            raise InputError.of("form_upload")
         try:
             return (await workspace.add(name, request.stream())).state
         except ClientDisconnect:

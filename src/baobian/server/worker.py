@@ -1,6 +1,5 @@
 """A job's process: it reads a `JobRequest` from standard input, and writes lines of `JobUpdate`."""
 
-import re
 import sys
 import tempfile
 import traceback
@@ -23,7 +22,6 @@ _STAGES: dict[str, Stage] = {
     "Picking": "picking",
     "Training": "training",
 }
-_FLAG_ADVICE = re.compile(r" with --\w+(?: [A-Z]+)?")  # whoever uploads has no command line
 
 
 class Reporter:
@@ -59,7 +57,7 @@ def main() -> None:
         with progress.watched_by(reporter):
             reporter.tell(step[request.step](request), state="done", progress=1)
     except BaobianError as error:
-        reporter.tell(state="failed", error=shown(_FLAG_ADVICE.sub("", str(error)), 2000))
+        reporter.tell(state="failed", error=shown(error.worded("en"), 2000))
     except Exception as error:
         kind, place = type(error).__name__, "".join(traceback.format_tb(error.__traceback__))
         advice = f"The work failed unexpectedly ({kind}). Save the file as xlsx and try again."

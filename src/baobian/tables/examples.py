@@ -57,10 +57,7 @@ def select_examples(
     """
     column, is_rating = _choose_column(comments, label, rating)
     if column in comments.roles.text:
-        raise InputError(
-            f"Column {column!r} cannot be both the comment and the label. "
-            "Name them with --text and --label."
-        )
+        raise InputError.of("comment_as_label", column=column)
     cells = comments.rows.texts(column)
     given = _from_ratings(cells, column) if is_rating else clean_labels(cells)
     unlabelled = "no rating" if is_rating else "no label"
@@ -99,10 +96,7 @@ def select_examples(
         skipped=skipped,
     )
     if not kept:
-        raise InputError(
-            f"No row has both a comment and a label. {examples.summary()}\n"
-            f"Fill in column {column!r}, or choose another with --label or --rating."
-        )
+        raise InputError.of("nothing_labelled", column=column, listing=f"\n{examples.summary()}")
     return examples
 
 
@@ -110,7 +104,7 @@ def _choose_column(comments: Comments, label: str | None, rating: str | None) ->
     """Return the column to take labels from, and whether it holds ratings."""
     profile, roles = comments.profile, comments.roles
     if label and rating:
-        raise InputError("Give --label or --rating, not both.")
+        raise InputError.of("label_and_rating")
     if label:
         return profile.require(label, "--label"), False
     if rating:
@@ -120,9 +114,8 @@ def _choose_column(comments: Comments, label: str | None, rating: str | None) ->
     if in_doubt and roles.rating and roles.rating not in candidates:
         candidates.append(roles.rating)
     if len(candidates) > 1:
-        raise InputError(
-            f"Several columns of {comments.name} could be the labels. "
-            f"Choose one with --label or --rating:{profile.describe(candidates)}"
+        raise InputError.of(
+            "several_label_columns", file=comments.name, listing=profile.describe(candidates)
         )
     if candidates:
         log.info("Labels: column %r (change with --label or --rating).", candidates[0])
@@ -132,9 +125,8 @@ def _choose_column(comments: Comments, label: str | None, rating: str | None) ->
             "Labels: the ratings in column %r (change with --label or --rating).", roles.rating
         )
         return roles.rating, True
-    raise InputError(
-        f"No column of {comments.name} looks like labels or ratings. "
-        f"Choose one with --label or --rating:{profile.describe(profile.columns)}"
+    raise InputError.of(
+        "no_label_column", file=comments.name, listing=profile.describe(profile.columns)
     )
 
 
@@ -142,15 +134,9 @@ def _from_ratings(cells: list[str], column: str) -> list[str | None]:
     ratings = parse_ratings(cells)
     written = [cell for cell in cells if cell.strip()]
     if written and set(clean_labels(written)) <= {"0", "1", "-1"} and len(set(written)) > 1:
-        raise InputError(
-            f"Column {column!r} holds only {', '.join(sorted(set(written)))}, which are labels "
-            f"rather than ratings. Use --label {column}."
-        )
+        raise InputError.of("labels_as_ratings", column=column, labels=sorted(set(written)))
     if written and not any(stars is not None for stars in ratings.stars):
-        raise InputError(
-            f"Column {column!r} holds no ratings: its first value is {excerpt(written[0])}. "
-            "Ratings look like 4, 4.0, 五星, ★★☆☆☆ or 8/10. For labels, use --label."
-        )
+        raise InputError.of("no_ratings", column=column, first=excerpt(written[0]))
     log.info(
         "Ratings are out of %s: %g and up is positive, %g and below is negative.",
         ratings.scale,

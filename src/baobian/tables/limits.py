@@ -19,25 +19,16 @@ def check_cells(rows: Iterable[Iterable[Any]], numbers: Iterable[int], name: str
     for number, row in zip(numbers, rows, strict=True):
         for cell in row:
             if isinstance(cell, str) and len(cell) > CELL_CHARACTERS:
-                raise cell_too_long(f"Row {number:,} of {name}")
+                raise cell_too_long(name, row=number)
 
 
-def cell_too_long(where: str) -> InputError:
-    return InputError(
-        f"{where} has a cell of more than {CELL_CHARACTERS:,} characters, which is the limit. "
-        "Shorten or remove it."
-    )
+def cell_too_long(file: str, **place: int) -> InputError:
+    return InputError.of("cell_too_long", file=file, limit=CELL_CHARACTERS, **place)
 
 
-def too_many_columns(where: str) -> InputError:
-    return InputError(
-        f"{where} has more than {COLUMNS:,} columns, which is the limit. "
-        "Save a copy with only the columns you need."
-    )
+def too_many_columns(file: str, **place: int) -> InputError:
+    return InputError.of("too_many_columns", file=file, limit=COLUMNS, **place)
 
 
-def nested_too_deep(where: str) -> InputError:
-    return InputError(
-        f"{where} has JSON nested more than {JSON_DEPTH} levels deep, which is the limit. "
-        "Export one flat object for each comment."
-    )
+def nested_too_deep(file: str, **place: int) -> InputError:
+    return InputError.of("nested_too_deep", file=file, limit=JSON_DEPTH, **place)

@@ -61,7 +61,4 @@ class Quality:
         """Stop if the labels are nearly all different, as order numbers and sentences are."""
         classes, rows = len(self.class_counts), self.class_counts.total()
         if rows >= 10 and classes > 0.9 * rows:
-            raise InputError(
-                f"Column {column!r} has {classes:,} different values in {rows:,} rows, so it does "
-                "not look like labels. Choose the label column with --label."
-            )
+            raise InputError.of("labels_all_differ", column=column, classes=classes, rows=rows)

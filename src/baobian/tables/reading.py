@@ -33,7 +33,9 @@ class Table:
         self._rest: Iterator[Batch] | None = self._read()
         first = next(self._rest, None)
         if first is None:
-            raise InputError(f"{self.name} is empty: it has no rows. Export it again.")
+            if sheet is not None:
+                raise InputError.of("empty_sheet", file=self.name, sheet=sheet)
+            raise InputError.of("empty_file", file=self.name)
         self.first = first
         self.columns = list(first.columns)
 
@@ -99,15 +101,13 @@ def open_table(
 
 def _open(path: Path) -> IO[bytes]:
     if path.is_dir():
-        raise InputError(f"{path} is a folder. Give the name of a file in it.")
+        raise InputError.of("folder_to_read", path=str(path))
     try:
         return path.open("rb")
     except FileNotFoundError:
-        raise InputError(f"There is no file {path}. Check its name and folder.") from None
+        raise InputError.of("no_file", path=str(path)) from None
     except OSError as error:
-        raise InputError(
-            f"Cannot read {path}: {error.strerror}. If another program has it open, close it."
-        ) from error
+        raise InputError.of("unreadable", path=str(path), cause=error.strerror) from error
 
 
 def _batches(source: Source, sheet: str | None, expected: Collection[str]) -> Iterator[Batch]:
@@ -121,20 +121,15 @@ def _batches(source: Source, sheet: str | None, expected: Collection[str]) -> It
 
         return database.batches(source, expected, sheet)
     if sheet is not None:
-        raise InputError(f"{source.name} is not a workbook with sheets. Leave out --sheet.")
+        raise InputError.of("no_sheets", file=source.name)
     if signature == b"PAR1":
         from baobian.tables.formats import parquet
 
         return parquet.batches(source)
     if source.head.startswith("```"):
-        raise InputError(
-            f"{source.name} starts with a Markdown code fence (```). Delete the fence's two lines."
-        )
+        raise InputError.of("code_fence", file=source.name)
     if _PYTHON_DICT.match(source.head):
-        raise InputError(
-            f"{source.name} holds printed Python dictionaries, whose single quotes are not JSON. "
-            "Save each with json.dumps instead of str."
-        )
+        raise InputError.of("python_dictionaries", file=source.name)
     if records.is_json(source):
         return records.batches(source, expected)
     if danmaku.is_danmaku(source):

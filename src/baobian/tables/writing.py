@@ -41,16 +41,15 @@ def refuse_overwriting(out: str | os.PathLike[str], *inputs: str | os.PathLike[s
     """
     for path in filter(None, inputs):
         if Path(out).exists() and Path(path).exists() and Path(out).samefile(path):
-            raise InputError(f"Writing {out} would overwrite the input. Give -o another name.")
+            raise InputError.of("would_overwrite", path=str(out))
 
 
 def output_format(out: str | os.PathLike[str]) -> str:
     """Return a path's extension in lower case, or raise `InputError` if it names no format."""
     suffix = Path(out).suffix.lower()
     if suffix not in FORMATS:
-        raise InputError(
-            f"Cannot tell what format to write from the name {Path(out).name!r}. "
-            f"End it with {', '.join(FORMATS[:-1])} or {FORMATS[-1]}."
+        raise InputError.of(
+            "unknown_format", file=Path(out).name, endings=list(FORMATS[:-1]), last=FORMATS[-1]
         )
     return suffix
 
@@ -144,10 +143,7 @@ def _write_stream(out: IO[bytes], columns: list[str], batches: Iterable[Batch], 
     except (BrokenPipeError, BaobianError):
         raise
     except OSError as error:
-        raise OutputError(
-            f"Cannot write the output: {error.strerror or error}. "
-            "Check the free space, or write a file with -o."
-        ) from error
+        raise OutputError.of("unwritable_output", cause=error.strerror or str(error)) from error
 
 
 def _write_csv(

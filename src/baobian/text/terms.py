@@ -58,10 +58,7 @@ class Terms:
         with progress.task("Reading terms", len(texts)) as advance:
             counts = _count(map(enrol, self.tokeniser.split(texts)), columns, advance)
         if not columns:
-            raise InputError(
-                "The comments hold no terms: they are too short, or only stop words and "
-                "punctuation. Check the text column, or use --set tokens=characters."
-            )
+            raise InputError.of("no_terms")
         vocabulary = sorted(columns)
         counts = counts[:, [columns[term] for term in vocabulary]]
         if self.max_terms is not None:

@@ -39,9 +39,8 @@ def find_comments(profile: Profile) -> str:
     )
     if not candidates:
         scalars = list(filter(profile.is_scalar, samples))
-        raise InputError(
-            f"No column of {profile.file_name} looks like comments. "
-            f"If one holds them, choose it with --text:{profile.describe(scalars)}"
+        raise InputError.of(
+            "no_comment_column", file=profile.file_name, listing=profile.describe(scalars)
         )
     wordiness = {name: _wordiness(profile, name) for name in candidates}
     # People praise at length and complain in a few words, so length does not settle between those.
@@ -52,9 +51,8 @@ def find_comments(profile: Profile) -> str:
         or (wordiness[name] and (name in asked or names.numbered(name)))
     ]
     if len(rivals) > 1:
-        raise InputError(
-            f"Several columns of {profile.file_name} could be the comments. "
-            f"Choose one with --text, or repeat it to join them:{profile.describe(rivals)}"
+        raise InputError.of(
+            "several_comment_columns", file=profile.file_name, listing=profile.describe(rivals)
         )
     return rivals[0]
 

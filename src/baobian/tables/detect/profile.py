@@ -47,9 +47,8 @@ class Profile:
 
     def require(self, name: str, flag: str) -> str:
         if (found := self.find(name)) is None:
-            raise InputError(
-                f"{self.file_name} has no column {name!r}. "
-                f"Its columns are {', '.join(self.columns)}. Choose one with {flag}."
+            raise InputError.of(
+                "no_column", file=self.file_name, column=name, columns=list(self.columns), flag=flag
             )
         return found
 

@@ -29,10 +29,7 @@ def batches(source: Source) -> Iterator[Batch]:
     for number, (about, text) in enumerate(found, 1):
         fields = about.split(",")
         if len(fields) < 8:
-            raise InputError(
-                f"弹幕 {number:,} of {source.name} has p={about!r}, and Bilibili writes eight "
-                "fields or more there. Download the file again."
-            )
+            raise InputError.of("damaged_danmaku", file=source.name, number=number, about=about)
         if fields[1] not in _ANIMATIONS:
             rows.append([html.unescape(text), *(fields[at] for at in _FIELDS.values())])
             numbers.append(number)

@@ -73,7 +73,4 @@ def _opened(source: Source) -> Iterator[_Database]:
                 connection.text_factory = lambda text: text.decode(errors="replace")
                 yield _Database(connection)
         except sqlite3.Error as error:
-            raise InputError(
-                f"{source.name} is a damaged or incomplete SQLite file ({error}). "
-                "If a crawler is writing to it, wait until that ends."
-            ) from error
+            raise InputError.of("damaged_database", file=source.name, cause=str(error)) from error

@@ -114,11 +114,11 @@ def _chunks(source: Source, separator: str, head: list[str]) -> Iterator[grid.Ch
             row = next(reader, None)
         except csv.Error:
             line = reader.line_num - len(lines.of_row) + 1
-            row = _mended(lines, separator, f"Row {number:,} (line {line:,}) of {source.name}")
+            row = _mended(lines, separator, source.name, number, line)
         if row is None:
             break
         if len(row) > limits.COLUMNS:
-            raise limits.too_many_columns(f"Row {number:,} of {source.name}")
+            raise limits.too_many_columns(source.name, row=number)
         if lines.done > done or len(rows) == BATCH_ROWS:
             yield grid.Chunk(rows, done := lines.done)
             rows = []
@@ -126,17 +126,13 @@ def _chunks(source: Source, separator: str, head: list[str]) -> Iterator[grid.Ch
     yield grid.Chunk(rows)
 
 
-def _mended(lines: _Lines, separator: str, where: str) -> list[str]:
+def _mended(lines: _Lines, separator: str, file: str, row: int, start: int) -> list[str]:
     """Split a line whose writer did not double its quotes, as in "好吃"是假的, or else refuse."""
     line, *later = lines.of_row
     if sum(map(len, lines.of_row)) > limits.CELL_CHARACTERS:
-        suspect = ", perhaps because of an unclosed quote," if later else ""
-        raise limits.cell_too_long(where + suspect)
+        raise limits.cell_too_long(file, row=row, line=start)
     if later or lines.exhausted:
-        raise InputError(
-            f'{where} has an unclosed quote ("), which would swallow the rows after it. '
-            'Close or remove it; inside a quoted cell, a quote is written twice ("").'
-        )
+        raise InputError.of("unclosed_quote", file=file, row=row, line=start)
     mark = re.escape(separator)
     cell = re.compile(f'{mark}(?:"(.*?)"(?={mark}|$)|([^{mark}]*))')
     cells = cell.findall(separator + line.rstrip("\r\n"))
@@ -159,7 +155,7 @@ def _plain(source: Source) -> Iterator[Batch]:
         }
         for number, text in texts.items():
             if len(text) > limits.CELL_CHARACTERS:
-                raise limits.cell_too_long(f"Line {number:,} of {source.name}")
+                raise limits.cell_too_long(source.name, line=number)
         yield Batch({"text": list(texts.values())}, list(texts), block.done)
 
 

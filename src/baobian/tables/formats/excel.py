@@ -30,11 +30,8 @@ def batches(source: Source, expected: Collection[str], sheet: str | None) -> Ite
         is_merged = bool(book.sheet(title).merged_cell_ranges)
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
         # A password wraps a workbook in the container of xls, and calamine cannot tell the two.
-        locked = "" if source.read(0, 2) == b"PK" else "password-protected, "
-        raise InputError(
-            f"{source.name} is {locked}damaged or not a workbook ({error}). "
-            "Open it in Excel and save a copy as xlsx with no password, or download it again."
-        ) from error
+        code = "damaged_workbook" if source.read(0, 2) == b"PK" else "locked_workbook"
+        raise InputError.of(code, file=source.name, cause=str(error)) from error
     found = grid.batches(_chunks(book, title), source.name, expected)
     for batch in filled_down(found) if is_merged else found:
         columns = {name: list(map(_value, cells)) for name, cells in batch.columns.items()}
@@ -97,10 +94,7 @@ class _Workbook:
     def _unformatted(self, title: str, number: int) -> list[list[Any]]:
         """Return a sheet's rows as a copy of the workbook without its styles gives them."""
         if self.source.read(0, 2) != b"PK":
-            raise InputError(
-                f"Row {number + 1:,} of {self.source.name} has a number too large for its format "
-                "of hours. Change that format, or save the file as xlsx."
-            )
+            raise InputError.of("too_many_hours", file=self.source.name, row=number + 1)
         file = io.BytesIO()
         with zipfile.ZipFile(self.source.file) as archive, zipfile.ZipFile(file, "w") as copy:
             for part in archive.namelist():
@@ -123,12 +117,9 @@ def _check_archive(source: Source) -> None:
     with zipfile.ZipFile(source.file) as archive:
         parts = archive.infolist()
         if any(part.flag_bits & 1 for part in parts):
-            raise InputError(f"{source.name} is a password-protected zip archive. Unpack it.")
+            raise InputError.of("locked_archive", file=source.name)
         if not any(part.filename.lower().endswith("workbook.xml") for part in parts):
-            raise InputError(
-                f"{source.name} is a zip archive or a document, not an xlsx workbook. "
-                "Unpack it, or save the table as xlsx or CSV."
-            )
+            raise InputError.of("archive", file=source.name)
         if (size := sum(part.file_size for part in parts)) > limits.WORKBOOK_BYTES:
             raise _too_large(source.name, size)
         for part in parts:
@@ -154,11 +145,7 @@ def _check_part(xml: IO[bytes], name: str) -> None:
             raise limits.too_many_columns(name)
     limit = limits.SHEET_CELLS if width * height < 50 * values else limits.SPARSE_SHEET_CELLS
     if width * height > limit:
-        raise InputError(
-            f"A sheet of {name} reaches row {height:,} and column {width:,}, and the limit is "
-            f"{limit:,} cells. Delete stray cells far from the table, or save it as CSV, "
-            "which may be any size."
-        )
+        raise InputError.of("sheet_too_large", file=name, height=height, width=width, limit=limit)
 
 
 def _column_number(letters: bytes) -> int:
@@ -166,7 +153,6 @@ def _column_number(letters: bytes) -> int:
 
 
 def _too_large(name: str, size: int) -> InputError:
-    return InputError(
-        f"{name} unpacks to {size >> 20:,} MB, and the limit is "
-        f"{limits.WORKBOOK_BYTES >> 20:,} MB. Save it as CSV, which may be any size."
+    return InputError.of(
+        "workbook_too_large", file=name, megabytes=size >> 20, limit=limits.WORKBOOK_BYTES >> 20
     )

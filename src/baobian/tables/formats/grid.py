@@ -61,10 +61,7 @@ def batches(
         start += 1
     rows, numbers = rows[start:], numbers[start:]
     if not rows:
-        raise InputError(
-            f"{name} has a header ({', '.join(filled(header))}) but no rows under it. "
-            "Check the filters of the export."
-        )
+        raise InputError.of("only_a_header", file=name, header=list(filled(header)))
 
     body = rows[: layout.HEAD_ROWS]
     columns = _Columns(header, name, separator)

@@ -24,10 +24,7 @@ def batches(source: Source, expected: Collection[str]) -> Iterator[Batch]:
     parser.close()
     parser.handle_endtag("table")  # which an export may leave out
     if not any(parser.tables):
-        raise InputError(
-            f"{source.name} is a web page or XML with no table in it, perhaps a sign-in page that "
-            "was saved in place of the export. Download the export again."
-        )
+        raise InputError.of("page_without_table", file=source.name)
     rows = max(parser.tables, key=len)
     return filled_down(grid.batches(grid.chunked(rows), source.name, expected))
 
@@ -87,6 +84,6 @@ class _Tables(HTMLParser):
         self._cover()
         self.pieces = None
         if len(text) > limits.CELL_CHARACTERS:
-            raise limits.cell_too_long(f"Row {len(rows):,} of {self.name}")
+            raise limits.cell_too_long(self.name, row=len(rows))
         if len(rows[-1]) > limits.COLUMNS:
-            raise limits.too_many_columns(f"Row {len(rows):,} of {self.name}")
+            raise limits.too_many_columns(self.name, row=len(rows))

@@ -43,9 +43,7 @@ def batches(source: Source) -> Iterator[Batch]:
                 yield Batch(columns, range(start, end), (end - 1) / file.metadata.num_rows)
                 start = end
     except (pa.ArrowException, OSError) as error:
-        raise InputError(
-            f"{source.name} is a damaged or incomplete Parquet file ({error}). Export it again."
-        ) from error
+        raise InputError.of("damaged_parquet", file=source.name, cause=str(error)) from error
 
 
 def _instants(file: pq.ParquetFile) -> set[str]:
@@ -60,7 +58,7 @@ def _check_lengths(column: pa.Array, start: int, name: str) -> None:
     if is_text and column.nbytes > limits.CELL_CHARACTERS:
         too_long = pc.greater(pc.utf8_length(column), limits.CELL_CHARACTERS)
         if (position := pc.index(too_long, True).as_py()) >= 0:
-            raise limits.cell_too_long(f"Row {start + position:,} of {name}")
+            raise limits.cell_too_long(name, row=start + position)
 
 
 def types(batch: Batch, known: dict[str, Any]) -> dict[str, Any]:

@@ -113,7 +113,7 @@ class _Records:
         if documents.is_too_deep(records):
             rows = zip(numbers, records, strict=True)
             number = next(number for number, record in rows if documents.is_too_deep([record]))
-            raise limits.nested_too_deep(f"Row {number:,} of {self.name}")
+            raise limits.nested_too_deep(self.name, row=number)
 
 
 def _parse(text: str, name: str, line: int) -> list[Any]:
@@ -129,12 +129,11 @@ def _parse(text: str, name: str, line: int) -> list[Any]:
         if "\\ud" in text or "\\uD" in text:
             values = as_plain(values)  # which mends half an emoji
     except RecursionError:
-        raise limits.nested_too_deep(f"Line {line:,} of {name}") from None
+        raise limits.nested_too_deep(name, line=line) from None
     except ValueError as error:
         line += text.rstrip()[: getattr(error, "pos", 0)].count("\n")
-        raise InputError(
-            f"Line {line:,} of {name} is not valid JSON: {getattr(error, 'msg', error)}. "
-            "Correct that line, or export the file again if it was cut short."
+        raise InputError.of(
+            "invalid_json", file=name, line=line, cause=str(getattr(error, "msg", error))
         ) from error
     return values
 

@@ -28,7 +28,7 @@ def choose(book: Book, source: Source, sheet: str | None, expected: Collection[s
     """Return the title that `sheet` names, or the first with a comment column, or the longest."""
     name, selection = source.name, source.selection
     if not book.titles:
-        raise InputError(f"{name} is empty: it has no sheets. Export it again.")
+        raise InputError.of("empty_file", file=name)
     selection.sheets = book.offered
     if sheet is not None:
         chosen = _named(book.titles, name, sheet)
@@ -48,10 +48,7 @@ def _named(titles: list[str], name: str, sheet: str) -> str:
         return sheet
     if sheet.isdecimal() and 1 <= int(sheet) <= len(titles):
         return titles[int(sheet) - 1]
-    raise InputError(
-        f"{name} has no sheet {sheet!r}. Its sheets are {', '.join(titles)}. "
-        "Choose one with --sheet."
-    )
+    raise InputError.of("no_sheet", file=name, sheet=sheet, sheets=titles)
 
 
 def _has_comments(sheet: Iterator[layout.Row], expected: Collection[str]) -> bool:

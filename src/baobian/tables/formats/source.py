@@ -69,9 +69,8 @@ class Source:
             lines = split_lines(unfinished + text)
             unfinished = lines.pop() if lines and done < 1 else ""
             if len(unfinished) > limits.LINE_CHARACTERS:
-                raise InputError(
-                    f"Line {line:,} of {self.name} is longer than {limits.LINE_CHARACTERS:,} "
-                    "characters, which is the limit. Put each comment on a line of its own."
+                raise InputError.of(
+                    "line_too_long", file=self.name, line=line, limit=limits.LINE_CHARACTERS
                 )
             yield Block(lines, line, done)
             line += len(lines)
@@ -79,9 +78,11 @@ class Source:
     def text(self) -> str:
         """Return all the text, for the formats that cannot be read in pieces."""
         if self.size > limits.DOCUMENT_BYTES:
-            raise InputError(
-                f"{self.name} is one document of {self.size >> 20:,} MB, and the limit is "
-                f"{limits.DOCUMENT_BYTES >> 20} MB. JSON Lines and CSV files may be any size."
+            raise InputError.of(
+                "document_too_large",
+                file=self.name,
+                megabytes=self.size >> 20,
+                limit=limits.DOCUMENT_BYTES >> 20,
             )
         return "".join(text for text, _ in self._decoded())
 

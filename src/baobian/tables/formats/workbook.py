@@ -119,10 +119,7 @@ class _Writer:
         number = 0
         for number, row in enumerate(chain(head, rows), 1):
             if number >= EXCEL_ROWS:
-                raise OutputError(
-                    f"There are more rows than the {EXCEL_ROWS - 1:,} that an Excel sheet holds. "
-                    "Nothing was written. Write .csv, .jsonl or .parquet instead."
-                )
+                raise OutputError.of("too_many_for_excel", limit=EXCEL_ROWS - 1)
             for column, cell in enumerate(row):
                 if cell is not None and cell != "":
                     style = self._colour(cell) if coloured[column] else styles[column]
@@ -176,10 +173,12 @@ def _write_text(page: Any, row: int, column: int, text: str, style: Any) -> None
         2 * len(text) > EXCEL_CELL_CHARACTERS
         and len(text.encode("utf-16-le")) > 2 * EXCEL_CELL_CHARACTERS
     ):
-        raise OutputError(
-            f"Row {row + 1:,}, column {column + 1} has {len(text):,} characters, and an Excel cell "
-            f"holds {EXCEL_CELL_CHARACTERS:,}. Nothing was written. "
-            "Write .csv, .jsonl or .parquet instead."
+        raise OutputError.of(
+            "too_long_for_excel",
+            row=row + 1,
+            column=column + 1,
+            characters=len(text),
+            limit=EXCEL_CELL_CHARACTERS,
         )
     if wrapped := WRAPPED_DIGITS.fullmatch(text):
         text = "".join(wrapped.groups(""))  # a text cell does the wrapper's job
