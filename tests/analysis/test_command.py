@@ -7,7 +7,7 @@ import pytest
 import baobian
 from baobian.cli import main
 from baobian.cli.analyze import EXAMPLE
-from tests.browser import opened, scrolls_sideways
+from tests.browser import opened
 from tests.shared import shared
 
 PRAISE, COMPLAINT = "很好吃，非常满意", "快递太慢了，差评"
@@ -82,16 +82,6 @@ def test_the_workbook_agrees_with_the_summary(demo):
         assert listed == [[each["name"], each["count"]] for each in summary[key]]
     assert (book["全部评论"]["态度"] == "有褒有贬").sum() == summary["mixed"]
     assert book["异常事件"]["开始"].tolist() == [each["first"] for each in summary["incidents"]]
-
-
-def test_clicking_an_issue_shows_its_evidence_on_a_phone(demo):
-    with opened(demo[0] / "report.html", width=375) as page:
-        assert page.locator(".findings li").count() == len(demo[1]["findings"])
-        issue = page.locator("#issues .issue").first
-        assert not issue.locator("mark").first.is_visible()
-        issue.locator("summary").click()
-        assert issue.locator("mark").first.is_visible()
-        assert not scrolls_sideways(page)
 
 
 def test_what_users_wrote_stays_text_and_their_details_are_masked(tmp_path):

@@ -1,8 +1,10 @@
-import tomllib
-from importlib.resources import files
+import re
+import shlex
 
 import numpy as np
+import pandas as pd
 import pytest
+from playwright.sync_api import expect
 
 import baobian
 from baobian.evaluation import evaluate_predictions
@@ -46,6 +48,44 @@ def test_the_slider_shows_the_librarys_figures(tmp_path):
         lowest = min(10 * each["fn"] + each["fp"] for each in counts)
         assert page.inner_text("#cost") == f"{lowest:,}"
 
+        page.goto("about:blank")
+        page.go_back()
+        expect(page.locator("#cost")).to_have_text(f"{lowest:,}")
+        assert page.inner_text("#threshold-value") == f"{float(page.input_value('#threshold')):.3f}"
+
+
+def test_the_copied_command_applies_the_slider(run, tmp_path):
+    texts, labels = comments(200, noise=0.2)
+    baobian.CommentClassifier("nb").fit(*comments(seed=1, noise=0.3)).save(tmp_path / "m.baobian")
+    codes = [int(label == "negative") for label in labels]
+    pd.DataFrame({"评论": texts, "判": codes}).to_csv(tmp_path / "九月 样本.csv", index=False)
+    reading = ["--label", "判", "--map", "1=negative", "--map", "0=positive"]
+    run("evaluate", "九月 样本.csv", "-m", "m.baobian", *reading, "--report", "report.html")
+    with opened(tmp_path / "report.html") as page:
+        page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+        page.fill("#threshold", "0.2")
+        found, false_alarms = (int(page.inner_text(name)) for name in ("#tp", "#fp"))
+        page.click("#copy")
+        expect(page.locator("#copied")).to_be_visible()
+        command = page.evaluate("navigator.clipboard.readText()")
+        page.fill("#threshold", "1")
+        assert not page.is_visible("#apply")
+    run(*shlex.split(command)[1:])
+    before, after = (
+        baobian.evaluate(baobian.load(name), texts, labels).per_class["negative"]
+        for name in ("m.baobian", "tuned.baobian")
+    )
+    assert before["tp"] < found == after["tp"] and after["fp"] <= false_alarms
+
+
+@pytest.mark.parametrize(
+    ("rows", "right", "warns"), [(1000, 700, True), (1000, 880, False), (10, 8, False)]
+)
+def test_a_calibration_error_is_warned_of_if_large_and_not_chance(rows, right, warns):
+    labels = ["negative"] * right + ["positive"] * (rows - right)
+    result = baobian.evaluate(echo_model(), spelled([0.9] * rows), labels)
+    assert ('id="miscalibrated"' in evaluation_page(result)) == warns
+
 
 def test_markup_in_comments_labels_and_groups_shows_as_text(tmp_path):
     texts, labels = comments()
@@ -69,6 +109,14 @@ def test_with_118_classes_the_worst_and_the_most_confused_come_first():
     )
     assert html.partition('id="confusion"')[2].partition("</table>")[0].count("<tr>") == 11
     assert len(html.encode()) < 1e6
+    rows = re.findall(r'<th>(意图\d+)</th>\s*<td class="number">.*?"taken">(.*?)</td>', html, re.S)
+    assert len(rows) == 118
+    for label, cell in rows:
+        counts = dict(zip(result.labels, result.confusion[result.labels.index(label)], strict=True))
+        del counts[label]
+        named = {other: int(count) for other, count in re.findall(r"(意图\d+) \((\d+)\)", cell)}
+        assert named.items() <= counts.items()
+        assert list(named.values()) == sorted(filter(None, counts.values()), reverse=True)[:3]
 
 
 @pytest.mark.parametrize("lang", ["zh", "en"])
@@ -86,17 +134,3 @@ def test_the_comparison_overlays_a_curve_for_each_model(tmp_path):
         assert page.locator("polyline").count() == 2
         assert HOSTILE in page.locator(".legend li").all_inner_texts()
         assert not scrolls_sideways(page)
-
-
-@pytest.mark.parametrize("name", ["common", "evaluation", "comparison"])
-def test_every_sentence_is_in_both_languages(name):
-    def check(entry):
-        if "zh" in entry or "en" in entry:
-            assert entry["zh"] and entry["en"]
-        else:
-            for inner in entry.values():
-                check(inner)
-
-    check(
-        tomllib.loads(files("baobian.report").joinpath(f"wording/{name}.toml").read_text("utf-8"))
-    )

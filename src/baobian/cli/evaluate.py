@@ -110,9 +110,9 @@ def evaluate(
         from baobian.report import evaluation, page
 
         system = predicted or (Path(model).name if model else tried.algorithm if cv else "baobian")
-        page.write(
-            evaluation.evaluation_page(result, lang, subject=f"{system} · {rows.name}"), report
-        )
+        tune = _tune_arguments(file, model or (cv and "MODEL"), **columns, map=mapping)
+        subject = f"{system} · {rows.name}"
+        page.write(evaluation.evaluation_page(result, lang, subject=subject, tune=tune), report)
         console.note(f"Wrote {report}.")
     if as_json:
         print_json(result.to_dict())
@@ -120,6 +120,15 @@ def evaluate(
         _print(result)
     for caution in result.warnings:
         console.warn(caution["message"])
+
+
+def _tune_arguments(file: Path, model: Any, **flags: str | list[str] | None) -> list[str]:
+    """Return what gives `baobian tune` the same rows and model."""
+    words = [str(file), *(["-m", str(model)] if model else [])]
+    for name, given in flags.items():
+        for value in [given] if isinstance(given, str) else given or ():
+            words += [f"--{name}", value]
+    return words
 
 
 def _places(rows: "Comments", by: str | None) -> dict[str, Any]:

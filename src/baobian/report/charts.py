@@ -1,4 +1,4 @@
-"""Line charts as inline SVG. Their labels are text, so the browser supplies Chinese fonts."""
+"""Charts as inline SVG. Their labels are text, so the browser supplies Chinese fonts."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -68,8 +68,22 @@ class Series:
     high: Sequence[float] = ()
     dots: bool = False
     notes: Sequence[str] = ()  # what each dot says under the pointer
+    links: Sequence[Markup] = ()  # for each dot, the attributes that `opens` gives
     flagged: Sequence[int] = ()  # the points to ring
+    doubtful: Sequence[int] = ()  # hollow dots, which the line and its shading pass by
     reference: bool = False  # dashed and grey
+
+    def joined(self, values: Sequence[float]) -> list[float]:
+        return [value for at, value in enumerate(values) if at not in self.doubtful]
+
+
+@dataclass(frozen=True)
+class Bar:
+    height: float
+    expected: float  # drawn as a dash across it
+    note: str
+    link: Markup
+    flagged: bool
 
 
 @dataclass(frozen=True)
@@ -88,12 +102,12 @@ class _Plot:
         span = self.height - _TOP - _BOTTOM
         return round(_TOP + (1 - self.y_axis.share(value)) * span, 1)
 
-    def line(self, xs: Sequence[float], ys: Sequence[float]) -> str:
-        points = (f"{self.x(x)},{self.y(y)}" for x, y in zip(xs, ys, strict=True))
-        return " ".join(dict.fromkeys(points))
+    def line(self, series: Series, ys: Sequence[float], direction: int = 1) -> str:
+        pairs = list(zip(series.joined(series.x), series.joined(ys), strict=True))[::direction]
+        return " ".join(dict.fromkeys(f"{self.x(x)},{self.y(y)}" for x, y in pairs))
 
     def band(self, series: Series) -> str:
-        return f"{self.line(series.x, series.high)} {self.line(series.x[::-1], series.low[::-1])}"
+        return f"{self.line(series, series.high)} {self.line(series, series.low, -1)}"
 
 
 def line_chart(
@@ -102,3 +116,11 @@ def line_chart(
     """Draw `series` on one pair of axes. `title` describes the chart to screen readers."""
     template = environment().get_template("line_chart.html")
     return Markup(template.render(series=series, plot=_Plot(x, y, width, height), title=title))
+
+
+def bar_chart(
+    bars: Sequence[Bar], x: Axis, y: Axis, *, title: str, width: int = 440, height: int = 200
+) -> Markup:
+    """Draw `bars` at 0, 1, 2... of an axis of names."""
+    template = environment().get_template("bar_chart.html")
+    return Markup(template.render(bars=bars, plot=_Plot(x, y, width, height), title=title))

@@ -1,5 +1,9 @@
 """The pages of `evaluate` and `compare`."""
 
+import re
+import shlex
+from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -19,11 +23,25 @@ _MOST_IN_SLIDER = 150
 _MOST_GROUPS = 300
 _MOST_CURVES = 8
 _FEWEST_IN_BIN = 10  # rows; an emptier bin is all noise, and would draw the eye
+_MOST_TAKEN_FOR = 3
+_LARGE_CALIBRATION_ERROR = 0.05
 _LONGEST_QUOTE = 400  # characters
+_PLAIN = re.compile(r"[\w./:=-]+")
 
 
-def evaluation_page(result: Evaluation, lang: Language = "zh", *, subject: str = "") -> str:
-    """Return the report as HTML. `subject` says what was measured, under the title."""
+def evaluation_page(
+    result: Evaluation,
+    lang: Language = "zh",
+    *,
+    subject: str = "",
+    tune: Sequence[str] = ("FILE", "-m", "MODEL"),
+) -> str:
+    """Return the report as HTML.
+
+    Args:
+        subject: What was measured, under the title.
+        tune: The arguments that give `baobian tune` the same rows and model.
+    """
     say = _Wording("evaluation", lang)
     is_many = len(result.labels) > _MOST_IN_MATRIX
     classes = list(result.per_class.items())
@@ -42,7 +60,10 @@ def evaluation_page(result: Evaluation, lang: Language = "zh", *, subject: str =
         classes=worst if is_many else classes,
         weakest=worst[0],
         matrix=_matrix_classes(result),
+        taken_for=_taken_for(result),
         slider=slider,
+        command=_command(result, tune),
+        is_miscalibrated=result.calibration and _is_miscalibrated(result.calibration),
         curve=slider and _curves({"": result}, slider["classes"][0]["label"], say),
         reliability=result.calibration and _reliability(result.calibration["bins"], say),
         groups=_largest(groups),
@@ -94,6 +115,38 @@ def _matrix_classes(result: Evaluation) -> list[int]:
     return [result.labels.index(label) for label in dict.fromkeys(confused)][:_MOST_IN_MATRIX]
 
 
+def _taken_for(result: Evaluation) -> dict[Any, list[tuple[Any, int]]]:
+    """Return for each class the wrong labels that it gets most often, and how often."""
+    taken = {}
+    for label, counts in zip(result.labels, result.confusion, strict=True):
+        wrong = Counter(dict(zip(result.labels, counts, strict=True)) | {label: 0})
+        taken[label] = (+wrong).most_common(_MOST_TAKEN_FOR)
+    return taken
+
+
+def _is_miscalibrated(calibration: dict[str, Any]) -> bool:
+    """Few rows give a large error by chance, so half of it must lie outside the bins' intervals."""
+    rows, claimed, intervals = (
+        np.array([each[key] for each in calibration["bins"]])
+        for key in ("rows", "confidence", "interval")
+    )
+    beyond_chance = np.average(np.abs(claimed - claimed.clip(*intervals.T)), weights=rows)
+    return bool(min(calibration["ece"], 2 * beyond_chance) >= _LARGE_CALIBRATION_ERROR)
+
+
+def _command(result: Evaluation, arguments: Sequence[str]) -> str | None:
+    """Return a tuning command but for its goal, or None for the answers of another system."""
+    if result.seen_in_training is None:
+        return None
+    folds = ["--cv", str(result.folds)] if result.folds else []
+    return _typed(["baobian", "tune", *arguments, *folds, "-o", "tuned.baobian"])
+
+
+def _typed(words: Sequence[str]) -> str:
+    """Quote for a shell. Chinese needs no quotes, and Windows' cmd would keep them."""
+    return " ".join(word if _PLAIN.fullmatch(word) else shlex.quote(word) for word in words)
+
+
 def _slider(result: Evaluation, labels: list[Any], say: _Wording) -> dict[str, Any] | None:
     """Count the rows at each step of the slider, which is all that its script needs."""
     in_order = dict.fromkeys([result.focus, *labels])
@@ -110,6 +163,7 @@ def _slider(result: Evaluation, labels: list[Any], say: _Wording) -> dict[str, A
         own, others = (-np.diff(counts, append=0) for counts in ranking.flagged(thresholds))
         classes.append(
             {"label": label, "name": say.label(label), "low": low, "high": high}
+            | {"goal": _typed([f"{label}="])}
             | {"own": own.tolist(), "others": others.tolist()}
         )
     return {"classes": classes, "steps": SLIDER_STEPS, **_starting_point(result, ranked[0])}

@@ -1,6 +1,7 @@
 """The sheets of the workbook that hold a summary's figures, in the summary's language."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from baobian.analysis.examples import QUOTES
@@ -25,6 +26,14 @@ def figure_sheets(narrator: Narrator) -> Iterator[Sheet]:
         headings = [say(f"column.{key}") for key in keys.split()]
         return Sheet(say(f"sheet.{name}"), [*headings, *more], rows, formats=formats)
 
+    def listing(name: str, keys: str, rows: list[Any], more: Sequence[str] = ()) -> Iterator[Sheet]:
+        """Like `sheet`, without the columns that have nothing in them; or nothing, if none has."""
+        whole = sheet(name, keys, rows, more)
+        kept = [at for at in range(len(whole.columns)) if any(row[at] is not None for row in rows)]
+        if kept:
+            columns = [whole.columns[at] for at in kept]
+            yield replace(whole, columns=columns, rows=[[row[at] for at in kept] for row in rows])
+
     def issue(each: Issue, *own: Any) -> list[Any]:
         return [each.name, each.topic, each.count, each.share, each.likes, *own, *_quotes(each)]
 
@@ -45,21 +54,21 @@ def figure_sheets(narrator: Narrator) -> Iterator[Sheet]:
         issue(x, x.stars, x.star_cost, fix.get(x.name), x.since, states.get(x.name))
         for x in summary.issues
     ]
-    yield sheet("issues", f"issue {size} stars cost fix since change", rows, quotes)
+    yield from listing("issues", f"issue {size} stars cost fix since change", rows, quotes)
     rows = [issue(each, advertise.get(each.name)) for each in summary.strengths]
-    yield sheet("strengths", f"strength {size} advertise", rows, quotes)
-    yield sheet("requests", f"request {size}", map(issue, summary.requests), quotes)
+    yield from listing("strengths", f"strength {size} advertise", rows, quotes)
+    yield from listing("requests", f"request {size}", list(map(issue, summary.requests)), quotes)
     if summary.dates:
         rows = [
             [
-                *(x.first, x.last, x.issue or say("tile.complaints"), x.count, x.comments),
+                *(x.first, x.last, x.issue or say("stance.complaint"), x.count, x.comments),
                 *(x.count / x.comments, x.baseline, say.join(x.issues), x.version, x.group),
                 *_quotes(x),
             ]
             for x in summary.incidents
         ]
         keys = "first last item count comments share baseline risen version group"
-        yield sheet("incidents", keys, rows, quotes)
+        yield from listing("incidents", keys, rows, quotes)
 
     rows = [
         [say(f"side.{side}"), topic.name, topic.count, topic.share, *_quotes(topic)]
@@ -84,7 +93,7 @@ def figure_sheets(narrator: Narrator) -> Iterator[Sheet]:
             for each in summary.breakdowns
             for x in each.standouts
         ]
-        yield sheet("standouts", "dimension group issue count share others", rows)
+        yield from listing("standouts", "dimension group issue count share others", rows)
 
 
 def _ranks(names: list[str]) -> dict[str, int]:
@@ -113,8 +122,8 @@ def _overview(narrator: Narrator) -> Iterator[tuple[str, Any, str]]:
         yield say("tile.stars"), round(stars.mean, 2), low
     reasons = narrator.tally(summary.urgent_reasons, "reason", most=8)
     yield say("tile.urgent"), summary.urgent.count, reasons
-    yield say("mismatch.high"), summary.high_rated_complaints.count, ""
-    yield say("mismatch.low"), summary.low_rated_praise.count, ""
+    yield say("list.high_rated_complaints"), summary.high_rated_complaints.count, ""
+    yield say("list.low_rated_praise"), summary.low_rated_praise.count, ""
     yield say("sheet.unsure"), summary.unsure, ""
     groups = [alert for alert in summary.alerts if alert.kind == "group" or alert.within == "file"]
     for told in (*map(narrator.incident, summary.incidents), *map(narrator.alert, groups)):

@@ -10,9 +10,10 @@ from baobian.report.words import Wording, percent
 
 _MOST_FINDINGS, _MOST_INCIDENTS = 6, 2
 _FEW_COMMENTS = 30
+_OPENING = 15  # characters of a pasted text, which is often spam that nobody wants to forward
 _FEWEST_TO_TELL = 5  # comments behind a request, a strength or a list of mismatches
 _NOTABLE_COST, _NOTABLE_VOLUME = 0.5, 2
-_HAN_BESIDE_DIGIT = re.compile(r"(?<=[在为，])(?=\d{4}-)|(?<=-\d\d)(?=[明为差])")
+_HAN_BESIDE_DIGIT = re.compile(r"(?<=[在为，])(?=\d{4}-)|(?<=-\d\d)(?=为)")
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class Narrator:
         return ranked[:_MOST_FINDINGS]
 
     def incident(self, incident: Incident) -> Finding:
-        say, days = self.say, self.days(incident)
+        say, days = self.say, self.days(incident.first, incident.last)
         headline = say(
             "incident.issue" if incident.issue else "incident.complaints",
             days=days,
@@ -72,12 +73,10 @@ class Narrator:
         for key in ("version", "group"):
             if name := getattr(incident, key):
                 detail += say(f"incident.{key}", name=name)
-        return Finding(_spaced(headline), detail, "trend")
+        return Finding(headline, detail, "trend")
 
-    def days(self, incident: Incident) -> str:
-        if incident.first == incident.last:
-            return incident.first
-        return self.say("span", first=incident.first, last=incident.last)
+    def days(self, first: str, last: str) -> str:
+        return first if first == last else self.say("span", first=first, last=last)
 
     def alert(self, alert: Alert, key: str | None = None) -> Finding:
         """Tell of a bad group or file, or with the key "standout" of a group's own issue."""
@@ -117,7 +116,7 @@ class Narrator:
         return Finding(headline, _spaced(detail), "trend")
 
     def period(self, unit: str, name: str) -> str:
-        return self.say(f"period.{unit}", name=name)
+        return self.say("week_of", name=name) if unit == "week" else name
 
     def tally(self, counts: dict[str, int], wording: str | None = None, most: int = 5) -> str:
         """List counts by name, which are keys under `wording` if that is given."""
@@ -129,7 +128,7 @@ class Narrator:
         return self.say.join(named[:most])
 
     def quoted(self, texts: list[str]) -> str:
-        return self.say.join([self.say("quoted", text=text) for text in texts])
+        return self.say("between_quotes").join(self.say("quoted", text=text) for text in texts)
 
     def rate_range(self) -> str:
         rate = self.summary.complaint_rate
@@ -146,7 +145,8 @@ class Narrator:
             counts = {"rows": summary.rows, "analysed": summary.analysed}
             notes.append(say("notes.set_aside", reasons=reasons, **counts))
         for pasted in summary.pasted[:3]:
-            quote = say("quoted", text=pasted["text"])
+            opening, rest = pasted["text"][:_OPENING], pasted["text"][_OPENING:]
+            quote = say("quoted", text=opening + "…" * bool(rest))
             notes.append(say("notes.pasted", quote=quote, count=pasted["count"]))
         if summary.unsure:
             notes.append(say("notes.unsure", count=summary.unsure))

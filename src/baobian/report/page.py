@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 
 from baobian import __version__
@@ -17,6 +18,7 @@ from baobian.explanation import Language, Phrase
 from baobian.report.words import Wording, number, percent
 
 _TEMPLATES = Path(__file__).parent / "templates"
+_JSON: dict[str, Any] = {"separators": (",", ":"), "ensure_ascii": False, "allow_nan": False}
 
 
 def render(page: str | Path, lang: Language, *, scripts: Sequence[str] = (), **context: Any) -> str:
@@ -62,6 +64,18 @@ def highlight(text: str, phrases: Iterable[Phrase]) -> Markup:
     return Markup().join([*pieces, text[done:]])
 
 
+def opens(count: int, **view: Any) -> Markup:
+    """Return the attributes by which a figure opens its `count` comments: see `reader.js`.
+
+    >>> print(f"<td{opens(3, stance='mixed')}>")
+    <td data-count="3" data-view='{"stance":"mixed"}'>
+    """
+    if not count:
+        return Markup()
+    query = htmlsafe_json_dumps(view, **_JSON)
+    return Markup(""" data-count="{}" data-view='{}'""").format(count, query)
+
+
 @cache
 def environment(folder: Path = _TEMPLATES) -> Environment:
     templates = Environment(
@@ -72,11 +86,8 @@ def environment(folder: Path = _TEMPLATES) -> Environment:
         lstrip_blocks=True,
     )
     templates.filters.update(percent=percent, number=number, highlight=highlight)
-    templates.policies["json.dumps_kwargs"] = {
-        "separators": (",", ":"),
-        "ensure_ascii": False,
-        "allow_nan": False,
-    }
+    templates.globals.update(opens=opens)
+    templates.policies["json.dumps_kwargs"] = _JSON
     return templates
 
 

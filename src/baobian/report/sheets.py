@@ -62,7 +62,8 @@ def _lists(analysis: Analysis, say: Wording) -> Iterator[Sheet]:
     yield table.sheet(say("sheet.asked"), asked["row"].tolist(), columns)
 
     high, low = routes.high_rated_complaints, routes.low_rated_praise
-    reasons = [say("mismatch.high")] * len(high) + [say("mismatch.low")] * len(low)
+    reasons = [say("list.high_rated_complaints")] * len(high)
+    reasons += [say("list.low_rated_praise")] * len(low)
     yield table.sheet(say("sheet.mismatches"), high + low, {"reason": reasons})
     doubts = [table.added["confidence"][row] for row in routes.unsure]
     yield table.sheet(say("sheet.unsure"), routes.unsure, {"confidence": doubts})

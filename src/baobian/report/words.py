@@ -38,6 +38,16 @@ class Wording:
             sentence = entry.get(f"{self.lang}_one", sentence)
         return sentence.format(**fields)
 
+    def sections(self, *names: str) -> dict[str, str]:
+        """Return whole sections by key, for a script to fill in. A singular's key ends `_one`."""
+        return {
+            f"{name}.{key}{form}": entry[self.lang + form]
+            for name in names
+            for key, entry in self._entries[name].items()
+            for form in ("", "_one")
+            if self.lang + form in entry
+        }
+
     def join(self, items: list[Any]) -> str:
         return self("comma").join(map(str, items))
 

@@ -42,6 +42,16 @@ function showPoint() {
   const [x, y] = position(point);
   marker.setAttribute("cx", x);
   marker.setAttribute("cy", y);
+  if (element("apply")) showCommand(point);
+}
+
+/** The recall is rounded down, to enough places that no smaller count of rows reaches it. */
+function showCommand({ tp, fn }) {
+  const scale = 10 ** String(tp + fn).length;
+  const { goal } = classes[element("class").selectedIndex];
+  element("goal").textContent = goal + Math.floor((tp * scale) / (tp + fn)) / scale;
+  element("apply").hidden = !tp;
+  element("copied").hidden = true;
 }
 
 function showClass() {
@@ -59,4 +69,10 @@ element("cheapest").addEventListener("click", () => {
   slider.value = costs.indexOf(Math.min(...costs)) / (points.length - 1);
   showPoint();
 });
+element("copy")?.addEventListener("click", async () => {
+  await navigator.clipboard.writeText(document.querySelector("#apply code").textContent);
+  element("copied").hidden = false;
+});
 showClass();
+// After Back, the browser puts the controls back as they were left, later and without any event.
+addEventListener("pageshow", () => setTimeout(showClass));
