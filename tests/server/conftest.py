@@ -21,7 +21,8 @@ row = {"text": "", "predicted": None, "confidence": None}
 review = [row | {"row": at, "held_back": at % 3 == 2} for at in range(30)]
 result = {
     "preview": {"rows": 1, "sheets": [], "sheet": None, "columns": []},
-    "analysis": {"overview": "", "retrained": False, "review": review},
+    "analysis": {"overview": "", "retrained": False, "review": review}
+    | {"request": {}, "sample": [], "issues": []},
 }.get(order["step"])
 for name in ("report.html", "comments.xlsx", "summary.json"):
     open(name, "w").write("{}")

@@ -16,7 +16,14 @@ from baobian.cli.analyze import EXAMPLE
 from baobian.server import Limits, create_app
 
 TOKEN = "a-token-for-the-tests"
-ROWS = list(csv.reader(io.StringIO(EXAMPLE.read_text("utf-8-sig"))))
+COLUMNS = ["留言时间", "门店", "评分", "留言内容"]
+ROWS = [
+    COLUMNS,
+    *(
+        [row[name] for name in COLUMNS]
+        for row in csv.DictReader(io.StringIO(EXAMPLE.read_text("utf-8-sig")))
+    ),
+]
 
 
 def client_of(model, *, host="127.0.0.1", token=None, **limits):

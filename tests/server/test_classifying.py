@@ -154,7 +154,7 @@ def test_a_slow_batch_holds_up_only_other_batches(model, monkeypatch):
 
 
 def test_a_bug_is_logged_without_the_comment(client, monkeypatch, caplog):
-    monkeypatch.setattr(classifying, "decide", lambda model, texts: {}[texts[0]])
+    monkeypatch.setattr(baobian.CommentClassifier, "decide", lambda model, texts: {}[texts[0]])
     with caplog.at_level(logging.DEBUG):
         assert client.post("/v1/classify", json={"text": TEXTS[0]}).status_code == 500
     assert "KeyError" in caplog.text

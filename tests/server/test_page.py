@@ -1,5 +1,7 @@
-"""The analyst's path in Chromium, against the real command."""
+"""The analyst's page in Chromium, in both languages."""
 
+import csv
+import json
 import re
 
 import openpyxl
@@ -7,114 +9,346 @@ import pytest
 from playwright.sync_api import expect
 
 import baobian
-from tests.browser import opened, scrolls_sideways
+from tests.browser import chromium, opened
+from tests.server.analyst import EXPORT, MARKUP, PATIENCE, Analyst, warm_server
 from tests.server.running import ROWS, TOKEN, gbk_csv, served, xlsx
 
-MARKUP = "<img src=x onerror=alert(1)>太慢了"
-EXPORT = [ROWS[0], ["2026/9/1", "<b>活动</b>", "1", MARKUP, ""], *ROWS[1:150]]
-PATIENCE = 300_000  # milliseconds: a job may have to compile its kernels
-DROP = """([name, bytes]) => {
-  const dataTransfer = new DataTransfer();
-  dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
-  const drop = new DragEvent("drop", {dataTransfer, bubbles: true});
-  document.querySelector("#drop").dispatchEvent(drop);
-}"""
+PICTURE = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256))
+TITLES = {"zh": "评论分析报告", "en": "Comment analysis"}
 
 
-def reach(page, step):
-    page.wait_for_selector(f"#{step}:visible, #problem:visible", timeout=PATIENCE)
-    assert page.is_visible(f"#{step}"), page.inner_text("#problem")
-    assert not scrolls_sideways(page)
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
 
 
-def press(page, selector):
-    """Reach a control with Tab alone, and press Enter."""
-    for _ in range(60):
-        if page.eval_on_selector(selector, "control => control === document.activeElement"):
-            return page.keyboard.press("Enter")
-        page.keyboard.press("Tab")
-    pytest.fail(f"Tab never reaches {selector}")
+@pytest.fixture(scope="module")
+def url(model):
+    with warm_server(model) as url:
+        yield url
 
 
-def download(page, name):
-    with page.expect_download() as started:
-        press(page, f"[data-download='{name}']")
-    assert started.value.suggested_filename == f"十月-{name}"
-    return started.value.path()
+@pytest.fixture(params=["zh", "en"])
+def analyst(request, browser, url):
+    lang, refused = request.param, "Failed to load resource"
+    with opened(f"{url}/?lang={lang}", browser=browser, tolerated=refused) as page:
+        analyst = Analyst(page, lang, request.node.name)
+        analyst.reach("upload")
+        yield analyst
+        page.unroute_all(behavior="ignoreErrors")
+        if id := page.evaluate("baobian.state.tab.upload"):
+            page.request.delete(f"{url}/v1/uploads/{id}")
 
 
-def from_columns_to_new_model(page, title):
-    reach(page, "columns")
+def labelled(analyst, count, **how):
+    analyst.analyse()
+    analyst.open("review")
+    return analyst.label(count, **how)
+
+
+def predictions(workbook):
+    with workbook.open("rb") as file:
+        header, *rows = openpyxl.load_workbook(file).worksheets[-1].values
+    return {row[3]: row[header.index("predicted")] for row in rows}
+
+
+def test_the_real_command_from_the_keyboard_on_a_phone_with_a_token(browser, model):
+    with (
+        served(BAOBIAN_TOKEN=TOKEN) as server,
+        opened(f"{server.url}/", width=390, browser=browser) as page,
+    ):
+        analyst = Analyst(page, "zh", "phone")
+        page.fill("#token", TOKEN)
+        page.keyboard.press("Enter")
+        analyst.reach("upload")
+        with page.expect_file_chooser() as chooser:
+            analyst.press("#file")
+        book = xlsx(说明=[["导出说明"]], 留言=EXPORT)
+        chooser.value.set_files({"name": "十月.xlsx", "mimeType": "", "buffer": book})
+        from_columns_to_new_model(analyst, model)
+
+
+def test_the_main_path_in_english_on_a_phone(browser, url, model):
+    with opened(f"{url}/?lang=en", width=390, browser=browser) as page:
+        analyst = Analyst(page, "en", "phone-en")
+        analyst.reach("upload")
+        analyst.drop()
+        from_columns_to_new_model(analyst, model)
+
+
+def from_columns_to_new_model(analyst, served_model):
+    page = analyst.page
+    analyst.reach("columns")
     chosen = [page.input_value(f"[name={role}]") for role in ("text", "date", "rating", "by")]
-    assert chosen == ["留言内容", "留言时间", "评分", "活动"]
+    assert chosen == ["留言内容", "留言时间", "评分", "门店"]
     assert MARKUP in page.inner_text("#preview")
-    press(page, "#choices button")
-    assert page.is_visible("#busy progress")
+    analyst.press("#choices button")
+    analyst.reach("report")
+    expect(analyst.report.locator("h1")).to_have_text(TITLES[analyst.lang])
+    assert MARKUP in predictions(analyst.download("comments.xlsx"))
+    for step in ("issues", "sample", "review"):
+        analyst.open(step)
 
-    reach(page, "report")
-    expect(page.frame_locator("iframe").locator("h1")).to_have_text(title, timeout=PATIENCE)
-    with download(page, "comments.xlsx").open("rb") as file:
-        assert openpyxl.load_workbook(file).worksheets[-1].max_row == len(EXPORT)
-
-    press(page, "#report [data-go=review]")
-    reach(page, "review")
     assert page.is_disabled("#retrain")
     for key in ("1", "ArrowLeft", "Delete"):
         page.keyboard.press(key)
-    stars, labelled = {row[3]: row[2] for row in EXPORT}, []
-    for _ in range(21):
-        labelled.append(page.text_content("#asked"))
-        page.keyboard.press("2" if stars.get(labelled[-1], "") > "3" else "1")
-    page.reload()
-    expect(page.locator("#tally")).to_contain_text("21", timeout=PATIENCE)
-    press(page, "#retrain")
-
-    reach(page, "result")
+    analyst.has_labelled(0)
+    first, *_ = analyst.label(21)
+    analyst.press("#retrain")
+    analyst.reach("result")
     assert re.findall(r"\d+", page.inner_text("#basis")) == ["14", "7"]
-    assert "7" in page.inner_text("#verdict")
-    model = baobian.load(download(page, "model.baobian"))
-    assert model.has_seen(labelled[0::3]).all()
-    assert model.card_["started_from"] == baobian.load().card_
+    model = baobian.load(analyst.download("model.baobian"))
+    assert model.has_seen([first]).all()
+    assert model.card_["started_from"] == served_model.card_
 
 
-def test_a_gbk_csv_in_chinese_from_the_keyboard(model):
-    comment = f"😋{MARKUP}，差评"
-    expected = model.explain([comment])[0]
-    with served() as server, opened(f"{server.url}/") as page:
-        reach(page, "upload")
-        page.fill("#comment", comment)
-        page.keyboard.press("Enter")
-        reach(page, "answer")
-        assert page.inner_text("#predicted") == "差评"
-        assert page.text_content("#evidence") == comment
-        marked = page.locator("#evidence mark").all_text_contents()
-        assert sorted(marked) == sorted(phrase.text for phrase in expected.phrases)
-        assert page.inner_text("#rule")
+def test_labels_belong_to_their_comments_and_survive_an_uploads_expiry(analyst):
+    page = analyst.page
+    analyst.drop()
+    analyst.reach("columns")
+    page.select_option("[name=date]", "")
+    analyst.run("#choices button")
+    with page.expect_response("**/keep") as kept:
+        page.reload()
+        analyst.reach("report")
+        analyst.open("review")
+    assert kept.value.ok
+    analyst.label(5)
 
-        page.evaluate(DROP, ["空.csv", []])
-        page.wait_for_selector("#problem", timeout=PATIENCE)
-        assert "没能从这个文件里读出表格" in page.inner_text("#problem")
-        with page.expect_file_chooser() as chooser:
-            press(page, "#file")
-        chooser.value.set_files({"name": "十月.csv", "mimeType": "", "buffer": gbk_csv(EXPORT)})
-        from_columns_to_new_model(page, "评论分析报告")
+    page.request.delete(analyst.upload_url)
+    page.click("#apply")
+    analyst.sees("#problem", "标注和问题调整还保存", "still has your labels")
+    analyst.reach("upload")
+    analyst.drop(gbk_csv([ROWS[0], *ROWS[150:230]]))  # under the same name
+    analyst.reach("columns")
+    assert page.input_value("[name=date]") == "留言时间"
+    analyst.run("#choices button")
+    analyst.open("review")
+    analyst.has_labelled(0)
 
-        card = page.evaluate("async () => (await (await fetch('v1/model')).json()).card")
-        assert card == model.card_
-        press(page, "#reanalyse")
-        reach(page, "report")
-        assert "新模型" in page.inner_text("#report h2")
-        press(page, "#delete")
-        reach(page, "upload")
-        assert page.is_disabled("nav [data-go=report]")
+    analyst.drop()
+    analyst.run("#yes", "columns")
+    assert page.input_value("[name=date]") == ""
+    analyst.run("#choices button")
+    analyst.open("review")
+    analyst.has_labelled(5)
 
 
-def test_a_dropped_xlsx_in_english_on_a_phone_with_a_token():
-    with served(BAOBIAN_TOKEN=TOKEN) as server, opened(f"{server.url}/", width=390) as page:
-        page.click("#language")
-        page.wait_for_url("**/?lang=en")
-        page.fill("#token", TOKEN)
-        page.keyboard.press("Enter")
-        reach(page, "upload")
-        page.evaluate(DROP, ["十月.xlsx", list(xlsx(说明=[["导出说明"]], 留言=EXPORT))])
-        from_columns_to_new_model(page, "Comment analysis")
+def test_nothing_goes_unasked_or_before_its_replacement_is_read(analyst):
+    page = analyst.page
+    labelled(analyst, 3)
+    upload = analyst.upload_url
+    analyst.drop(PICTURE, "截图.png")
+    analyst.sees("dialog", "截图.png")
+    analyst.reach("asking")
+    page.keyboard.press("1")
+    page.keyboard.press("Escape")
+    page.click("#delete")
+    page.click("#no")
+    analyst.drop(PICTURE, "截图.png")
+    page.click("#yes")
+    analyst.sees("#problem", "是图片", "is a picture")
+    analyst.has_labelled(3)
+    assert page.request.get(upload).ok
+
+    page.click("#delete")
+    analyst.run("#yes", "upload")
+    assert page.request.get(upload).status == 404
+    assert page.evaluate("localStorage.length") == 0
+
+
+def test_a_change_of_columns_keeps_the_labels_and_the_new_model_and_old_figures_say_so(analyst):
+    page = analyst.page
+    labelled(analyst, 18)
+    analyst.run("#retrain", "result")
+    analyst.run("[data-update=retrained]")
+    analyst.open("columns")
+    page.select_option("[name=text]", "门店")
+    analyst.run("#choices button")
+    analyst.sees("#made-with", "“留言内容”列做的 18 条", "“留言内容” (18) are kept")
+    analyst.open("columns")
+    page.select_option("[name=text]", "留言内容")
+    page.select_option("[name=more]", "门店")
+    page.select_option("[name=by]", "")
+    analyst.run("#choices button")
+    analyst.sees("#report h2", "已用新模型", "with the new model")
+    analyst.open("review")
+    analyst.has_labelled(18)
+
+    page.keyboard.press("ArrowLeft")
+    analyst.label(30)
+    analyst.open("result")
+    analyst.sees("#relabelled", "又改过标注", "have changed since")
+    analyst.open("review")
+    analyst.run("#retrain", "result")
+    assert page.is_hidden("#relabelled")
+    analyst.open("report")
+    analyst.sees("#report h2", "过时", "out of date")
+    analyst.sees("#outdated", "新模型", "the new model")
+    analyst.run("#outdated button")
+    assert page.is_hidden("#outdated")
+    analyst.open("result")
+    analyst.run("[data-update=original]")
+    analyst.sees("#made-with", "原模型", "not your new one")
+
+
+def test_the_analysts_labels_win_and_can_be_downloaded_and_imported(analyst):
+    page = analyst.page
+    given = labelled(analyst, 12, wrongly=True)
+    analyst.open("report")
+    assert given.items() <= predictions(analyst.download("comments.xlsx")).items()
+    analyst.open("review")
+    saved = analyst.download("labels.csv").read_bytes()
+    rows = list(csv.DictReader(saved.decode("utf-8-sig").splitlines()))
+    assert {row["留言内容"]: row["label"] for row in rows} == given
+
+    analyst.drop(gbk_csv([EXPORT[0], *EXPORT[:0:-1]]))  # the same comments, upside down
+    analyst.run("#yes", "columns")
+    analyst.run("#choices button")
+    analyst.open("review")
+    analyst.import_("labels", gbk_csv([["留言内容", "label"], ["别的评论", "差评"]]))
+    analyst.sees("#problem", "对不上", "No label in")
+    analyst.import_("labels", saved)
+    analyst.sees("#done", "12")
+    analyst.run("#apply")
+    assert given.items() <= predictions(analyst.download("comments.xlsx")).items()
+    assert page.is_hidden("#outdated")
+
+
+def test_an_unreadable_file_gets_its_cause(analyst):
+    book = xlsx(留言=EXPORT)
+    for content, zh, en in [
+        (b"", "是空的", "is empty"),
+        (book[: len(book) // 2], "没有下载完整", "is damaged"),
+        ("评论\n好\n".encode() * 9000 + "慢".encode()[:2], "可能不完整", "cut short"),
+    ]:
+        analyst.drop(content)
+        expect(analyst.page.locator("#problem")).to_contain_text(
+            zh if analyst.lang == "zh" else en, timeout=PATIENCE
+        )
+        analyst.reach("upload")
+
+
+def test_after_an_empty_sheet_another_can_be_chosen(analyst):
+    page = analyst.page
+    analyst.drop(xlsx(十月=EXPORT, 备注=[], 十一月=ROWS[:41]), "留言.xlsx")
+    analyst.reach("columns")
+    page.select_option("[name=sheet]", "备注")
+    analyst.sees("#problem", "工作表“备注”是空的", "Sheet '备注'")
+    analyst.reach("columns")
+    page.select_option("[name=sheet]", "十一月")
+    analyst.sees("#recognised", "40")
+
+
+def test_language_back_reload_and_a_lost_network_just_work(analyst):
+    page, other = analyst.page, {"zh": "en", "en": "zh"}[analyst.lang]
+    labelled(analyst, 2)
+    for _ in range(3):
+        page.keyboard.press("ArrowRight")
+    asked = page.text_content("#asked")
+    page.reload()
+    analyst.reach("labelling")
+    assert page.text_content("#asked") == asked
+
+    page.click("#apply")
+    page.context.set_offline(True)
+    analyst.sees("#offline", "正在自动重试", "Still trying")
+    page.context.set_offline(False)
+    analyst.reach("report")
+    assert page.is_hidden("#offline")
+
+    for section in ("labelling", "report"):
+        page.go_back()
+        analyst.reach(section)
+    expect(analyst.report.locator("h1")).to_have_text(TITLES[analyst.lang])
+    page.click("#language")
+    expect(analyst.report.locator("h1")).to_have_text(TITLES[other], timeout=PATIENCE)
+    page.go_back()
+    expect(analyst.report.locator("h1")).to_have_text(TITLES[analyst.lang], timeout=PATIENCE)
+
+
+def test_twenty_failed_or_abandoned_uploads_lock_nobody_out(analyst, url):
+    requests = analyst.page.request
+    for content in [PICTURE, gbk_csv(ROWS[:3])] * 10:
+        id = requests.post(f"{url}/v1/uploads", data=content).json()["id"]
+        while requests.get(f"{url}/v1/uploads/{id}").json()["job"]["state"] == "running":
+            analyst.page.wait_for_timeout(10)
+    analyst.drop()
+    analyst.reach("columns")
+
+
+def test_a_typed_comment_gets_one_sentence_and_whole_words(analyst):
+    page, comment = analyst.page, f"😋{MARKUP}，客服态度恶劣，包装精美"
+    at = comment.index("态度")
+    phrases = [
+        {"start": at + 1, "end": at + 3, "weight": 2},  # 度恶
+        {"start": len(comment) - 1, "end": len(comment), "weight": -1},  # 美
+    ]
+    page.fill("#comment", comment)
+    page.keyboard.press("Enter")
+    analyst.reach("answer")
+    assert page.text_content("#evidence") == comment
+    assert re.fullmatch(r"[^\d。.]*“.+”[。.]", page.inner_text("#reason"))
+
+    def split_words(route):
+        result = route.fetch().json()["results"][0] | {"predicted": "negative", "phrases": phrases}
+        route.fulfill(json={"results": [result]})
+
+    page.route("**/v1/classify", split_words)
+    page.keyboard.press("Enter")
+    expect(page.locator("#evidence mark")).to_have_text(["态度恶劣", "精美"])
+    analyst.sees("#reason", "虽然提到“精美”，仍判为差评", "because of “态度恶劣”, despite “精美”")
+
+
+def test_a_sample_labelled_with_an_input_method_on_narrows_the_rate(analyst):
+    page = analyst.page
+    analyst.analyse()
+    before = analyst.summary["complaint_rate"]
+    analyst.open("sample")
+    page.keyboard.press("ArrowRight")
+    analyst.sees("#position", "第 1 /", "1 of")
+    for key, code in [("Process", "Digit1"), ("２", "Digit2"), ("Process", "Numpad3")]:
+        page.dispatch_event("#question", "keydown", {"key": key, "code": code, "keyCode": 229})
+    analyst.has_labelled(3)
+    analyst.label(97)
+    analyst.run("#apply")
+    analyst.sees("#made-with", "抽检的 100 条", "sample of 100")
+    after = analyst.summary["complaint_rate"]
+    assert (after["method"], after["audited"]) == ("audit", 100)
+    assert after["high"] - after["low"] < before["high"] - before["low"]
+
+
+def test_issues_are_merged_renamed_and_hidden_as_a_topic_file_does(analyst, run, tmp_path):
+    page, content = analyst.page, gbk_csv(ROWS)
+    analyst.analyse(content)
+    found = {issue["name"]: issue["count"] for issue in analyst.summary["issues"]}
+    first, second, third, fourth, *_ = found
+    analyst.open("issues")
+    rows = page.locator("#issue-list li")
+    rows.nth(0).locator("input").first.fill("<b>头号问题</b>")
+    rows.nth(0).locator("input").first.press("Tab")
+    rows.nth(2).locator("select").select_option(second)
+    rows.nth(3).locator("[type=checkbox]").check()
+    analyst.run("#issues [data-update]")
+    issues = analyst.summary["issues"]
+    counts = {issue["name"]: issue["count"] for issue in issues}
+    assert counts["<b>头号问题</b>"] == found[first] and counts[second] > found[second]
+    assert not {first, third, fourth} & counts.keys()
+    expect(analyst.report.locator("body")).to_contain_text("<b>头号问题</b>")
+
+    analyst.open("issues")
+    topics = analyst.download("topics.txt")
+    (tmp_path / "十月.csv").write_bytes(content)
+    run("analyze", "十月.csv", "--topics", topics, "--lang", analyst.lang, "-o", "out")
+    assert json.loads((tmp_path / "out/summary.json").read_text("utf-8"))["issues"] == issues
+
+    page.click("#delete")
+    analyst.run("#yes", "upload")
+    analyst.analyse(content)
+    analyst.open("issues")
+    analyst.import_("topics", topics.read_text("utf-8").encode("gbk"))
+    analyst.sees("#done", "已导入", "imported")
+    rows.nth(3).locator("[type=checkbox]").uncheck()
+    analyst.run("#issues [data-update]")
+    assert {issue["name"] for issue in analyst.summary["issues"]} == {*counts, fourth}

@@ -6,7 +6,9 @@ import pytest
 
 import baobian
 from baobian.classifier.model import BUILTIN
+from baobian.errors import InputError
 from baobian.server import steps
+from baobian.server.corrections import corrections_in, with_corrections
 from baobian.server.jobs import JobRequest
 from baobian.server.upload_schemas import AnalysisRequest
 from tests.server.running import ROWS, gbk_csv, xlsx
@@ -48,7 +50,7 @@ def test_a_null_column_is_not_used_and_an_omitted_one_is_recognised(job, tmp_pat
 
 
 def test_the_page_adapts_a_model_exactly_as_train_does(job, run):
-    texts = [row[3] for row in ROWS[1:61]]
+    texts = [row[3] for row in ROWS if "，" in row[3]][:60]  # the page offers no filler
     labels = {row: ["negative", "positive"][row % 2] for row in range(40, 10, -1)}
     rows = [["评论", "label"], *([text, labels.get(row, "")] for row, text in enumerate(texts))]
     request = job(gbk_csv(rows), labels=labels | {50: "negative"}, held_back=[50])
@@ -57,3 +59,36 @@ def test_the_page_adapts_a_model_exactly_as_train_does(job, run):
     page, command = (baobian.load(path) for path in (request.retrained_model, "cli"))
     assert (result.trained_on, result.held_back) == (30, 1)
     assert (page.predict_proba(texts) == command.predict_proba(texts)).all()
+
+
+@pytest.mark.parametrize("name", ["a -> b", "~", "“引号”", "", "换\n行"])
+def test_a_name_that_a_topic_file_would_misread_is_refused(name):
+    with pytest.raises(InputError, match="cannot hold"):
+        with_corrections("", {"太慢": name})
+
+
+def test_corrections_are_read_back_as_they_were_made_and_written_once():
+    made = {"#话题#太卡": "卡顿：严重", "[微笑]": None, "太慢": "太慢", "不到": "太慢"}
+    topics = with_corrections("配送: 快递\n太慢 -> ~", made)
+    assert corrections_in(topics) == made
+    assert topics.startswith("配送: 快递\n") and with_corrections(topics, made) == topics
+
+
+def test_labels_of_copies_and_formulas_come_back_to_their_rows(job):
+    rows = [["评论", "label"], *([text, "旧"] for text in ["一般", "=太慢了", "一般", "一般"])]
+    labels = [{"row": 1, "label": "negative"}, {"row": 2, "label": "neutral"}]
+    request = job(gbk_csv(rows), analysis=AnalysisRequest(text=["评论"], labels=labels))
+    steps.analyse(request)
+    (request.folder / "labels.csv").rename(request.imported_file)
+    assert steps.import_work(request).model_dump()["labels"] == labels
+
+
+def test_a_sample_is_never_offered_to_train_on_for_being_labelled(job):
+    def offered(**choices):
+        result = steps.analyse(job(gbk_csv(ROWS), analysis=AnalysisRequest(**choices)))
+        return result, {each.row for each in result.review}
+
+    first, picked = offered()
+    sample = [each.row for each in first.sample[:40]]
+    labels = [{"row": row, "label": "negative"} for row in sample]
+    assert offered(labels=labels, sample=sample)[1] == picked < offered(labels=labels)[1]

@@ -1,8 +1,11 @@
 import tempfile
+import time
+from types import SimpleNamespace
 
 import psutil
 import pytest
 
+from baobian.server import workspace
 from tests.server.running import client_of, finished, wait_until
 
 
@@ -14,6 +17,12 @@ def folder(tmp_path, monkeypatch):
 
 def upload(client, content=b"fine"):
     return client.post("/v1/uploads", content=content)
+
+
+def analysed(client):
+    path = f"/v1/uploads/{finished(client, upload(client))['id']}"
+    finished(client, client.post(f"{path}/analysis", json={}))
+    return path
 
 
 def hanging_worker(folder):
@@ -50,10 +59,42 @@ class TestWithScriptedJobs:
             assert not psutil.pid_exists(worker)
             assert finished(client, second)["job"]["state"] == "done"
 
-    def test_only_so_many_uploads_are_held_and_a_refused_one_takes_no_place(self, model):
-        with client_of(model, uploads=1, upload_bytes=10) as client:
-            statuses = [upload(client, body).status_code for body in (b"x" * 11, b"x", b"x")]
-        assert statuses == [413, 202, 429]
+    def test_uploads_in_use_keep_their_places_and_a_refused_one_takes_none(self, model):
+        with client_of(model, uploads=2, upload_bytes=10) as client:
+            assert upload(client, b"x" * 11).status_code == 413
+            analysed(client)
+            assert upload(client, b"hang").status_code == 202
+            refused = upload(client)
+        assert (refused.status_code, refused.headers["Retry-After"]) == (429, "5")
+        assert refused.json()["code"] == "too_many_uploads"
+        assert refused.json()["values"] == {"limit": 2}
+        assert "上限" in refused.json()["detail_zh"]
+
+    def test_failed_uploads_give_way_first_then_unanalysed_ones_then_the_least_used(self, model):
+        with client_of(model, uploads=4, idle_seconds=0) as client:
+            used, left = analysed(client), analysed(client)
+            previewed, failed = (
+                f"/v1/uploads/{finished(client, upload(client, body))['id']}"
+                for body in (b"fine", b"die")
+            )
+            client.post(f"{used}/keep")
+            for path in (failed, previewed, left):
+                assert client.get(path).status_code == 200
+                analysed(client)
+                assert client.get(path).status_code == 404
+            assert client.get(used).status_code == 200
+
+    def test_use_puts_off_an_uploads_deletion(self, model, monkeypatch):
+        clock = SimpleNamespace(monotonic=lambda: 0)
+        monkeypatch.setattr(workspace, "time", clock)
+        with client_of(model, keep_seconds=0.05) as client:
+            kept, left = analysed(client), analysed(client)
+            clock.monotonic = lambda: 0.04
+            assert client.post(f"{kept}/keep").status_code == 204
+            clock.monotonic = lambda: 0.08
+            wait_until(lambda: client.get(left).status_code == 404)
+            time.sleep(0.1)
+            assert client.get(kept).status_code == 200
 
     def test_an_upload_is_deleted_after_the_stated_time(self, model, folder):
         with client_of(model, keep_seconds=0.05) as client:

@@ -43,9 +43,12 @@ def undecodable(error: UnicodeDecodeError, name: str, encoding: str, line: int =
 
 def read_text(path: Path) -> str:
     """Return the whole of a small file, such as a word list."""
-    data = path.read_bytes()
-    encoding = detect_encoding(data, path.name)
+    return decode(path.read_bytes(), path.name)
+
+
+def decode(data: bytes, name: str) -> str:
+    encoding = detect_encoding(data, name)
     try:
         return data.decode(encoding)
     except UnicodeDecodeError as error:
-        raise undecodable(error, path.name, encoding) from error
+        raise undecodable(error, name, encoding) from error

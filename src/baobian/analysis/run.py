@@ -59,6 +59,7 @@ def analyze(
     label_map: Mapping[str, str] | None = None,
     complaint: str | Sequence[Any] | None = None,
     topics: str | None = None,
+    labels: Mapping[int, Any] | None = None,
     lang: Language = "zh",
 ) -> Analysis:
     """Find which problems customers have, since when and where, and what they praise.
@@ -71,6 +72,7 @@ def analyze(
         audit: A column labelled for a random sample of the rows; `label_map` renames its labels.
         complaint: The model's labels that are complaints, if not just its negative one.
         topics: The text of a topic file, with your own topics and corrections to issues.
+        labels: Your own labels, which overrule the model, by position in `comments`.
         lang: The language of the topics' names, and of the files written from the result.
 
     >>> summary = analyze(["很好吃，下次还点", "快递太慢了，差评"]).summary
@@ -85,7 +87,7 @@ def analyze(
         table, text=_listed(text), date=date, rating=rating, by=_listed(by), audit=audit, lang=lang
     )
     with progress.task("Analysing", total=6) as advance:
-        verdicts = Verdicts(export, model or load(), _listed(complaint))
+        verdicts = Verdicts(export, model or load(), _listed(complaint), labels or {})
         advance(1)
         comments, opinions = annotate(export, verdicts, own)
         advance(4)

@@ -18,6 +18,7 @@ def decide_stances(verdicts: Verdicts, chances: np.ndarray, opinions: pd.DataFra
     has_complaint = np.zeros(len(chances), bool)
     has_complaint[opinions["row"][opinions["kind"] == "complaint"]] = True
     has_no_verdict = chances[:, STANCES.index("neutral")] >= _NO_VERDICT
+    has_no_verdict &= ~verdicts.by_hand
     complains = verdicts.complains
     if verdicts.is_builtin:
         complains = complains & (has_complaint | ~has_no_verdict)

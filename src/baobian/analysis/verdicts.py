@@ -29,10 +29,17 @@ class Verdicts:
         counted: Whether the row is analysed.
         complains, is_neutral: Whether its label is a complaint, or the model's neutral one.
         probability: That it is a complaint.
+        by_hand: Whether the analyst gave the label, which then overrules the model.
         is_builtin: Whether the model is ours as shipped, rather than the user's own choice.
     """
 
-    def __init__(self, export: Export, model: CommentClassifier, complaint: Sequence[Any]) -> None:
+    def __init__(
+        self,
+        export: Export,
+        model: CommentClassifier,
+        complaint: Sequence[Any],
+        labels: Mapping[int, Any],
+    ) -> None:
         self._card, self._classes = model.card_, model.classes_.tolist()
         self._complaining = _complaint_classes(self._classes, complaint)
         decisions = model.decide(export.for_model(model))
@@ -42,8 +49,8 @@ class Verdicts:
         self.counted = answered & (reasons == "")
         if not self.counted.any():
             raise InputError.of("nothing_to_analyse", rows=len(reasons))
-        labels = np.array([*self._classes, None], object)
-        self.predicted = labels[np.where(answered, decisions.best, -1)]
+        names = np.array([*self._classes, None], object)
+        self.predicted = names[np.where(answered, decisions.best, -1)]
         self.confidence = np.where(answered, decisions.confidence, np.nan)
         is_complaint = np.array([label in self._complaining for label in self._classes])
         self.complains = is_complaint[decisions.best]
@@ -54,6 +61,23 @@ class Verdicts:
             and self._complaining == [NEGATIVE]
             and model.operating_point_ == OperatingPoint()
         )
+        self.by_hand = np.zeros(len(reasons), bool)
+        for row, label in labels.items():
+            self._overrule(row, label)
+
+    def _overrule(self, row: int, written: Any) -> None:
+        """`probability` stays the model's, or an audit would take the model to be always right."""
+        if (label := find_class(written, self._classes)) is None:
+            label = find_class(written, [NEUTRAL])
+        if label is None:
+            raise InputError.of("no_label", label=str(written), classes=self._classes[:30])
+        if not 0 <= row < len(self.status):
+            raise InputError.of("no_row", position=row, rows=len(self.status))
+        self.predicted[row], self.confidence[row], self.by_hand[row] = label, 1, True
+        self.complains[row] = label in self._complaining
+        self.is_neutral[row] = polarity(label) == NEUTRAL
+        if self.status[row] in ("unsure", "unknown"):
+            self.status[row], self.counted[row] = "ok", True
 
     def rate(
         self,

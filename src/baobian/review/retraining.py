@@ -1,6 +1,6 @@
 """Adapting a model to one export from a few labels, and a fair test of whether that helped."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from baobian.review.picking import pick_rows
 from baobian.text import fingerprints
 
 _UNCERTAIN, _HELD_BACK = 60, 30
+_MOST_ROWS = 1000
 
 
 class BeforeAndAfter(NamedTuple):
@@ -30,12 +31,15 @@ class BeforeAndAfter(NamedTuple):
         return "better" if is_right.sum() > was_right.sum() else "worse"
 
 
-def rows_to_review(model: CommentClassifier, X: JoinedComments) -> dict[int, bool]:
+def rows_to_review(
+    model: CommentClassifier, X: JoinedComments, labelled: Collection[int] = ()
+) -> dict[int, bool]:
     """Return rows to label, in order, and whether each is held back to test on.
 
     The test cannot use uncertain rows: they are picked for being the old model's worst, so nearly
     any new model would seem better. Its rows are random, and no other row is a copy of one. Every
-    third row is a test row, so stopping early gives both kinds.
+    third row is a test row, so stopping early gives both kinds. Other rows that are `labelled`
+    already come last.
     """
     held_back = pick_rows(model, X, min(_HELD_BACK, len(X) // 3 or 1), random=True).tolist()
     marks = fingerprints(X.texts)
@@ -43,7 +47,9 @@ def rows_to_review(model: CommentClassifier, X: JoinedComments) -> dict[int, boo
     uncertain = others[pick_rows(model, X.take(others), _UNCERTAIN)].tolist() if len(others) else []
     places: dict[int, float] = {row: at for at, row in enumerate(uncertain)}
     places |= {row: 2 * at + 1.5 for at, row in enumerate(held_back)}
-    return {row: row in held_back for row in sorted(places, key=places.__getitem__)}
+    rest = np.intersect1d(others, list(set(labelled) - places.keys())).astype(int).tolist()
+    rows = [*sorted(places, key=places.__getitem__), *rest][:_MOST_ROWS]
+    return {row: row in held_back for row in rows}
 
 
 def adapt(

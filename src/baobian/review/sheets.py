@@ -61,6 +61,13 @@ def find_labels(comments: Comments, model: CommentClassifier) -> str | None:
     return None
 
 
+def label_choices(model: CommentClassifier) -> list[Any]:
+    """Return the labels to offer. A sample is fair only if every row can be given one."""
+    classes = model.classes_.tolist()
+    is_two_sided = {polarity(name) for name in classes} == {"positive", "negative"}
+    return [*classes, NEUTRAL] if is_two_sided else classes
+
+
 def labelled_rows(comments: Comments, column: str | None) -> np.ndarray:
     """Return which rows have something in `column`. If that is None, no row has."""
     cells = comments.rows.texts(column) if column else [""] * len(comments.texts)
@@ -86,9 +93,7 @@ def sheet_to_label(
     rows = pick_rows(model, X, count, random=random, random_state=random_state)
     if len(rows) == 0:
         raise InputError.of("nothing_to_label", file=comments.name)
-    choices = model.classes_.tolist()
-    if random and {polarity(name) for name in choices} == {"positive", "negative"}:
-        choices.append(NEUTRAL)  # a sample is fair only if every row can be given a label
+    choices = label_choices(model) if random else model.classes_.tolist()
     column = column or free_name("label", comments.rows.columns)
     return ReviewSheet(comments, rows, {column: None}, choices, _TO_LABEL)
 

@@ -14,7 +14,13 @@ from baobian.server import classifying, uploading
 from baobian.server.guard import Access, Guard
 from baobian.server.limits import Limits
 from baobian.server.page import render_page
-from baobian.server.refusals import described, refuse_input, refuse_invalid, refuse_unreadable
+from baobian.server.refusals import (
+    RefusedError,
+    answer_input,
+    answer_invalid,
+    answer_refused,
+    described,
+)
 from baobian.server.workspace import Workspace
 
 
@@ -36,7 +42,9 @@ def create_app(
     access, limits = Access(host, token), limits or Limits()
     classifying.warm_up(model)
     workspace = Workspace(model, limits)
-    pages = {lang: render_page(lang, limits, token is not None) for lang in get_args(Language)}
+    pages = {
+        lang: render_page(lang, model, limits, token is not None) for lang in get_args(Language)
+    }
     app = FastAPI(
         title="baobian",
         version=__version__,
@@ -52,9 +60,10 @@ def create_app(
         responses=described(401, 403, 422),
         generate_unique_id_function=lambda route: route.name,
         exception_handlers={
-            RequestValidationError: refuse_invalid,
-            InputError: refuse_input,
-            400: refuse_unreadable,
+            RequestValidationError: answer_invalid,
+            InputError: answer_input,
+            RefusedError: answer_refused,
+            400: answer_refused,
         },
     )
     app.add_middleware(Guard, access=access, limits=limits)

@@ -13,7 +13,7 @@ from baobian.errors import InputError
 from baobian.explanation import Explanation
 from baobian.parsing.labels import NEGATIVE, find_class
 from baobian.server.limits import Limits
-from baobian.server.refusals import described, too_busy
+from baobian.server.refusals import described, refuse
 from baobian.server.schemas import ClassifyRequest, ModelDescription, Results
 
 Answer = dict[str, Any]
@@ -61,7 +61,7 @@ class SlowLane:
 
     async def answer(self, request: ClassifyRequest) -> list[Answer]:
         if self._waiting >= self.most_waiting:
-            raise too_busy("batches waiting", self.most_waiting)
+            raise refuse(429, "too_many_batches", limit=self.most_waiting)
         self._waiting += 1
         try:
             async with self._turn:
@@ -110,10 +110,7 @@ def _comments(model: CommentClassifier, request: ClassifyRequest) -> JoinedComme
         return JoinedComments(texts)
     names = model.side_names
     if unknown := set().union(*request.side).difference(names):
-        raise InputError(
-            f"The model has no side column {min(unknown)!r}. "
-            f"It has {', '.join(names) or 'none'}, so leave that one out."
-        )
+        raise InputError.of("no_side_column", column=min(unknown), columns=names or "none")
     return JoinedComments(texts, {name: [row.get(name) for row in request.side] for name in names})
 
 

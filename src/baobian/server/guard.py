@@ -8,12 +8,12 @@ import secrets
 import traceback
 from dataclasses import dataclass
 
-from fastapi import HTTPException, Response
+from fastapi import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from baobian.errors import InputError
 from baobian.server.limits import MEGABYTE, Limits
-from baobian.server.refusals import refusal
+from baobian.server.refusals import refuse
 
 logger = logging.getLogger(__name__)
 
@@ -78,7 +78,7 @@ class Guard:
             # The error's own message may quote a comment, so only its place is logged.
             place = "".join(traceback.format_tb(error.__traceback__))
             logger.error("A request failed with %s:\n%s", type(error).__name__, place)
-            failure = refusal(500, "The server failed. Its log says where; please report it.")
+            failure = refuse(500, "server_failed").response()
             await failure(scope, receive, send_safely)
 
     def _foreign(self, headers: dict[bytes, bytes]) -> Response | None:
@@ -88,10 +88,10 @@ class Guard:
         host = headers.get(b"host", b"").decode("latin-1").lower()
         name = _HOST.fullmatch(host)
         if not (name and is_loopback(name[1] or name[2])):
-            return refusal(403, f"The Host {host!r:.80} is not this machine. Use 127.0.0.1.")
+            return refuse(403, "foreign_host", host=host[:80]).response()
         origin = headers.get(b"origin", b"").decode("latin-1").lower()
         if origin and origin != f"http://{host}":
-            return refusal(403, f"The Origin {origin!r:.80} is not this server. Use its own page.")
+            return refuse(403, "foreign_origin", origin=origin[:80]).response()
         return None
 
     def _unauthorised(self, headers: dict[bytes, bytes], path: str) -> Response | None:
@@ -100,8 +100,7 @@ class Guard:
         scheme, _, given = headers.get(b"authorization", b"").partition(b" ")
         if scheme.lower() == b"bearer" and secrets.compare_digest(given.strip(), self.token):
             return None
-        detail = "The token is missing or wrong. Send the header Authorization: Bearer TOKEN."
-        return refusal(401, detail, {"WWW-Authenticate": "Bearer"})
+        return refuse(401, "wrong_token").response()
 
     def _metered(self, receive: Receive, headers: dict[bytes, bytes], path: str) -> Receive:
         """Count a body as it arrives. Content-Length can only make the refusal come sooner."""
@@ -111,22 +110,16 @@ class Guard:
         async def receive_within_limits() -> Message:
             nonlocal received, ended
             if declared > limit:
-                raise _too_large(limit)
+                raise refuse(413, "body_too_large", megabytes=limit / MEGABYTE)
             try:
                 async with asyncio.timeout(None if ended else self.limits.silence_seconds):
                     message = await receive()
             except TimeoutError:
-                raise HTTPException(408, "The body stopped arriving. Send it again.") from None
+                raise refuse(408, "body_stopped") from None
             received += len(message.get("body", b""))
             ended = not message.get("more_body")
             if received > limit:
-                raise _too_large(limit)
+                raise refuse(413, "body_too_large", megabytes=limit / MEGABYTE)
             return message
 
         return receive_within_limits
-
-
-def _too_large(limit: int) -> HTTPException:
-    return HTTPException(
-        413, f"The body is over the limit of {limit / MEGABYTE:.3g} MB. Send it in smaller parts."
-    )

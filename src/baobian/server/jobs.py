@@ -12,11 +12,14 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from baobian.errors import BaobianError
 from baobian.server.limits import MEGABYTE
 from baobian.server.schemas import Label
 from baobian.server.upload_schemas import (
     AnalysisRequest,
     AnalysisResult,
+    ImportKind,
+    ImportResult,
     Job,
     Preview,
     RetrainingResult,
@@ -41,10 +44,16 @@ class JobRequest(BaseModel):
     analysis: AnalysisRequest = AnalysisRequest()
     labels: dict[int, Label] = {}  # by row
     held_back: list[int] = []
+    imported_kind: ImportKind = "labels"
+    imported_name: str = ""
 
     @property
     def file(self) -> Path:
         return self.folder / "upload"
+
+    @property
+    def imported_file(self) -> Path:
+        return self.folder / "import"
 
     @property
     def retrained_model(self) -> Path:
@@ -55,7 +64,7 @@ class JobUpdate(BaseModel):
     """One line of a worker's output."""
 
     job: Job
-    result: Preview | AnalysisResult | RetrainingResult | None = None
+    result: Preview | AnalysisResult | RetrainingResult | ImportResult | None = None
     fault: str | None = None  # where a bug struck, without the message, which may quote a comment
 
 
@@ -66,10 +75,10 @@ async def run_job(request: JobRequest, state: UploadState, seconds: float) -> No
         async with asyncio.timeout(seconds):
             last = await _follow(request, state)
     except TimeoutError:
-        last = _failure(request, f"It took over {seconds / 60:.3g} minutes, which is the limit.")
+        last = _failure(request, "job_too_slow", minutes=seconds / 60)
     except (OSError, ValueError) as error:
         logger.error("A job's process could not be started or heard: %s.", type(error).__name__)
-        last = _failure(request, "The server could not run it.")
+        last = _failure(request, "job_not_run")
     if last.fault:
         logger.error("A job failed with %s", last.fault)
     if last.result:
@@ -84,7 +93,7 @@ async def _follow(request: JobRequest, state: UploadState) -> JobUpdate:
         *WORKER, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, limit=32 * MEGABYTE
     )
     assert worker.stdin and worker.stdout
-    last = _failure(request, "The work stopped short, perhaps for want of memory.")
+    last = _failure(request, "job_died")
     try:
         worker.stdin.write(request.model_dump_json(exclude_unset=True).encode())
         worker.stdin.close()
@@ -102,7 +111,5 @@ async def _follow(request: JobRequest, state: UploadState) -> JobUpdate:
     return last
 
 
-def _failure(request: JobRequest, reason: str) -> JobUpdate:
-    return JobUpdate(
-        job=Job(step=request.step, state="failed", error=f"{reason} Try a smaller file.")
-    )
+def _failure(request: JobRequest, code: str, **values: float) -> JobUpdate:
+    return JobUpdate(job=Job.failed(request.step, BaobianError.of(code, **values)))

@@ -4,10 +4,14 @@ from dataclasses import dataclass
 
 MEGABYTE = 2**20
 
-# These three are part of the OpenAPI description, so they are the same for every server.
+# These are part of the OpenAPI description, so they are the same for every server.
 BATCH_TEXTS = 10_000
 EXPLAINED_TEXTS = 100
 TEXT_CHARACTERS = 20_000
+LABELS = 10_000
+
+# Labelled rows.
+FEWEST_TO_TRAIN_ON, FEWEST_HELD_BACK, FEWEST_TO_AUDIT = 10, 5, 30
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,7 +25,8 @@ class Limits:
         uploads: How many uploads are kept at once.
         running_jobs, waiting_jobs: How many jobs on uploads may run at once, and wait.
         job_seconds: How long one of them may run.
-        keep_seconds: How long an upload is kept, from the end of its latest job.
+        keep_seconds: How long an upload is kept, from the end of its latest job or its last use.
+        idle_seconds: How long an analysed upload must lie unused to give way to a new one.
 
     >>> Limits(keep_seconds=600).upload_bytes // MEGABYTE
     50
@@ -36,3 +41,4 @@ class Limits:
     waiting_jobs: int = 8
     job_seconds: float = 900
     keep_seconds: float = 3600
+    idle_seconds: float = 600

@@ -3,29 +3,53 @@
 import tomllib
 from pathlib import Path
 
+from baobian.classifier import CommentClassifier
 from baobian.explanation import Language
-from baobian.report.page import render
-from baobian.server.limits import MEGABYTE, TEXT_CHARACTERS, Limits
-from baobian.server.uploading import FEWEST_HELD_BACK, FEWEST_TO_TRAIN_ON
+from baobian.report.page import _policy_hash, environment, render
+from baobian.review.sheets import label_choices
+from baobian.server.limits import (
+    FEWEST_HELD_BACK,
+    FEWEST_TO_AUDIT,
+    FEWEST_TO_TRAIN_ON,
+    MEGABYTE,
+    TEXT_CHARACTERS,
+    Limits,
+)
 
 _WEB = Path(__file__).parent / "web"
-# In the order they run. The first makes what the others share, and the last sets them going.
-_SCRIPTS = ("common", "comment", "upload", "columns", "report", "review", "result", "start")
+# In the order they run. The first four make what the steps share, and the last sets them going.
+_SCRIPTS = (
+    *("common", "state", "server", "steps"),
+    *("comment", "upload", "columns", "report", "issues", "labelling", "result", "start"),
+)
 
 
-def render_page(lang: Language, limits: Limits, needs_token: bool) -> str:
+def render_page(lang: Language, model: CommentClassifier, limits: Limits, needs_token: bool) -> str:
     settings = {
         "lang": lang,
+        "offersNeutral": len(label_choices(model)) > len(model.classes_),
         "needsToken": needs_token,
         "uploadBytes": limits.upload_bytes,
         "megabytes": f"{limits.upload_bytes / MEGABYTE:.3g}",
+        "importBytes": limits.json_bytes,
+        "keepSeconds": limits.keep_seconds,
         "minutes": f"{limits.keep_seconds / 60:g}",
         "characters": TEXT_CHARACTERS,
         "fewestToTrainOn": FEWEST_TO_TRAIN_ON,
         "fewestHeldBack": FEWEST_HELD_BACK,
+        "fewestToAudit": FEWEST_TO_AUDIT,
         "sentences": _script_sentences(lang),
     }
-    return render(_WEB, lang, scripts=[f"{name}.js" for name in _SCRIPTS], settings=settings)
+    scripts = [f"{name}.js" for name in _SCRIPTS]
+    return render(_WEB, lang, scripts=scripts, settings=settings, report_hashes=_report_hashes())
+
+
+def _report_hashes() -> str:
+    """A report in the page's frame is held to the page's policy, as well as to its own."""
+    reports = environment()
+    assert reports.loader
+    names = reports.list_templates(extensions=["js"])
+    return " ".join(_policy_hash(reports.loader.get_source(reports, name)[0]) for name in names)
 
 
 def _script_sentences(lang: Language) -> dict[str, str]:

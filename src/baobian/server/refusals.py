@@ -1,12 +1,13 @@
-"""Saying no. Every refusal is JSON with one sentence or two under `detail`."""
+"""Saying no. Every refusal is the JSON of a `Refusal`."""
 
-import json
 from collections.abc import Mapping
 from typing import Any
 
 from fastapi import HTTPException, Request, Response
 from fastapi.exceptions import RequestValidationError
-from pydantic import BaseModel
+
+from baobian.errors import BaobianError, InputError
+from baobian.server.schemas import Refusal
 
 _FAULTS_SHOWN = 3
 _MEANINGS = {
@@ -20,12 +21,23 @@ _MEANINGS = {
     422: "The request is not valid, or has too many comments.",
     429: "Too much work is waiting.",
 }
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "5"}}
 
 
-class Refusal(BaseModel):
-    """What was wrong, and what to do next."""
+class RefusedError(HTTPException):
+    """FastAPI lets only an `HTTPException` through from the reading of a body."""
 
-    detail: str
+    def __init__(self, status: int, error: BaobianError) -> None:
+        super().__init__(status)
+        self.error = error
+
+    def response(self) -> Response:
+        body, headers = Refusal.of(self.error).model_dump_json(), _HEADERS.get(self.status_code)
+        return Response(body, self.status_code, headers, "application/json")
+
+
+def refuse(status: int, code: str, /, **values: Any) -> RefusedError:
+    return RefusedError(status, InputError.of(code, **values))
 
 
 def described(*statuses: int) -> dict[int | str, dict[str, Any]]:
@@ -33,33 +45,21 @@ def described(*statuses: int) -> dict[int | str, dict[str, Any]]:
     return {status: {"model": Refusal, "description": _MEANINGS[status]} for status in statuses}
 
 
-def refusal(status: int, detail: str, headers: Mapping[str, str] | None = None) -> Response:
-    # Escaped to ASCII, since the message may quote half of an emoji, which has no UTF-8 form.
-    return Response(json.dumps({"detail": detail}), status, headers, "application/json")
+async def answer_refused(request: Request, error: HTTPException) -> Response:
+    """FastAPI gives no reason when its JSON reader fails with anything but a syntax error."""
+    return (error if isinstance(error, RefusedError) else refuse(400, "unreadable_body")).response()
 
 
-def too_busy(what: str, limit: int) -> HTTPException:
-    detail = f"The server already has {limit:,} {what}, which is the limit. Try again shortly."
-    return HTTPException(429, detail, {"Retry-After": "5"})
+async def answer_input(request: Request, error: InputError) -> Response:
+    return RefusedError(422, error).response()
 
 
-async def refuse_input(request: Request, error: Exception) -> Response:
-    return refusal(422, str(error))
-
-
-async def refuse_invalid(request: Request, error: RequestValidationError) -> Response:
+async def answer_invalid(request: Request, error: RequestValidationError) -> Response:
     """Say where a request is wrong. FastAPI's own answer would send all of it back."""
     if isinstance(error.body, bytes):
-        return refusal(422, "Send JSON, with the header Content-Type: application/json.")
+        return refuse(422, "not_json").response()
     faults = " ".join(map(_sentence, error.errors()[:_FAULTS_SHOWN]))
-    return refusal(422, f"{faults} See /openapi.json for what to send.")
-
-
-async def refuse_unreadable(request: Request, error: HTTPException) -> Response:
-    """FastAPI gives no reason when its JSON reader fails with anything but a syntax error."""
-    is_json = isinstance(error.__cause__, ValueError | RecursionError)
-    advice = "The body cannot be read as JSON. Send it in UTF-8, and not deeply nested."
-    return refusal(400, advice if is_json else error.detail)
+    return refuse(422, "invalid_request", faults=faults).response()
 
 
 def _sentence(fault: Mapping[str, Any]) -> str:

@@ -1,9 +1,11 @@
 """The JSON that programs send to classify comments, and what they get back."""
 
+import json
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from baobian.errors import BaobianError
 from baobian.explanation import Language, Phrase
 from baobian.server.limits import BATCH_TEXTS, EXPLAINED_TEXTS, TEXT_CHARACTERS
 
@@ -92,6 +94,21 @@ class ModelDescription(BaseModel):
     complaint: Label | None
     side_columns: list[str]
     card: dict[str, Any]
+
+
+class Refusal(BaseModel):
+    """What was wrong, and what to do next: in English, in Chinese, and for a program."""
+
+    detail: str
+    detail_zh: str
+    code: str | None
+    values: dict[str, Any]
+
+    @classmethod
+    def of(cls, error: BaobianError) -> Self:
+        detail, detail_zh = (shown(error.worded(lang), 2000) for lang in ("en", "zh"))
+        values = json.dumps(error.values, ensure_ascii=False, default=str).encode(errors="replace")
+        return cls(detail=detail, detail_zh=detail_zh, code=error.code, values=json.loads(values))
 
 
 def shown(text: str, length: int) -> str:

@@ -1,28 +1,40 @@
-"""What a worker does with an upload: preview it, analyse it, or retrain on its labelled rows.
+"""What a worker does with an upload: preview it, analyse it, retrain, or import earlier work.
 
 The models are imported by the steps that use them, so that a preview comes quickly.
 """
 
+import hashlib
 from contextlib import suppress
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import baobian
 from baobian._utils import progress
+from baobian._utils.decoding import decode
 from baobian.errors import InputError
 from baobian.server.jobs import JobRequest
-from baobian.server.schemas import shown
+from baobian.server.limits import FEWEST_TO_AUDIT, LABELS
+from baobian.server.schemas import Label, shown
 from baobian.server.upload_schemas import (
     Accuracy,
     AnalysisResult,
     ChangedRow,
     ColumnPreview,
+    FoundIssue,
+    ImportResult,
+    LabelledRow,
     Preview,
     RetrainingResult,
     ReviewRow,
+    SampleRow,
 )
 from baobian.tables import Comments, open_table, read_comments
 from baobian.tables.comments import find_roles
 from baobian.tables.detect.side_by_side import profile_by_comment
+
+if TYPE_CHECKING:
+    from baobian.analysis import Analysis
+    from baobian.classifier import CommentClassifier
 
 _PREVIEW_ROWS, _PREVIEW_CHARACTERS, _REVIEW_CHARACTERS = 6, 80, 2000
 _ROLES = {"date": "date", "rating": "rating", "by": "group"}  # as asked for: as recognised
@@ -31,16 +43,9 @@ _ROLES = {"date": "date", "rating": "rating", "by": "group"}  # as asked for: as
 def preview(request: JobRequest) -> Preview:
     with open_table(request.file, name=request.name, sheet=request.sheet) as table:
         profile = profile_by_comment(table.read(), request.name)
-    rows = profile.rows
-    top = rows.take(range(min(len(rows), _PREVIEW_ROWS)))
-    columns = [
-        ColumnPreview(
-            name=name, cells=[shown(cell, _PREVIEW_CHARACTERS) for cell in top.texts(name)]
-        )
-        for name in profile.samples
-    ]
+    columns = [_column(name, profile.rows.texts(name)) for name in profile.samples]
     found = Preview(
-        rows=len(rows), sheets=table.selection.sheets, sheet=request.sheet, columns=columns
+        rows=len(profile.rows), sheets=table.selection.sheets, sheet=request.sheet, columns=columns
     )
     with suppress(InputError):  # no column is clearly the comments, so the user will say
         roles = find_roles(profile)
@@ -54,30 +59,45 @@ def analyse(request: JobRequest) -> AnalysisResult:
     from baobian.analysis import analyze
     from baobian.report.analysis import write_analysis
     from baobian.report.findings import Narrator
-    from baobian.review.retraining import rows_to_review
+    from baobian.review.labels import as_audit, draw_sample, write_labels
+    from baobian.server.corrections import with_corrections
 
-    asked, served = request.analysis, baobian.load(request.model)
-    model = baobian.load(request.retrained_model) if asked.retrained else served
+    asked, served, comments = request.analysis, baobian.load(request.model), _read(request)
+    labels = {each.row: each.label for each in asked.labels}
+    topics = with_corrections(asked.topics, asked.corrections)
+    tables, audit = [comments], None
+    if len(asked.sample) >= FEWEST_TO_AUDIT:
+        sample, audit = as_audit(comments, {row: labels[row] for row in asked.sample})
+        tables.append(sample)
     analysis = analyze(
-        _read(request),
-        model,
+        tables,
+        baobian.load(request.retrained_model) if asked.retrained else served,
         date=asked.date,
         rating=asked.rating,
         by=asked.by,
+        audit=audit,
         complaint=asked.complaint,
+        topics=topics or None,
+        labels=labels,
         lang=asked.lang,
     )
     write_analysis(analysis, request.folder)
+    (request.folder / "topics.txt").write_text(topics, "utf-8", errors="replace")
+    if labels:
+        write_labels(request.folder / "labels.csv", comments, labels)
     with progress.task("Picking rows to label"):
-        X = analysis.export.for_model(served)
-        picked = rows_to_review(served, X)
-    answers = served.decide(X.take(list(picked))).rows(served.classes_)
-    review = [
-        ReviewRow(row=row, text=shown(X.texts[row], _REVIEW_CHARACTERS), held_back=held, **answer)
-        for (row, held), answer in zip(picked.items(), answers, strict=True)
-    ]
-    overview = Narrator(analysis.summary).overview()
-    return AnalysisResult(overview=overview, retrained=asked.retrained, review=review)
+        review = _review(analysis, served, labels.keys() - set(asked.sample))
+    return AnalysisResult(
+        overview=Narrator(analysis.summary).overview(),
+        retrained=asked.retrained,
+        request=asked,
+        review=review,
+        sample=[
+            SampleRow(row=row, text=shown(comments.texts[row], _REVIEW_CHARACTERS))
+            for row in draw_sample(analysis.comments["stance"].notna().to_numpy())
+        ],
+        issues=_issues(analysis, topics),
+    )
 
 
 def retrain(request: JobRequest) -> RetrainingResult:
@@ -91,9 +111,10 @@ def retrain(request: JobRequest) -> RetrainingResult:
     with progress.task("Training"):
         model = adapt(served, X, taught)
         model.card_["model_labelled_rows"] = 0  # programs may read it from a downloaded model
-        model.save(request.retrained_model)
         trial = before_and_after(served, model, X, tested)
+        model.save(request.retrained_model)
     return RetrainingResult(
+        labels=_listed(request.labels),
         trained_on=len(taught),
         held_back=len(tested),
         before=_accuracy(int(sum(trial.before == trial.truth)), len(tested)),
@@ -109,6 +130,71 @@ def retrain(request: JobRequest) -> RetrainingResult:
     )
 
 
+def import_work(request: JobRequest) -> ImportResult:
+    from baobian.review.labels import read_labels
+    from baobian.review.sheets import label_choices
+    from baobian.server.corrections import corrections_in
+
+    name = request.imported_name
+    if request.imported_kind == "topics":
+        topics = decode(request.imported_file.read_bytes(), name)
+        if not topics:
+            raise InputError.of("empty_topic_file")
+        return ImportResult(topics=topics, corrections=corrections_in(topics))
+    comments = _read(request)
+    labelled = read_comments(request.imported_file, name=name, text=comments.roles.own_words)
+    choices = label_choices(baobian.load(request.model))
+    labels, unmatched = read_labels(labelled, comments, choices)
+    if len(labels) > LABELS:
+        raise InputError.of("too_many_labels", labels=len(labels), limit=LABELS)
+    return ImportResult(labels=_listed(labels), unmatched=unmatched)
+
+
+STEPS = {"preview": preview, "analysis": analyse, "retraining": retrain, "importing": import_work}
+
+
+def _column(name: str, cells: list[str]) -> ColumnPreview:
+    digest = hashlib.sha256("\0".join(cells).encode(errors="replace")).hexdigest()
+    top = [shown(cell, _PREVIEW_CHARACTERS) for cell in cells[:_PREVIEW_ROWS]]
+    return ColumnPreview(name=name, cells=top, digest=digest)
+
+
+def _review(
+    analysis: "Analysis", model: "CommentClassifier", labelled: set[int]
+) -> list[ReviewRow]:
+    from baobian.review.retraining import rows_to_review
+
+    X = analysis.export.for_model(model)
+    picked = rows_to_review(model, X, labelled)
+    answers = model.decide(X.take(list(picked))).rows(model.classes_)
+    return [
+        ReviewRow(row=row, text=shown(X.texts[row], _REVIEW_CHARACTERS), held_back=held, **answer)
+        for (row, held), answer in zip(picked.items(), answers, strict=True)
+    ]
+
+
+def _issues(analysis: "Analysis", topics: str) -> list[FoundIssue]:
+    from baobian.server.corrections import corrections_in
+
+    summary, corrections = analysis.summary, corrections_in(topics)
+    kinds = {"complaint": summary.issues, "praise": summary.strengths, "request": summary.requests}
+    return [
+        FoundIssue(
+            kind=kind,
+            name=issue.name,
+            count=issue.count,
+            quotes=[shown(quote, _PREVIEW_CHARACTERS) for quote in issue.quotes],
+            found_as=[old for old, new in corrections.items() if new == issue.name] or [issue.name],
+        )
+        for kind, issues in kinds.items()
+        for issue in issues
+    ]
+
+
+def _listed(labels: dict[int, Label]) -> list[LabelledRow]:
+    return [LabelledRow(row=row, label=labels[row]) for row in sorted(labels)]
+
+
 def _accuracy(right: int, rows: int) -> Accuracy:
     from baobian.evaluation.intervals import proportion
 
@@ -119,6 +205,8 @@ def _accuracy(right: int, rows: int) -> Accuracy:
 def _read(request: JobRequest) -> Comments:
     asked = request.analysis
     comments = read_comments(request.file, name=request.name, text=asked.text, sheet=request.sheet)
+    if beyond := [each.row for each in asked.labels if not 0 <= each.row < len(comments.texts)]:
+        raise InputError.of("no_row", position=beyond[0], rows=len(comments.texts))
     # `analyze` falls back on the recognised column, which must not overrule a choice of none.
     decided: dict = {role: None for key, role in _ROLES.items() if key in asked.model_fields_set}
     return replace(comments, roles=replace(comments.roles, **decided))

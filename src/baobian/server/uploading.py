@@ -1,31 +1,38 @@
 """The routes behind the page: upload an export, analyse it, retrain, and fetch the files."""
 
+from collections.abc import AsyncIterator
 from typing import Annotated
 
-from fastapi import APIRouter, HTTPException, Query, Request
+from fastapi import APIRouter, Query, Request
 from fastapi.responses import FileResponse
 from starlette.requests import ClientDisconnect
 
 from baobian.errors import InputError
-from baobian.server.refusals import described
+from baobian.review.sheets import label_choices
+from baobian.server.limits import FEWEST_HELD_BACK, FEWEST_TO_TRAIN_ON
+from baobian.server.refusals import described, refuse
 from baobian.server.schemas import Label
 from baobian.server.upload_schemas import (
     AnalysisRequest,
     AnalysisResult,
     FileName,
+    ImportKind,
+    LabelledRow,
     PreviewRequest,
     RetrainingRequest,
     UploadState,
 )
-from baobian.server.workspace import Workspace
+from baobian.server.workspace import Upload, Workspace
 
-FEWEST_TO_TRAIN_ON, FEWEST_HELD_BACK = 10, 5
+GivenName = Annotated[str, Query(min_length=1, max_length=255)]
 
 _BYTES = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 _MEDIA_TYPES = {
     "report.html": "text/html",
     "comments.xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     "summary.json": "application/json",
+    "labels.csv": "text/csv",
+    "topics.txt": "text/plain",
     "model.baobian": "application/octet-stream",
 }
 
@@ -33,18 +40,12 @@ _MEDIA_TYPES = {
 def routes(workspace: Workspace) -> APIRouter:
     router = APIRouter(prefix="/v1/uploads", responses=described(404))
     starts_a_job: dict = {"status_code": 202, "responses": described(400, 408, 409, 413, 429)}
+    takes_a_file: dict = {"openapi_extra": {"requestBody": {"content": _BYTES}}, **starts_a_job}
 
-    @router.post("", openapi_extra={"requestBody": {"content": _BYTES}}, **starts_a_job)
-    async def upload(
-        request: Request, name: Annotated[str, Query(min_length=1, max_length=255)] = "upload"
-    ) -> UploadState:
+    @router.post("", **takes_a_file)
+    async def upload(request: Request, name: GivenName = "upload") -> UploadState:
         """Take a file, sent as the whole body, and start on its preview."""
-        if request.headers.get("content-type", "").startswith("multipart/"):
-            raise InputError.of("form_upload")
-        try:
-            return (await workspace.add(name, request.stream())).state
-        except ClientDisconnect:
-            raise HTTPException(400, "The upload was cut short. Send it again.") from None
+        return (await workspace.add(name, _chunks(request))).state
 
     @router.get("/{id}")
     async def describe_upload(id: str) -> UploadState:
@@ -56,46 +57,61 @@ def routes(workspace: Workspace) -> APIRouter:
         """Stop any job, and delete the file with all that was made from it."""
         await workspace.delete(workspace.find(id))
 
+    @router.post("/{id}/keep", status_code=204)
+    async def keep_upload(id: str) -> None:
+        """Put off its deletion, as the end of a job does."""
+        workspace.find(id).touch()
+
     @router.post("/{id}/preview", **starts_a_job)
     async def preview(id: str, request: PreviewRequest) -> UploadState:
         """Start again, on another sheet."""
-        upload = workspace.find(id)
-        workspace.start(upload, "preview", sheet=request.sheet)
-        upload.state.preview = upload.state.analysis = upload.state.retraining = None
-        return upload.state
+        return workspace.start(workspace.find(id), "preview", sheet=request.sheet)
 
     @router.post("/{id}/analysis", **starts_a_job)
     async def analyse(id: str, request: AnalysisRequest) -> UploadState:
         """Write the report and the workbook, and pick the rows to label."""
         upload = workspace.find(id)
         if request.retrained and not upload.state.retraining:
-            raise HTTPException(409, "This upload has no retrained model. Retrain first.")
-        workspace.start(upload, "analysis", analysis=request)
-        upload.state.analysis = None
-        if not request.retrained:
-            upload.state.retraining = None
-        return upload.state
+            raise refuse(409, "not_retrained")
+        _spell_as(label_choices(workspace.model), request.labels)
+        return workspace.start(upload, "analysis", analysis=request)
 
     @router.post("/{id}/retraining", **starts_a_job)
     async def retrain(id: str, request: RetrainingRequest) -> UploadState:
         """Train a new model from the server's, which stays as it is, and compare the two."""
         upload = workspace.find(id)
-        if not upload.state.analysis:
-            raise HTTPException(409, "This upload has no rows to label yet. Analyse it first.")
-        labels = _labels_by_row(request, upload.state.analysis, workspace.model.classes_.tolist())
-        held_back = [each.row for each in upload.state.analysis.review if each.held_back]
+        review = _analysis_of(upload).review
+        _spell_as(workspace.model.classes_.tolist(), request.labels)
+        labels = {each.row: each.label for each in request.labels}
+        if unoffered := labels.keys() - {each.row for each in review}:
+            raise InputError.of("row_not_offered", position=min(unoffered))
+        held_back = [each.row for each in review if each.held_back]
         _check_enough(labels, held_back)
-        workspace.start(upload, "retraining", labels=labels, held_back=held_back)
-        upload.state.retraining = None
-        return upload.state
+        return workspace.start(upload, "retraining", labels=labels, held_back=held_back)
+
+    @router.post("/{id}/importing", **takes_a_file)
+    async def import_work(
+        id: str, request: Request, kind: ImportKind, name: GivenName = "import"
+    ) -> UploadState:
+        """Read a file of labels or a topic file, sent as the whole body, for the next analysis."""
+        content = b"".join([chunk async for chunk in _chunks(request)])
+        upload = workspace.find(id)
+        _analysis_of(upload)
+        state = workspace.start(upload, "importing", imported_kind=kind, imported_name=name)
+        upload.request.imported_file.write_bytes(content)  # before the job can take its turn
+        return state
 
     @router.get("/{id}/files/{name}", response_class=FileResponse)
     async def download(id: str, name: FileName) -> FileResponse:
         """Give one of the files of the analysis, or the retrained model."""
         upload = workspace.find(id)
-        step = "retraining" if name == "model.baobian" else "analysis"
-        if getattr(upload.state, step) is None:
-            raise HTTPException(404, f"There is no {name} until the {step} is done.")
+        analysis = upload.state.analysis
+        is_made = {
+            "model.baobian": upload.state.retraining,
+            "labels.csv": analysis and analysis.request.labels,
+        }
+        if not is_made.get(name, analysis):
+            raise refuse(404, "not_made_yet", name=name)
         return FileResponse(
             upload.request.folder / name, media_type=_MEDIA_TYPES[name], filename=name
         )
@@ -103,22 +119,37 @@ def routes(workspace: Workspace) -> APIRouter:
     return router
 
 
-def _labels_by_row(
-    request: RetrainingRequest, analysis: AnalysisResult, classes: list[Label]
-) -> dict[int, Label]:
-    offered = {each.row for each in analysis.review}
-    for each in request.labels:
-        if each.row not in offered:
-            raise InputError(f"Row {each.row} is not one of the analysis's review rows.")
+async def _chunks(request: Request) -> AsyncIterator[bytes]:
+    if request.headers.get("content-type", "").startswith("multipart/"):
+        raise InputError.of("form_upload")
+    try:
+        async for chunk in request.stream():
+            yield chunk
+    except ClientDisconnect:
+        raise refuse(400, "body_cut_short") from None
+
+
+def _analysis_of(upload: Upload) -> AnalysisResult:
+    if not upload.state.analysis:
+        raise refuse(409, "not_analysed")
+    return upload.state.analysis
+
+
+def _spell_as(classes: list[Label], labels: list[LabelledRow]) -> None:
+    """Refuse a label that is none of `classes`. JSON's 1.0 becomes the model's 1."""
+    for each in labels:
         if each.label not in classes:
-            raise InputError(f"The model has no label {each.label!r:.40}. It has {classes[:30]}.")
-    return {each.row: classes[classes.index(each.label)] for each in request.labels}
+            raise InputError.of("no_label", label=str(each.label)[:40], classes=classes[:30])
+        each.label = classes[classes.index(each.label)]
 
 
 def _check_enough(labels: dict[int, Label], held_back: list[int]) -> None:
     held = len(labels.keys() & held_back)
     if held < FEWEST_HELD_BACK or len(labels) - held < FEWEST_TO_TRAIN_ON:
-        raise InputError(
-            f"Label at least {FEWEST_TO_TRAIN_ON} doubtful rows and {FEWEST_HELD_BACK} held-back "
-            f"ones. There are {len(labels) - held} and {held}."
+        raise InputError.of(
+            "too_few_labels",
+            doubtful=len(labels) - held,
+            held=held,
+            fewest_doubtful=FEWEST_TO_TRAIN_ON,
+            fewest_held=FEWEST_HELD_BACK,
         )

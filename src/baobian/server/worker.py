@@ -5,13 +5,11 @@ import tempfile
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from baobian._utils import progress
 from baobian.errors import BaobianError
-from baobian.server import steps
 from baobian.server.jobs import JobRequest, JobUpdate
-from baobian.server.schemas import shown
+from baobian.server.steps import STEPS
 from baobian.server.upload_schemas import Job, Stage
 
 # The page words each stage itself, and knows the library's tasks by their first word.
@@ -25,16 +23,14 @@ _STAGES: dict[str, Stage] = {
 
 
 class Reporter:
-    """Tells the server of the outermost task's progress, and of how the job ended."""
+    """Tells the server of the outermost task's progress."""
 
     def __init__(self, request: JobRequest) -> None:
         self.job = Job(step=request.step, state="running")
 
-    def tell(self, result: Any = None, fault: str | None = None, **changes: Any) -> None:
+    def tell(self, **changes: object) -> None:
         self.job = self.job.model_copy(update=changes)
-        update = JobUpdate(job=self.job, result=result, fault=fault)
-        sys.stdout.buffer.write(update.model_dump_json().encode() + b"\n")
-        sys.stdout.buffer.flush()
+        _send(JobUpdate(job=self.job))
 
     @contextmanager
     def __call__(self, description: str, total: float | None) -> Iterator[progress.Advance]:
@@ -48,20 +44,32 @@ class Reporter:
             yield advance
 
 
+def carry_out(request: JobRequest) -> JobUpdate:
+    """Do a job, and return how it ended."""
+    try:
+        result = STEPS[request.step](request)
+    except BaobianError as error:
+        return JobUpdate(job=Job.failed(request.step, error))
+    except Exception as error:
+        kind, place = type(error).__name__, "".join(traceback.format_tb(error.__traceback__))
+        failure = Job.failed(request.step, BaobianError.of("job_crashed", kind=kind))
+        return JobUpdate(job=failure, fault=f"{kind}:\n{place}")
+    return JobUpdate(job=Job(step=request.step, state="done", progress=1), result=result)
+
+
 def main() -> None:
     request = JobRequest.model_validate_json(sys.stdin.buffer.read())
     tempfile.tempdir = str(request.folder)  # so that a stopped job's scratch files are deleted too
     reporter = Reporter(request)
-    step = {"preview": steps.preview, "analysis": steps.analyse, "retraining": steps.retrain}
-    try:
-        with progress.watched_by(reporter):
-            reporter.tell(step[request.step](request), state="done", progress=1)
-    except BaobianError as error:
-        reporter.tell(state="failed", error=shown(error.worded("en"), 2000))
-    except Exception as error:
-        kind, place = type(error).__name__, "".join(traceback.format_tb(error.__traceback__))
-        advice = f"The work failed unexpectedly ({kind}). Save the file as xlsx and try again."
-        reporter.tell(fault=f"{kind}:\n{place}", state="failed", error=advice)
+    with progress.watched_by(reporter):
+        last = carry_out(request)
+    last.job.stage = reporter.job.stage
+    _send(last)
+
+
+def _send(update: JobUpdate) -> None:
+    sys.stdout.buffer.write(update.model_dump_json().encode() + b"\n")
+    sys.stdout.buffer.flush()
 
 
 if __name__ == "__main__":

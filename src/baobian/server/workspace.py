@@ -4,17 +4,16 @@ import asyncio
 import secrets
 import shutil
 import tempfile
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from fastapi import HTTPException
-
 from baobian.classifier import CommentClassifier
 from baobian.server.jobs import JobRequest, run_job
 from baobian.server.limits import Limits
-from baobian.server.refusals import too_busy
+from baobian.server.refusals import refuse
 from baobian.server.upload_schemas import Job, Step, UploadState
 
 
@@ -23,10 +22,18 @@ class Upload:
     state: UploadState
     request: JobRequest
     task: asyncio.Task[None] | None = None  # its latest job, and then the wait for its deletion
+    touched: float = 0
 
     @property
     def is_busy(self) -> bool:
         return self.task is not None and self.state.job.state in ("waiting", "running")
+
+    @property
+    def idle_seconds(self) -> float:
+        return time.monotonic() - self.touched
+
+    def touch(self) -> None:
+        self.touched = time.monotonic()
 
 
 class Workspace:
@@ -52,8 +59,8 @@ class Workspace:
     async def add(self, name: str, chunks: AsyncIterator[bytes]) -> Upload:
         """Save a file as it arrives, and start on its preview."""
         self._check_queue()
-        if len(self._uploads) >= self.limits.uploads:
-            raise too_busy("uploads", self.limits.uploads)
+        while len(self._uploads) >= self.limits.uploads:
+            await self.delete(self._least_missed())
         state = UploadState(id=secrets.token_urlsafe(24), name=name, job=Job(step="preview"))
         # Not named after the id, which would show in the messages about its files.
         folder = Path(tempfile.mkdtemp(dir=self._folder))
@@ -71,23 +78,21 @@ class Workspace:
 
     def find(self, id: str) -> Upload:
         if id not in self._uploads:
-            raise HTTPException(
-                404,
-                f"There is no such upload. Each is deleted {self.limits.keep_seconds / 60:g} "
-                "minutes after its last job, so upload the file again.",
-            )
+            raise refuse(404, "no_upload", minutes=self.limits.keep_seconds / 60)
         return self._uploads[id]
 
-    def start(self, upload: Upload, step: Step, **choices: object) -> None:
-        """Queue a job. Its `choices` join those of the upload's earlier steps."""
+    def start(self, upload: Upload, step: Step, **choices: object) -> UploadState:
+        """Queue a job. If it succeeds, its `choices` join those of the upload's earlier steps."""
         if upload.is_busy:
-            raise HTTPException(409, "This upload's last job is not over. Wait until it is.")
+            raise refuse(409, "job_running")
         self._check_queue()
         if upload.task:
             upload.task.cancel()
-        upload.request = upload.request.model_copy(update={"step": step, **choices})
-        upload.state.job = Job(step=step)
-        upload.task = asyncio.create_task(self._work_then_expire(upload))
+        request = upload.request.model_copy(update={"step": step, **choices})
+        earlier = upload.state
+        upload.state = earlier.starting(step)
+        upload.task = asyncio.create_task(self._work_then_expire(upload, request, earlier))
+        return upload.state
 
     async def delete(self, upload: Upload) -> None:
         self._uploads.pop(upload.state.id, None)
@@ -99,10 +104,33 @@ class Workspace:
     def _check_queue(self) -> None:
         most = self.limits.running_jobs + self.limits.waiting_jobs
         if sum(upload.is_busy for upload in self._uploads.values()) >= most:
-            raise too_busy("jobs running or waiting", most)
+            raise refuse(429, "too_many_jobs", limit=most)
 
-    async def _work_then_expire(self, upload: Upload) -> None:
+    def _least_missed(self) -> Upload:
+        """Return an unreadable upload, or else one never analysed, or else one that was left."""
+        spare = [
+            each
+            for each in self._uploads.values()
+            if each.task and not each.is_busy
+            if not each.state.analysis or each.idle_seconds >= self.limits.idle_seconds
+        ]
+        if not spare:
+            raise refuse(429, "too_many_uploads", limit=self.limits.uploads)
+        return min(
+            spare,
+            key=lambda each: (bool(each.state.analysis), bool(each.state.preview), each.touched),
+        )
+
+    async def _work_then_expire(
+        self, upload: Upload, request: JobRequest, earlier: UploadState
+    ) -> None:
         async with self._turns:
-            await run_job(upload.request, upload.state, self.limits.job_seconds)
-        await asyncio.sleep(self.limits.keep_seconds)
+            await run_job(request, upload.state, self.limits.job_seconds)
+        if upload.state.job.state == "done":
+            upload.request = request
+        else:  # a job that fails costs none of the earlier results
+            upload.state = earlier.model_copy(update={"job": upload.state.job})
+        upload.touch()
+        while (left := self.limits.keep_seconds - upload.idle_seconds) > 0:
+            await asyncio.sleep(left)
         await self.delete(upload)

@@ -1,26 +1,34 @@
-// Step 2: confirming the columns on a preview.
+// Confirming the columns on a preview.
 
-const { $, settings, memory, state, say, labelName, element, Problem, handler, run } = window.baobian;
+const { $, say, labelName, element, Problem, confirmed, state, steps, go, handler, run } = window.baobian;
+const { savedWork, columnNames, textParts, choicesIn, analysisRequest } = window.baobian;
 
 const form = $("#choices");
 const { sheet, heading, text, more, date, rating, by } = form.elements;
 
-state.steps.columns = { isReady: () => Boolean(state.upload?.preview), enter };
+steps.columns = { isReady: () => Boolean(state.upload?.preview), draw };
 
 function fill(select, blank, names, chosen) {
   select.replaceChildren(new Option(blank, ""), ...names.map((name) => new Option(name, name)));
   select.value = chosen ?? "";
 }
 
-function enter() {
+// Those of the report, or of earlier work on these comments, or else the recognised ones.
+function currentChoices() {
+  const { analysis, preview } = state.upload;
+  const names = [null, ...columnNames()];
+  const fits = ({ text, date, rating, by }) => [...text, date, rating, by].every((name) => names.includes(name));
+  const saved = columnNames().map(savedWork).find((work) => work && fits(work.choices));
+  return choicesIn(analysis?.request ?? saved?.choices ?? preview);
+}
+
+function draw() {
   const { preview } = state.upload;
-  const chosen = memory.get("choices") ?? { ...preview, complaint: [] };
-  const names = preview.columns.map((column) => column.name);
-  $("#recognised").textContent = say(preview.text.length ? "recognised" : "unrecognised", preview);
+  const [chosen, names] = [currentChoices(), columnNames()];
+  $("#recognised").textContent = say(chosen.text.length ? "recognised" : "unrecognised", preview);
   fill(sheet, say("automatic"), preview.sheets, preview.sheet);
   sheet.parentElement.hidden = preview.sheets.length < 2;
-  const isTitled = chosen.text.length > 2 || (chosen.text.length > 1 && chosen.text[0] === preview.title);
-  const parts = isTitled ? chosen.text : ["", ...chosen.text];
+  const parts = textParts(chosen.text);
   fill(heading, say("none"), names, parts[0]);
   fill(text, say("choose"), names, parts[1]);
   fill(more, say("none"), names, parts[2]);
@@ -46,10 +54,14 @@ function drawPreview() {
   );
 }
 
+async function mayStartAgain() {
+  return !state.upload.analysis || confirmed(say("sheet_ask"), say("sheet_means"), say("replace"));
+}
+
 form.onchange = handler(async ({ target }) => {
   if (target !== sheet) return drawPreview();
-  for (const key of ["choices", "labels"]) memory.set(key, null);
-  await run("preview", { sheet: sheet.value || null });
+  if (await mayStartAgain()) await run("preview", { sheet: sheet.value || null });
+  await go("columns");
 });
 
 form.onsubmit = handler(async () => {
@@ -61,9 +73,7 @@ form.onsubmit = handler(async () => {
     by: by.value || null,
     complaint: state.model.labels.filter((_, at) => boxes[at].checked),
   };
-  if (state.model.complaint === null && !choices.complaint.length) throw new Problem("no_complaint");
-  // Labels go by row, and were given for the comments as they were read then.
-  if (String(memory.get("choices")?.text) !== String(choices.text)) memory.set("labels", null);
-  memory.set("choices", choices);
-  await run("analysis", { ...choices, lang: settings.lang });
+  if (state.model.complaint === null && !choices.complaint.length) throw new Problem(say("no_complaint"));
+  await run("analysis", analysisRequest(choices));
+  await go("report");
 });

@@ -1,47 +1,54 @@
-// Trying one comment: its label, evidence and rule.
+// Trying one comment: its label, and the words that decided it.
 
-const { $, settings, state, say, percent, labelName, element, handler, ask } = window.baobian;
+const { $, state, say, percent, labelName, element, handler, ask } = window.baobian;
 
-// The server counts code points, where a string here counts an emoji twice.
-function highlighted(text, phrases) {
-  const characters = [...text];
-  const between = (start, end) => characters.slice(start, end).join("");
-  const pieces = [];
-  let done = 0;
-  for (const { start, end, weight } of [...phrases].sort((one, other) => one.start - other.start)) {
-    const className = weight > 0 ? "for" : "against";
-    pieces.push(between(done, start), element("mark", { className }, between(start, end)));
-    done = end;
+const WORDS = new Intl.Segmenter("zh", { granularity: "word" });
+
+// Cuts a text between words into runs, each with its `side`: 1 for the label, -1 against, or 0.
+// A phrase may end inside a word, so each word goes by the weight of all its characters.
+function runsOf(text, phrases) {
+  const runs = [];
+  let at = 0; // the server counts code points, where a string here counts an emoji twice
+  for (const { segment } of WORDS.segment(text)) {
+    const [from, to] = [at, (at += [...segment].length)];
+    const share = ({ start, end }) => Math.max(0, Math.min(end, to) - Math.max(start, from)) / (end - start);
+    const weight = phrases.reduce((sum, phrase) => sum + phrase.weight * share(phrase), 0);
+    const side = Math.sign(weight);
+    if (runs.at(-1)?.side !== side) runs.push({ side, text: "", weight: 0 });
+    runs.at(-1).text += segment;
+    runs.at(-1).weight += Math.abs(weight);
   }
-  return [...pieces, between(done)];
+  return runs;
 }
 
-// A rule quotes the model's own labels, which the rest of the page translates.
-const translated = (condition) =>
-  condition.replace(/(?<=“)(negative|positive)(?=”)/g, (label) => labelName(label));
+function marked({ side, text }) {
+  return side ? element("mark", { className: side > 0 ? "for" : "against" }, text) : text;
+}
 
-function showAnswer(text, { predicted, confidence, status, phrases, filled, rule }) {
+function reason(label, runs) {
+  const ranked = runs.toSorted((one, other) => other.weight - one.weight);
+  const [because, despite] = [1, -1].map((side) => ranked.find((run) => run.side === side)?.text);
+  return say(!because ? "no_reason" : despite ? "despite" : "because", { label, because, despite });
+}
+
+function showAnswer(text, { predicted, confidence, status, phrases, filled }) {
   const isAnswered = predicted !== null;
   $("#answer").hidden = false;
   $("#why").hidden = !isAnswered;
   $("#predicted").textContent = isAnswered ? labelName(predicted) : say("no_label");
   $("#predicted").className = isAnswered && predicted === state.model.complaint ? "bad" : "";
   $("#sureness").textContent = say(status, { confidence: percent(confidence) });
-  $("#evidence").replaceChildren(...highlighted(text, phrases));
+  const runs = runsOf(text, phrases);
+  $("#evidence").replaceChildren(...runs.map(marked));
+  $("#reason").textContent = reason(labelName(predicted), runs);
   const guesses = Object.entries(filled).map(([name, value]) => `${name} = ${value}`);
   $("#filled").textContent = guesses.length ? say("filled", { values: guesses.join(say("comma")) }) : "";
-  $("#rule").textContent = !rule ? "" : say(rule.conditions.length ? "rule" : "only_rule", {
-    conditions: rule.conditions.map(translated).join(say("and")),
-    label: labelName(rule.label),
-    count: Math.round(rule.support),
-    accuracy: percent(rule.accuracy),
-  });
 }
 
 $("#try").onsubmit = handler(async () => {
   const text = $("#comment").value;
   const side = [Object.fromEntries(new FormData($("#try")))];
-  const question = { text, side, explain: true, lang: settings.lang };
+  const question = { text, side, explain: true };
   showAnswer(text, (await ask("POST", "v1/classify", question)).results[0]);
   $("#answer").scrollIntoView({ block: "nearest" });
 });

@@ -1,32 +1,101 @@
-// Step 3: the report, and downloads. Files are fetched, as a plain link could not send the token.
+// The report, and the files that go out and come back in.
 
-const { $, state, say, element, handler, fetchFile } = window.baobian;
+const { $, settings, say, element, tell, state, savedWork, columnNames, changeWork } = window.baobian;
+const { labelsIn, analysisRequest, reportLacks, uploadPath, request, bytesOf } = window.baobian;
+const { steps, go, handler, showProblem, run, noticeUse, onChosen, acceptDrops } = window.baobian;
 
-const frame = $("#report iframe");
+steps.report = { isReady: () => Boolean(state.upload?.analysis), prepare, draw };
 
-state.steps.report = { isReady: () => Boolean(state.upload?.analysis), enter };
+// A plain link could not send the token.
+const fetchFile = (name) => request("GET", uploadPath(`/files/${name}`));
 
-async function enter() {
-  $("#report h2").textContent = say(state.upload.analysis.retrained ? "new_report" : "report");
-  frame.hidden = true;
-  const report = await fetchFile("report.html");
-  URL.revokeObjectURL(frame.src);
-  frame.src = URL.createObjectURL(report);
+async function update(changes) {
+  await run("analysis", analysisRequest(changes));
 }
 
-frame.onload = () => {
-  const page = frame.contentDocument.documentElement;
-  frame.hidden = false;
-  new ResizeObserver(() => {
-    requestAnimationFrame(() => (frame.style.height = `${page.offsetHeight + 1}px`));
-  }).observe(page);
-};
+async function prepare() {
+  if (reportLacks().includes("language")) await update();
+}
+
+async function fillFrame({ edition }) {
+  const holder = $("#frame");
+  if (holder.dataset.edition === edition) return;
+  holder.dataset.edition = edition;
+  URL.revokeObjectURL($("iframe")?.src);
+  holder.replaceChildren();
+  // A new frame each time: one that navigated would leave its old reports for Back to find.
+  const src = URL.createObjectURL(await fetchFile("report.html"));
+  const frame = element("iframe", { src, title: say("report") });
+  frame.onload = () => [noticeUse, acceptDrops].forEach((attach) => attach(frame.contentDocument));
+  holder.replaceChildren(frame);
+}
+
+function draw() {
+  const { analysis, retraining } = state.upload;
+  const { labels, sample } = analysis.request;
+  fillFrame(analysis).catch(showProblem);
+  const changes = reportLacks().map((name) => say(`lacks_${name}`)).join(say("comma"));
+  const title = changes ? "old_report" : analysis.retrained ? "new_report" : "report";
+  $("#report h2").textContent = say(title);
+  tell("#outdated", changes && say("outdated", { changes }));
+  tell(
+    "#made-with",
+    retraining && !analysis.retrained && say("original_model"),
+    labels.length && say("labels_used", { count: labels.length }),
+    sample.length >= settings.fewestToAudit && say("sample_used", { count: sample.length }),
+    ...labelsSetAside(),
+  );
+}
+
+function labelsSetAside() {
+  return columnNames().map((name) => {
+    const work = savedWork(name);
+    const count = work && work.key !== state.work.key && labelsIn(work).length;
+    return count && say("labels_aside", { name, count });
+  });
+}
+
+for (const button of document.querySelectorAll("[data-update]")) {
+  button.onclick = handler(async () => {
+    const changes = { original: { retrained: false }, retrained: { retrained: true } }[button.dataset.update];
+    await update(changes);
+    await go("report");
+  });
+}
 
 for (const button of document.querySelectorAll("[data-download]")) {
   button.onclick = handler(async () => {
     const name = button.dataset.download;
+    if (name !== "model.baobian" && reportLacks().length) {
+      await update();
+      await go();
+    }
     const href = URL.createObjectURL(await fetchFile(name));
     element("a", { href, download: `${state.upload.name.replace(/\.\w+$/, "")}-${name}` }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   });
 }
+
+async function takeImported() {
+  const { labels, unmatched, topics, corrections } = state.upload.importing;
+  changeWork((work) => {
+    for (const { row, label } of labels) work.labels[row] = label;
+    Object.assign(work.corrections, corrections);
+    work.topics = topics || work.topics;
+  });
+  await go();
+  const said = topics ? say("topics_imported") : say("labels_imported", { count: labels.length });
+  tell("#done", said, unmatched && say("unmatched", { count: unmatched }));
+}
+
+for (const button of document.querySelectorAll("[data-import]")) {
+  const input = button.nextElementSibling;
+  button.onclick = () => input.click();
+  onChosen(input, async (file) => {
+    const query = new URLSearchParams({ kind: button.dataset.import, name: file.name });
+    await run(`importing?${query}`, await bytesOf(file, settings.importBytes));
+    await takeImported();
+  });
+}
+
+Object.assign(window.baobian, { takeImported });

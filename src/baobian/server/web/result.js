@@ -1,11 +1,13 @@
-// Step 5: the old and the new model on the held-back rows.
+// The old and the new model on the held-back rows.
 
-const { $, settings, memory, state, say, percent, labelName, element, handler, run } = window.baobian;
+const { $, say, percent, isSame, labelName, element, tell, state, trainingLabels, steps } = window.baobian;
 
-state.steps.result = { isReady: () => Boolean(state.upload?.retraining), enter };
+steps.result = { isReady: () => Boolean(state.upload?.retraining && state.upload.analysis), draw };
 
-function enter() {
+function draw() {
   const result = state.upload.retraining;
+  tell("#relabelled", !isSame(result.labels, trainingLabels()) && say("relabelled"));
+  $("[data-update=original]").hidden = !state.upload.analysis.retrained;
   $("#basis").textContent = say("basis", result);
   for (const when of ["before", "after"]) {
     const { right, low, high } = result[when];
@@ -25,6 +27,3 @@ function changedRow({ text, label, before, after }) {
   const plain = [text, labelName(label)].map((cell) => element("td", {}, cell));
   return element("tr", {}, ...plain, marked(before), marked(after));
 }
-
-$("#reanalyse").onclick = handler(() =>
-  run("analysis", { ...memory.get("choices"), lang: settings.lang, retrained: true }));

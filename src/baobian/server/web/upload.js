@@ -1,48 +1,68 @@
-// Step 1: choosing or dropping a file, and deleting it.
+// Choosing or dropping a file, and deleting it.
 
-const { $, settings, memory, state, Problem, handler } = window.baobian;
-const { request, ask, uploadPath, hold, go, showProgress, follow } = window.baobian;
+const { $, settings, say, confirmed, state, remember, hold, forgetWork } = window.baobian;
+const { refused, ask, bytesOf, discard, watch, steps, go, handler, showProgress } = window.baobian;
 
-state.steps.upload = { isReady: () => true };
-
-async function discard() {
-  if (!state.upload) return;
-  const path = uploadPath();
-  hold(null);
-  for (const key of ["choices", "labels"]) memory.set(key, null);
-  await request("DELETE", path).catch((problem) => {
-    if (problem.key !== "expired") throw problem;
-  });
-}
+steps.upload = { isReady: () => true };
 
 async function send(file) {
-  if (!file || state.isBusy || !state.model) return;
-  if (file.size > settings.uploadBytes) throw new Problem("too_large");
-  go("upload");
+  if (!file || state.isBusy || !state.model || $("dialog").open) return;
+  const bytes = await bytesOf(file, settings.uploadBytes);
+  if (state.upload?.analysis) {
+    const asked = [say("replace_ask", file), say("replace_means", state.upload), say("replace")];
+    if (!(await confirmed(...asked))) return;
+  }
   showProgress("uploading");
-  await discard();
-  await follow(await ask("POST", `v1/uploads?${new URLSearchParams({ name: file.name })}`, file));
+  await receive(await ask("POST", `v1/uploads?${new URLSearchParams({ name: file.name })}`, bytes));
 }
 
-$("#file").onchange = handler(({ target }) => {
-  const [file] = target.files;
-  target.value = ""; // so that the same file can be chosen again
-  return send(file);
-});
+// The earlier upload goes only once the new one has been read.
+async function receive(incoming) {
+  remember({ incoming: incoming.id });
+  const upload = await watch(incoming, showProgress).finally(() => remember({ incoming: null }));
+  if (upload.job.refusal) {
+    await discard(upload.id);
+    throw refused(upload.job.refusal);
+  }
+  const earlier = state.upload;
+  hold(upload);
+  if (earlier) await discard(earlier.id);
+  await go("columns");
+}
 
-// A file dropped anywhere is taken: left alone, the browser would leave the page to open it.
-const isFile = (event) => event.dataTransfer.types.includes("Files");
-const takeDropped = handler((event) => send(event.dataTransfer.files[0]));
-for (const type of ["dragover", "dragleave", "drop"]) {
-  document.addEventListener(type, (event) => {
-    if (!isFile(event)) return;
-    event.preventDefault();
-    $("#drop").classList.toggle("over", type === "dragover");
-    if (type === "drop") takeDropped(event);
+// Calls `take` with the file, and lets the same file be chosen again.
+function onChosen(input, take) {
+  input.onchange = handler(async () => {
+    const [file] = input.files;
+    input.value = "";
+    if (file) await take(file);
   });
 }
 
+// A file dropped anywhere is taken: left alone, the browser would leave the page to open it.
+function acceptDrops(page) {
+  const take = handler((event) => send(event.dataTransfer.files[0]));
+  for (const type of ["dragover", "dragleave", "drop"]) {
+    page.addEventListener(type, (event) => {
+      if (!event.dataTransfer.types.includes("Files")) return;
+      event.preventDefault();
+      $("#drop").classList.toggle("over", type === "dragover");
+      if (type === "drop") take(event);
+    });
+  }
+}
+
+onChosen($("#file"), send);
+acceptDrops(document);
+
 $("#delete").onclick = handler(async () => {
-  await discard();
-  go("upload");
+  if (!(await confirmed(say("delete_ask", state.upload), say("delete_means"), say("delete")))) return;
+  if (state.upload) {
+    forgetWork();
+    await discard(state.upload.id);
+  }
+  remember({ upload: null });
+  location.replace(location.pathname + location.search); // which also ends the wait for any job
 });
+
+Object.assign(window.baobian, { receive, onChosen, acceptDrops });

@@ -1,0 +1,105 @@
+// All that the page knows, and what follows from it. The step that is showing is in the address.
+
+const { settings, isSame } = window.baobian;
+
+const state = {
+  model: null, // the server's description of it, and the `choices` of label to offer
+  upload: null, // the server's latest word on it
+  isBusy: false,
+  // Kept in the tab. `incoming` is the id of a file that will replace `upload` once it is read.
+  tab: JSON.parse(sessionStorage.getItem("baobian")) ?? { token: null, upload: null, incoming: null },
+  // What the analyst has done to the comments that were analysed. See `workOn`.
+  work: null,
+};
+
+function remember(changes) {
+  sessionStorage.setItem("baobian", JSON.stringify(Object.assign(state.tab, changes)));
+}
+
+function hold(upload) {
+  state.upload = upload;
+  state.work = upload?.analysis ? workOn(upload.analysis.request.text) : null;
+  remember({ upload: upload?.id ?? null });
+}
+
+// The browser keeps work under the digest of its column of comments. So it outlives the upload,
+// comes back with the same comments, and can land on no others.
+function keyOf(name) {
+  return `baobian ${state.upload.preview.columns.find((column) => column.name === name).digest}`;
+}
+
+const savedWork = (name) => JSON.parse(localStorage.getItem(keyOf(name)));
+const columnNames = () => state.upload.preview?.columns.map((column) => column.name) ?? [];
+const forgetWork = () => columnNames().forEach((name) => localStorage.removeItem(keyOf(name)));
+
+// The columns of text are a title, the comment and a follow-up, of which two are optional.
+function textParts(text) {
+  const isTitled = text.length > 2 || (text.length > 1 && text[0] === state.upload.preview.title);
+  return isTitled ? text : ["", ...text];
+}
+
+function workOn(text) {
+  return text.map(savedWork).find(Boolean) ?? {
+    key: keyOf(textParts(text)[1]),
+    choices: null, // of columns
+    labels: {}, // by row
+    sample: [], // rows, in the order drawn
+    positions: { review: 0, sample: 0 },
+    topics: "", // an imported topic file
+    corrections: {}, // by an issue's name as it was found: its new name, or null to hide it
+  };
+}
+
+function changeWork(change) {
+  const { request, sample } = state.upload.analysis;
+  state.work = workOn(request.text); // another tab may have added to it
+  Object.assign(state.work, { choices: choicesIn(request), sample: sample.map(({ row }) => row) });
+  change(state.work);
+  localStorage.setItem(state.work.key, JSON.stringify(state.work));
+}
+
+const choicesIn = ({ text, date, rating, by, complaint = [] }) => ({ text, date, rating, by, complaint });
+
+// The server may have been restarted with a model that has other labels.
+function labelsIn({ labels }, classes = state.model.choices) {
+  const listed = Object.entries(labels).map(([row, label]) => ({ row: Number(row), label }));
+  return listed.filter(({ label }) => classes.includes(label));
+}
+
+// Only the sample's first rows are random: a later one may be labelled for being doubtful.
+function labelledSample(work, sample = work.sample) {
+  const gap = sample.findIndex((row) => !state.model.choices.includes(work.labels[row]));
+  return gap < 0 ? sample : sample.slice(0, gap);
+}
+
+function trainingLabels() {
+  const offered = new Set(state.upload.analysis.review.map(({ row }) => row));
+  return labelsIn(state.work, state.model.labels).filter(({ row }) => offered.has(row));
+}
+
+function analysisRequest(changes = {}) {
+  const { request, retrained = false } = state.upload.analysis ?? {};
+  const choices = { ...(request && choicesIn(request)), retrained, ...changes };
+  const work = workOn(choices.text);
+  const { topics, corrections } = work;
+  const given = { labels: labelsIn(work), sample: labelledSample(work), topics, corrections };
+  return { ...choices, ...given, lang: settings.lang };
+}
+
+// Returns what has changed since the report was written.
+function reportLacks() {
+  const [{ request, outdated }, wanted] = [state.upload.analysis, analysisRequest()];
+  const differs = (...keys) => keys.some((key) => !isSame(request[key], wanted[key]));
+  const changed = {
+    labels: differs("labels"),
+    issues: differs("topics", "corrections"),
+    language: differs("lang"),
+    model: outdated,
+  };
+  return Object.keys(changed).filter((name) => changed[name]);
+}
+
+Object.assign(window.baobian, {
+  ...{ state, remember, hold, savedWork, columnNames, forgetWork, textParts, changeWork, choicesIn },
+  ...{ labelsIn, labelledSample, trainingLabels, analysisRequest, reportLacks },
+});
