@@ -24,7 +24,7 @@ result = {
     "analysis": {"overview": "", "retrained": False, "review": review}
     | {"request": {}, "sample": [], "issues": []},
 }.get(order["step"])
-for name in ("report.html", "comments.xlsx", "summary.json"):
+for name in ("report.html", "comments.xlsx", "summary.json", "topics.txt"):
     open(name, "w").write("{}")
 print(json.dumps({"job": {"step": order["step"], "state": "done"}, "result": result}))
 """

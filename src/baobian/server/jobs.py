@@ -17,12 +17,9 @@ from baobian.server.limits import MEGABYTE
 from baobian.server.schemas import Label
 from baobian.server.upload_schemas import (
     AnalysisRequest,
-    AnalysisResult,
     ImportKind,
-    ImportResult,
     Job,
-    Preview,
-    RetrainingResult,
+    JobResult,
     Step,
     UploadState,
 )
@@ -64,7 +61,7 @@ class JobUpdate(BaseModel):
     """One line of a worker's output."""
 
     job: Job
-    result: Preview | AnalysisResult | RetrainingResult | ImportResult | None = None
+    result: JobResult | None = None
     fault: str | None = None  # where a bug struck, without the message, which may quote a comment
 
 

@@ -4,6 +4,7 @@ The models are imported by the steps that use them, so that a preview comes quic
 """
 
 import hashlib
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -22,11 +23,13 @@ from baobian.server.upload_schemas import (
     ColumnPreview,
     FoundIssue,
     ImportResult,
+    JobResult,
     LabelledRow,
     Preview,
     RetrainingResult,
     ReviewRow,
     SampleRow,
+    Step,
 )
 from baobian.tables import Comments, open_table, read_comments
 from baobian.tables.comments import find_roles
@@ -150,7 +153,12 @@ def import_work(request: JobRequest) -> ImportResult:
     return ImportResult(labels=_listed(labels), unmatched=unmatched)
 
 
-STEPS = {"preview": preview, "analysis": analyse, "retraining": retrain, "importing": import_work}
+STEPS: dict[Step, Callable[[JobRequest], JobResult]] = {
+    "preview": preview,
+    "analysis": analyse,
+    "retraining": retrain,
+    "importing": import_work,
+}
 
 
 def _column(name: str, cells: list[str]) -> ColumnPreview:

@@ -165,6 +165,9 @@ class ImportResult(BaseModel):
     corrections: dict[str, str | None] = {}
 
 
+JobResult = Preview | AnalysisResult | RetrainingResult | ImportResult
+
+
 class Job(BaseModel):
     """An upload's latest job. `progress` is the share of its stage that is done, if known."""
 
