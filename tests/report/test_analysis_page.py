@@ -192,6 +192,9 @@ def test_keys_work_with_an_input_method_on(show):
         event = {"type": "rawKeyDown", "key": "Process", "code": code, "windowsVirtualKeyCode": 229}
         keyboard.send("Input.dispatchKeyEvent", event)
 
+    page.locator(".topics [tabindex='0']").focus()
+    press("ArrowRight")
+    assert page.locator(".topics [data-view]").nth(1).evaluate("cell => cell.matches(':focus')")
     page.focus("#urgent .total")
     press("Enter")
     urgent = rows(page)

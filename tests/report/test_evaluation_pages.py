@@ -11,10 +11,16 @@ from baobian.evaluation import evaluate_predictions
 from baobian.report.evaluation import comparison_page, evaluation_page
 from baobian.report.page import write
 from benchmarks.evaluation import simulate
-from tests.browser import opened, scrolls_sideways
+from tests.browser import chromium, opened, scrolls_sideways
 from tests.evaluation.made_up import comments, echo_model, spelled
 
 HOSTILE = "</script><script>alert(1)</script><img src=x onerror=alert(2)>"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
 
 
 def simulated(labels, rows=1500, **options):
@@ -30,9 +36,9 @@ def saved(html, folder):
     return folder / "report.html"
 
 
-def test_the_slider_shows_the_librarys_figures(tmp_path):
+def test_the_slider_shows_the_librarys_figures(tmp_path, browser):
     result = simulated(["angry", "happy", "sad"])
-    with opened(saved(evaluation_page(result, "en"), tmp_path)) as page:
+    with opened(saved(evaluation_page(result, "en"), tmp_path), browser=browser) as page:
         page.fill("#miss", "10")
         for label in result.labels:
             page.select_option("#class", label=label)
@@ -54,14 +60,14 @@ def test_the_slider_shows_the_librarys_figures(tmp_path):
         assert page.inner_text("#threshold-value") == f"{float(page.input_value('#threshold')):.3f}"
 
 
-def test_the_copied_command_applies_the_slider(run, tmp_path):
+def test_the_copied_command_applies_the_slider(run, tmp_path, browser):
     texts, labels = comments(200, noise=0.2)
     baobian.CommentClassifier("nb").fit(*comments(seed=1, noise=0.3)).save(tmp_path / "m.baobian")
     codes = [int(label == "negative") for label in labels]
     pd.DataFrame({"评论": texts, "判": codes}).to_csv(tmp_path / "九月 样本.csv", index=False)
     reading = ["--label", "判", "--map", "1=negative", "--map", "0=positive"]
     run("evaluate", "九月 样本.csv", "-m", "m.baobian", *reading, "--report", "report.html")
-    with opened(tmp_path / "report.html") as page:
+    with opened(tmp_path / "report.html", browser=browser) as page:
         page.context.grant_permissions(["clipboard-read", "clipboard-write"])
         page.fill("#threshold", "0.2")
         found, false_alarms = (int(page.inner_text(name)) for name in ("#tp", "#fp"))
@@ -87,13 +93,15 @@ def test_a_calibration_error_is_warned_of_if_large_and_not_chance(rows, right, w
     assert ('id="miscalibrated"' in evaluation_page(result)) == warns
 
 
-def test_markup_in_comments_labels_and_groups_shows_as_text(tmp_path):
+def test_markup_in_comments_labels_and_groups_shows_as_text(tmp_path, browser):
     texts, labels = comments()
     labels = [HOSTILE if label == "negative" else label for label in labels]
     model = baobian.CommentClassifier().fit(texts, labels)
     quoted = f"太难吃了{HOSTILE}送得太慢"
     result = baobian.evaluate(model, [quoted, *texts], ["positive", *labels], by=[HOSTILE] * 121)
-    with opened(saved(evaluation_page(result, subject=HOSTILE), tmp_path), width=390) as page:
+    with opened(
+        saved(evaluation_page(result, subject=HOSTILE), tmp_path), width=390, browser=browser
+    ) as page:
         assert quoted in page.locator("blockquote").all_inner_texts()
         assert page.locator("blockquote mark.for").count() > 0
         assert HOSTILE in page.locator("#class option").all_inner_texts()
@@ -127,10 +135,10 @@ def test_a_page_without_scores_has_warnings_and_no_slider(lang):
     assert "<script" not in html
 
 
-def test_the_comparison_overlays_a_curve_for_each_model(tmp_path):
+def test_the_comparison_overlays_a_curve_for_each_model(tmp_path, browser):
     comparison = baobian.compare({"fusion": "fusion", HOSTILE: "nb"}, *comments(), cv=2)
     assert "no clear difference" in comparison_page(comparison, "en")
-    with opened(saved(comparison_page(comparison), tmp_path), width=390) as page:
+    with opened(saved(comparison_page(comparison), tmp_path), width=390, browser=browser) as page:
         assert page.locator("polyline").count() == 2
         assert HOSTILE in page.locator(".legend li").all_inner_texts()
         assert not scrolls_sideways(page)

@@ -87,6 +87,9 @@ def from_columns_to_new_model(analyst, served_model):
     analyst.reach("report")
     expect(analyst.report.locator("h1")).to_have_text(TITLES[analyst.lang])
     assert MARKUP in predictions(analyst.download("comments.xlsx"))
+    analyst.report.locator(".findings a").last.click()
+    analyst.report.locator("#rate").click()
+    expect(analyst.report.locator("#reader li").first).to_be_visible()
     for step in ("issues", "sample", "review"):
         analyst.open(step)
 

@@ -269,8 +269,18 @@ box.addEventListener("compositionend", search);
 $("#reader-close").onclick = close;
 $("#reader-more").onclick = showMore;
 
+/** The figures of one table or chart are a single stop for Tab, and the arrow keys go through them. */
+function siblings(figure) {
+  return [...(figure.closest("table, svg")?.querySelectorAll("[data-view]") ?? [figure])];
+}
+
+function step(figure, direction) {
+  const all = siblings(figure);
+  all[all.indexOf(figure) + direction]?.focus();
+}
+
 for (const figure of document.querySelectorAll("[data-view]")) {
-  figure.tabIndex = 0;
+  figure.tabIndex = siblings(figure)[0] === figure ? 0 : -1;
   figure.setAttribute("role", "button");
   figure.addEventListener("click", (event) => {
     event.preventDefault(); // or an issue would also unfold the examples that it has without script
@@ -288,6 +298,8 @@ document.addEventListener("keydown", (event) => {
   if (code === "Escape" && !panel.hidden) close();
   else if (code === "Slash" && !isTyping) box.focus();
   else if (/Enter|Space/.test(code) && target.matches("[data-view]")) open(target);
+  else if (code === "ArrowLeft" && target.matches("[data-view]")) step(target, -1);
+  else if (code === "ArrowRight" && target.matches("[data-view]")) step(target, 1);
   else if (/Enter/.test(code) && isTyping) show();
   else return;
   event.preventDefault();
