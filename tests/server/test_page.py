@@ -86,6 +86,11 @@ def from_columns_to_new_model(analyst, served_model):
     analyst.press("#choices button")
     analyst.reach("report")
     expect(analyst.report.locator("h1")).to_have_text(TITLES[analyst.lang])
+    analyst.report.locator("#words").fill("太慢了")
+    expect(analyst.report.locator("#reader mark").first).to_have_text("太慢了")
+    analyst.reach("frame")
+    analyst.report.locator("#reader-close").click()
+    page.focus("#report h2")
     assert MARKUP in predictions(analyst.download("comments.xlsx"))
     analyst.report.locator(".findings a").last.click()
     analyst.report.locator("#rate").click()
@@ -261,6 +266,9 @@ def test_language_back_reload_and_a_lost_network_just_work(analyst):
     analyst.reach("report")
     assert page.is_hidden("#offline")
 
+    analyst.report.locator(".findings a").last.click()
+    page.evaluate("history.back()")  # within the report, so the page does not navigate
+    expect(analyst.report.locator(":target")).to_have_count(0)
     for section in ("labelling", "report"):
         page.go_back()
         analyst.reach(section)
@@ -269,6 +277,18 @@ def test_language_back_reload_and_a_lost_network_just_work(analyst):
     expect(analyst.report.locator("h1")).to_have_text(TITLES[other], timeout=PATIENCE)
     page.go_back()
     expect(analyst.report.locator("h1")).to_have_text(TITLES[analyst.lang], timeout=PATIENCE)
+
+
+def test_a_reload_while_a_new_file_is_read_loses_neither(analyst):
+    page = analyst.page
+    analyst.analyse()
+    page.route(lambda url: re.search(r"/uploads/[\w-]+$", url), lambda route: None, times=1)
+    analyst.drop(b"", "空.csv")
+    with page.expect_request(re.compile(r"/uploads/[\w-]+$")):
+        page.click("#yes")
+    page.reload()
+    analyst.sees("#problem", "空.csv")
+    expect(analyst.report.locator("h1")).to_have_text(TITLES[analyst.lang])
 
 
 def test_twenty_failed_or_abandoned_uploads_lock_nobody_out(analyst, url):
