@@ -11,6 +11,7 @@ from baobian.server import steps
 from baobian.server.corrections import corrections_in, with_corrections
 from baobian.server.jobs import JobRequest
 from baobian.server.upload_schemas import AnalysisRequest
+from tests.samples import three_classes
 from tests.server.running import ROWS, gbk_csv, xlsx
 
 
@@ -92,3 +93,14 @@ def test_a_sample_is_never_offered_to_train_on_for_being_labelled(job):
     sample = [each.row for each in first.sample[:40]]
     labels = [{"row": row, "label": "negative"} for row in sample]
     assert offered(labels=labels, sample=sample)[1] == picked < offered(labels=labels)[1]
+
+
+def test_a_new_model_that_lacks_a_labelled_class_says_so(job, tmp_path):
+    frame = three_classes()
+    baobian.CommentClassifier().fit(frame["text"], frame["label"]).save(tmp_path / "three")
+    asked = AnalysisRequest(retrained=True, labels=[{"row": 0, "label": "咨询"}])
+    request = job(gbk_csv(ROWS[:20]), tmp_path / "three", analysis=asked)
+    two = frame[frame["label"] != "咨询"]
+    baobian.CommentClassifier().fit(two["text"], two["label"]).save(request.retrained_model)
+    with pytest.raises(InputError, match="trained on no comment labelled 咨询"):
+        steps.analyse(request)
