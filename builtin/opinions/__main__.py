@@ -15,7 +15,7 @@ def main() -> None:
     parser.add_argument("--without", choices=OPINIONS, nargs="*", default=[])
     parser.add_argument("--out", type=Path, default=WEIGHTS)
     given = parser.parse_args()
-    arrays = distil(labelled(given.data, given.without), unlabelled(given.data, given.without))
+    arrays = distil(labelled(given.data, given.without), unlabelled(given.data))
     np.savez_compressed(given.out, **arrays)
     print(f"Wrote {given.out}: {given.out.stat().st_size:,} bytes")
 

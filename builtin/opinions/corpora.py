@@ -61,29 +61,25 @@ def model_labelled(data: Path, file: str) -> list[Example]:
     return examples
 
 
-def unlabelled(data: Path, without: Collection[str] = ()) -> list[Example]:
+def unlabelled(data: Path) -> list[Example]:
     """Return every training comment, and some clauses alone, as short comments are."""
     sources = {name: comments(data, f"{name}/train") for name in (*SENTIMENT, "emotion", "cars")}
     for name in TRAINING_TIMELINES:
         texts = comments(data, f"timelines/{name}")
         sources[name] = [text for row, text in enumerate(texts) if row % 5]
-    for name in OPINIONS:
-        records = opinions(data, name, "train")
-        sources[name] = [record["text"] for row, record in enumerate(records) if row % 10]
     sources["written"] = [text for _, text in written_sentences()]
 
     seen = pd.Index(fingerprints([text for name in _JUDGED for text in comments(data, name)]))
     random, examples = np.random.default_rng(0), []
     for name, texts in sources.items():
-        if name not in without:
-            keys = pd.Index(fingerprints(texts))
-            fresh = np.flatnonzero(~keys.isin(seen) & ~keys.duplicated())
-            seen = seen.append(keys)
-            for clauses in Clauses.of([texts[row] for row in fresh]).by_comment():
-                examples += [Example(name, clauses[part]) for part in _windows(clauses)]
-                if len(clauses) > 1 and random.random() < 0.7:
-                    alone = clauses[random.integers(len(clauses))][:_LONGEST]
-                    examples.append(Example(name, [alone.rstrip(",、 ")]))
+        keys = pd.Index(fingerprints(texts))
+        fresh = np.flatnonzero(~keys.isin(seen) & ~keys.duplicated())
+        seen = seen.append(keys)
+        for clauses in Clauses.of([texts[row] for row in fresh]).by_comment():
+            examples += [Example(name, clauses[part]) for part in _windows(clauses)]
+            if len(clauses) > 1 and random.random() < 0.7:
+                alone = clauses[random.integers(len(clauses))][:_LONGEST]
+                examples.append(Example(name, [alone.rstrip(",、 ")]))
     return examples
 
 

@@ -19,3 +19,7 @@ class Example:
     polarities: list[int] = field(default_factory=list)
     topics: list[int] = field(default_factory=list)
     gists: list[str] = field(default_factory=list)
+
+    def labels(self, name: str) -> list:
+        """Return one of the lists, filled with `UNKNOWN` if it is empty."""
+        return getattr(self, name) or [UNKNOWN] * len(self.clauses)

@@ -20,17 +20,17 @@ _OTHER_GISTS, _TEMPERATURE = 24, 0.08
 
 
 class Teacher(nn.Module):
-    def __init__(self, encoder: str = ENCODER) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self.bert = AutoModel.from_pretrained(
-            encoder,
+            ENCODER,
             num_hidden_layers=_LAYERS,
             add_pooling_layer=False,
             hidden_dropout_prob=0.0,  # dropout is slow on a CPU, and so few steps do not overfit
             attention_probs_dropout_prob=0.0,
         )
         self.bert.embeddings.requires_grad_(False)
-        self.tokens = AutoTokenizer.from_pretrained(encoder).get_vocab()
+        self.tokens = AutoTokenizer.from_pretrained(ENCODER).get_vocab()
         sizes = len(KINDS), len(POLARITIES), N_TOPICS, GIST_SIZE, len(STANCES)
         self.heads = nn.ModuleList(nn.Linear(self.bert.config.hidden_size, size) for size in sizes)
 
@@ -59,10 +59,10 @@ class Teacher(nn.Module):
         return Outputs(*map(torch.cat, zip(*parts, strict=True)))
 
 
-def train_teacher(examples: Sequence[Example], encoder: str = ENCODER) -> Teacher:
+def train_teacher(examples: Sequence[Example]) -> Teacher:
     torch.manual_seed(0)
     shuffler = random.Random(0)
-    teacher = Teacher(encoder).to(DEVICE).train()
+    teacher = Teacher().to(DEVICE).train()
     gists = sorted({gist for example in examples for gist in example.gists if gist})
     # The model labels are read twice: only they say what a clause is about, in every domain.
     batches = list(_batches([*examples, *(one for one in examples if one.kinds)], shuffler))
@@ -81,7 +81,7 @@ def train_teacher(examples: Sequence[Example], encoder: str = ENCODER) -> Teache
 
 def _loss(teacher: Teacher, batch: Sequence[Example], other_gists: list[str]) -> Tensor:
     def labels(name: str) -> list:
-        return [x for one in batch for x in getattr(one, name) or [UNKNOWN] * len(one.clauses)]
+        return [label for example in batch for label in example.labels(name)]
 
     scores = teacher([example.clauses for example in batch])
     # A clause must pick out its own gist among others (InfoNCE; van den Oord et al. 2018).
