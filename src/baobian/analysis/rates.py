@@ -73,7 +73,7 @@ def unaudited_rate(
         domains: the recall of "negative" and of "positive" on each domain that the model had not
             seen, or None if that was never measured.
     """
-    doubt = np.where(flagged, 1 - probability, probability).mean() / _USUAL_DOUBT
+    doubt = np.minimum(probability, 1 - probability).mean() / _USUAL_DOUBT
     if domains:
         recalls = [(domain["negative"], domain["positive"]) for domain in domains.values()]
         errors = (1 - np.mean(recalls, axis=0)) * doubt

@@ -37,7 +37,7 @@ def render(page: str | Path, lang: Language, *, scripts: Sequence[str] = (), **c
         version=__version__,
         stylesheet=_asset(_TEMPLATES / "style.css"),
         scripts=sources,
-        script_hashes=" ".join(map(_policy_hash, sources)) or "'none'",
+        script_hashes=" ".join(map(policy_hash, sources)) or "'none'",
         **{"say": Wording(page, lang), **context},
     )
 
@@ -95,6 +95,6 @@ def _asset(path: Path) -> Markup:
     return Markup(path.read_text("utf-8"))
 
 
-def _policy_hash(script: str) -> str:
+def policy_hash(script: str) -> str:
     digest = hashlib.sha256(script.encode()).digest()
     return f"'sha256-{base64.b64encode(digest).decode()}'"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from baobian.classifier import CommentClassifier
 from baobian.explanation import Language
-from baobian.report.page import _policy_hash, environment, render
+from baobian.report.page import policy_hash, environment, render
 from baobian.review.sheets import label_choices
 from baobian.server.limits import (
     FEWEST_HELD_BACK,
@@ -49,7 +49,7 @@ def _report_hashes() -> str:
     reports = environment()
     assert reports.loader
     names = reports.list_templates(extensions=["js"])
-    return " ".join(_policy_hash(reports.loader.get_source(reports, name)[0]) for name in names)
+    return " ".join(policy_hash(reports.loader.get_source(reports, name)[0]) for name in names)
 
 
 def _script_sentences(lang: Language) -> dict[str, str]:
