@@ -11,7 +11,7 @@ from builtin.opinions.student import train_student
 from builtin.opinions.teacher import train_teacher
 
 _UNLABELLED = 80_000  # examples for the teacher to label
-_LABEL_BONUS = 2.0  # added to the teacher's logit for a label that is known
+_LABEL_BONUS = 4.0  # added to the teacher's logit for a label that is known
 
 
 def distil(labelled: Sequence[Example], unlabelled: Sequence[Example]) -> dict[str, np.ndarray]:

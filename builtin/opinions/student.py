@@ -13,7 +13,7 @@ from builtin.opinions.teacher import DEVICE
 MARKS = " ,、:~…。.!;?"
 _CHARACTERS, _BIGRAMS = 5_000, 70_000
 _WIDTH, _CLAUSE_WIDTH, _CONTEXT_WIDTH = 96, 128, 192
-_EPOCHS, _BATCH, _RATE = 8, 256, 5e-3
+_EPOCHS, _BATCH, _RATE = 6, 256, 5e-3
 _UNPUNCTUATED = 0.15  # the share of batches read without their marks
 _SPECIFIC = [KINDS.index(kind) for kind in ("complaint", "praise", "request")]
 

@@ -22,7 +22,15 @@ _OPENING = re.compile(
         )+""",
     re.VERBOSE,
 )
-_ENDING = re.compile(r"(?:[\W_啊呀呢啦哦噢哟喔嘛哈呗耶]|(?<![酒网贴])吧|不说|就算了)+$")
+_ONE_CASE = re.compile(r"[\d两三四五半](?:个|天|分|小时|次|块|元)|我")  # 等了两个小时, 我安装不了
+_VAGUE_REQUEST = re.compile(
+    r"""(?: 希望|建议|请|求|望|能不能|能够?|可以|赶紧|尽快|快点?|该|商家|卖家|店家|官方|以后|下次|继续
+          | 多多?|有所|得到|加以|改[进善正革改]?|注意|解决|处理|重视|努力|加油|保持|更好|越[来做办]越好
+          | 一下|下|了
+        )+""",
+    re.VERBOSE,
+)
+_ENDING = re.compile(r"(?:[\W_啊呀呢啦哦噢哟喔嘛哈呗耶]|(?<![酒网贴])吧|不说|就算了|的话)+$")
 
 
 def trimmed(clause: str) -> str:
@@ -55,9 +63,11 @@ def choose_name(clauses: Sequence[str], kind: str, centroid: Embeddings) -> str 
         + priors[table["row"]]
         - table["row"].duplicated(keep=False)  # it is several clauses
     )
-    return candidates[table["row"][scores.idxmax()]]
+    name = candidates[table["row"][scores.idxmax()]]
+    return None if _VAGUE_REQUEST.fullmatch(name) else name
 
 
 def _prior(name: str, uses: int) -> float:
     too_short, too_long = max(_IDEAL[0] - len(name), 0), max(len(name) - _IDEAL[-1], 0)
-    return 0.03 * np.log(uses) - 0.04 * too_short - 0.02 * too_long - 0.15 * (not name.isalpha())
+    flaws = 0.15 * (not name.isalpha()) + 0.1 * bool(_ONE_CASE.search(name))
+    return 0.03 * np.log(uses) - 0.04 * too_short - 0.02 * too_long - flaws

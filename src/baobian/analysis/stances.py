@@ -6,7 +6,8 @@ import pandas as pd
 from baobian.analysis.network import STANCES
 from baobian.analysis.verdicts import Verdicts
 
-_NO_VERDICT = 0.4  # the probability of that, from which a comment is neutral
+_NO_VERDICT = 0.25  # the probability of that, from which a comment is neutral
+_COMPLAINS = 0.6  # over a half, since both models take many mixed comments for complaints
 
 
 def decide_stances(verdicts: Verdicts, chances: np.ndarray, opinions: pd.DataFrame) -> np.ndarray:
@@ -20,7 +21,7 @@ def decide_stances(verdicts: Verdicts, chances: np.ndarray, opinions: pd.DataFra
     has_no_verdict = (chances[:, STANCES.index("neutral")] >= _NO_VERDICT) & ~verdicts.by_hand
     complains = verdicts.complains
     if verdicts.is_builtin:
-        blended = (verdicts.probability + chances[:, STANCES.index("complaint")]) / 2 >= 0.5
+        blended = (verdicts.probability + chances[:, STANCES.index("complaint")]) / 2 >= _COMPLAINS
         blended &= has_complaint | ~has_no_verdict
         complains = np.where(verdicts.by_hand | ~chances.any(axis=1), complains, blended)
     cases = [~verdicts.counted, complains, has_complaint, has_no_verdict | verdicts.is_neutral]

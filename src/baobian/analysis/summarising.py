@@ -22,16 +22,15 @@ from baobian.analysis.summary import Incident, Stars, Summary
 from baobian.analysis.tally import Tally
 from baobian.analysis.verdicts import SET_ASIDE
 
-# Text is feedback if this share of it says something on a topic. Fewer comments cannot tell.
-_FEEDBACK_SHARE, _FEWEST_TO_TELL = 0.15, 30
+# Text is feedback if this share of it is on a topic, or a short verdict. A few comments cannot tell.
+_FEEDBACK_SHARE, _SHORT, _FEWEST_TO_TELL = 0.27, 10, 30
 
 
 def summarise(
     export: Export, comments: pd.DataFrame, opinions: pd.DataFrame, rate: Rate, unit: Unit | None
 ) -> Summary:
     tally, excerpts = Tally(export, comments, opinions), Excerpts(export, comments, opinions)
-    on_topic = tally.rows_of(opinions.dropna(subset="topic"))[tally.counted]
-    is_feedback = bool(len(on_topic) < _FEWEST_TO_TELL or on_topic.mean() >= _FEEDBACK_SHARE)
+    is_feedback = _is_feedback(export, opinions, tally)
     if not is_feedback:
         export.warn(
             zh="这些文字大多不是对产品或服务的具体反馈，“差评”只表示情绪偏负面，问题和亮点仅供参考。",
@@ -51,6 +50,13 @@ def summarise(
         **_queues(export, comments, opinions, excerpts, is_feedback),
         **_comparisons(export, tally, incidents, unit),
     )
+
+
+def _is_feedback(export: Export, opinions: pd.DataFrame, tally: Tally) -> bool:
+    is_short = np.array([len(text) <= _SHORT for text in export.texts])
+    telling = opinions[opinions["topic"].notna() | is_short[opinions["row"]]]
+    marks = tally.rows_of(telling)[tally.counted]
+    return bool(len(marks) < _FEWEST_TO_TELL or marks.mean() >= _FEEDBACK_SHARE)
 
 
 def _counts(export: Export, comments: pd.DataFrame, tally: Tally) -> dict[str, Any]:
