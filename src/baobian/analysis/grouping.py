@@ -10,7 +10,6 @@ from scipy.spatial.distance import squareform
 
 SAME_POINT = 0.52  # the mean likeness at which opinions, or groups of them, make one point
 _WORDING_WEIGHT = 0.35  # of shared characters, which know a new domain's nouns, against the gist
-_SAME_GIST = 0.9
 _BUCKETS = 16_381
 _SAMPLE = 5000  # opinions that are compared in pairs; the others only with each group
 _FEWEST, _MOST_GROUPS = 3, 300
@@ -65,6 +64,10 @@ class Embeddings:
         means = sparse.csr_array((shares, (groups[members], members)), (len(sizes), len(self)))
         return Embeddings(means @ self.gists.astype(np.float32), means @ self.wording, self.idf)
 
+    def cohesion(self, sizes: np.ndarray) -> np.ndarray:
+        """Return how much wording two members share on average, given centroids and their sizes."""
+        return (self.wording.power(2).sum(axis=1) * sizes - 1) / np.maximum(sizes - 1, 1)
+
     def nearest(self, others: "Embeddings") -> tuple[np.ndarray, np.ndarray]:
         """Return which of `others` makes each clause's point, or -1, and how alike they are."""
         best, likeness = np.zeros(len(self), int), np.zeros(len(self))
@@ -89,22 +92,4 @@ def cluster(opinions: Embeddings) -> tuple[np.ndarray, np.ndarray]:
     largest = np.argsort(-sizes, kind="stable")[: min((sizes >= _FEWEST).sum(), _MOST_GROUPS)]
     ranks = np.full(len(sizes), -1)
     ranks[largest] = range(len(largest))
-    centroids = sample.centroids(ranks[clusters])
-    nearest, typicality = opinions.nearest(centroids)
-    groups = np.append(_same_gists(centroids.gists), -1)[nearest]
-    groups[nearest >= 0] = np.unique(groups[nearest >= 0], return_inverse=True)[1]
-    return groups, typicality
-
-
-def _same_gists(gists: np.ndarray) -> np.ndarray:
-    """Join groups that differ only in wording, as 等了两个小时 and 速度太慢 do.
-
-    The gists are of the largest group first, and each joins the nearest that has joined no other.
-    """
-    units = gists / np.linalg.norm(gists, axis=1, keepdims=True)
-    leaders = np.arange(len(gists))
-    for at in range(1, len(gists)):
-        cosines = units[:at] @ units[at] * (leaders[:at] == np.arange(at))
-        if cosines.max() >= _SAME_GIST:
-            leaders[at] = cosines.argmax()
-    return leaders
+    return opinions.nearest(sample.centroids(ranks[clusters]))

@@ -15,6 +15,7 @@ from baobian.analysis.topic_file import Entry, Sign, TopicFile
 GROUPED_KINDS = ("complaint", "praise", "request")
 _FEWEST_COMMENTS, _MOST_ISSUES = 3, 100  # for an issue; of each kind
 _SPECIFIC, _SPECIFIC_ON_AVERAGE = 0.5, 0.75
+_SHARED_WORDING, _SAME_ISSUE = 0.04, 0.74
 _NAMED_FROM = 400  # opinions
 _SIGNED = {Sign.COMPLAINT: ("complaint", "praise"), Sign.PRAISE: ("praise", "complaint")}
 
@@ -35,7 +36,7 @@ def find_issues(reading: ClauseReading, comments: Sequence[str], own: TopicFile)
         groups, typicality[side] = cluster(embeddings[side])
         centroids = embeddings[side].centroids(groups)
         names = _names(opinions.iloc[side].assign(group=groups), centroids, comments)
-        names = _corrected(names, centroids, kind, own.corrections)
+        names = _corrected(_merged(names, centroids), centroids, kind, own.corrections)
         issues[side] = list(map(names.get, groups.tolist()))
     opinions = opinions.assign(issue=pd.Series(issues, opinions.index, object))
 
@@ -66,7 +67,10 @@ def _with_signed_phrases(table: pd.DataFrame, matches: list[tuple[int, Entry]]) 
 def _names(side: pd.DataFrame, centroids: Embeddings, comments: Sequence[str]) -> dict[int, str]:
     """Name the groups that are large and specific enough, the largest first."""
     groups = side[side["group"] >= 0].drop_duplicates(["group", "row"]).groupby("group")
-    sizes = groups.size()[groups["specific"].mean() >= _SPECIFIC_ON_AVERAGE]
+    # Clauses that the network cannot place look alike to it, but share no words.
+    cohesive = centroids.cohesion(np.bincount(side["group"] + 1)[1:]) >= _SHARED_WORDING
+    specific = groups["specific"].mean() >= _SPECIFIC_ON_AVERAGE
+    sizes = groups.size()[specific & cohesive[specific.index]]
     names = {}
     for code in sizes[sizes >= _FEWEST_COMMENTS].nlargest(_MOST_ISSUES).index.tolist():
         members = groups.get_group(code).iloc[:: sizes[code] // _NAMED_FROM + 1]
@@ -75,6 +79,22 @@ def _names(side: pd.DataFrame, centroids: Embeddings, comments: Sequence[str]) -
         if name := choose_name(clauses, members["kind"].iloc[0], centroids[code : code + 1]):
             names[code] = name
     return names
+
+
+def _merged(names: dict[int, str], centroids: Embeddings) -> dict[int, str]:
+    """Give a group the name of a larger one that says the same in other words."""
+    codes = np.array(list(names), int)
+    reading = ClauseReading.of(list(names.values()))
+    firsts = np.unique(reading.clauses.rows, return_index=True)[1]
+    alone = Embeddings.of(reading.clauses.texts, reading.gists, centroids.idf)[firsts]
+    gists = centroids.gists[codes] / np.linalg.norm(centroids.gists[codes], axis=1, keepdims=True)
+    likeness = (alone.likeness(alone) + gists @ gists.T) / 2
+    leaders = np.arange(len(codes))
+    for at in range(1, len(codes)):
+        larger = likeness[at, :at] * (leaders[:at] == np.arange(at))
+        if larger.max() >= _SAME_ISSUE:
+            leaders[at] = larger.argmax()
+    return {code: names[codes[leader]] for code, leader in zip(names, leaders, strict=True)}
 
 
 def _corrected(
@@ -88,12 +108,12 @@ def _corrected(
     wanted = Embeddings.of(reading.clauses.texts, reading.gists, centroids.idf)
     nearest, _ = wanted.nearest(centroids[np.array(codes, int)])
     meant = {
-        codes[at]: old[row]
+        names[codes[at]]: old[row]
         for row, at, read in zip(reading.table["row"], nearest, reading.table["kind"], strict=True)
         if at >= 0 and read == kind and old[row] not in names.values()
     }
-    meant |= {code: name for code, name in names.items() if name in corrections}
-    renamed = {code: corrections[meant[code]] if code in meant else names[code] for code in names}
+    meant |= {name: name for name in corrections}
+    renamed = {code: corrections[meant[x]] if x in meant else x for code, x in names.items()}
     return {code: name for code, name in renamed.items() if name}
 
 

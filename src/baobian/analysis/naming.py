@@ -68,6 +68,9 @@ def choose_name(clauses: Sequence[str], kind: str, centroid: Embeddings) -> str 
 
 
 def _prior(name: str, uses: int) -> float:
-    too_short, too_long = max(_IDEAL[0] - len(name), 0), max(len(name) - _IDEAL[-1], 0)
+    too_short, too_long = (
+        max(_IDEAL[0] - len(name.removesuffix("了")), 0),
+        max(len(name) - _IDEAL[-1], 0),
+    )
     flaws = 0.15 * (not name.isalpha()) + 0.1 * bool(_ONE_CASE.search(name))
     return 0.03 * np.log(uses) - 0.04 * too_short - 0.02 * too_long - flaws
