@@ -73,3 +73,11 @@ def test_a_bad_shop_is_flagged_by_fishers_test_and_a_tiny_one_is_not():
 )
 def test_the_period_suits_the_span(days, files, unit):
     assert natural_unit(MONDAY + np.arange(days).astype("m8[D]"), files) == unit
+
+
+@pytest.mark.parametrize(("last_day", "is_a_rise"), [(5, False), (28, True)])
+def test_a_partial_period_is_no_rise(last_day, is_a_rise):
+    dates = [f"2026-03-{day:02}" for day in range(1, 31)] + [f"2026-04-{last_day:02}"] * 9
+    export = pd.DataFrame({"评论": ["很好吃"] * 30 + ["太难吃了"] * 9, "日期": dates})
+    change = baobian.analyze(export, period="month").summary.trend.change
+    assert (change.significant, change.partial) == (is_a_rise, not is_a_rise)

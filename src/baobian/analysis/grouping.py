@@ -12,7 +12,7 @@ SAME_POINT = 0.52  # the mean likeness at which opinions, or groups of them, mak
 _WORDING_WEIGHT = 0.35  # of shared characters, which know a new domain's nouns, against the gist
 _BUCKETS = 16_381
 _SAMPLE = 5000  # opinions that are compared in pairs; the others only with each group
-_FEWEST, _MOST_GROUPS = 3, 300
+_FEWEST, _MOST_GROUPS = 3, 800
 _BATCH = 4096
 
 

@@ -12,8 +12,9 @@ from baobian.analysis.naming import choose_name
 from baobian.analysis.opinions import ClauseReading
 from baobian.analysis.topic_file import Entry, Sign, TopicFile
 
-GROUPED_KINDS = ("complaint", "praise", "request")
-_FEWEST_COMMENTS, _MOST_ISSUES = 3, 100  # for an issue; of each kind
+# Even a small issue is worth following, since it may be the one that bursts.
+_MOST = {"complaint": 400, "praise": 100, "request": 100}
+_FEWEST_COMMENTS = 3
 _SPECIFIC, _SPECIFIC_ON_AVERAGE = 0.5, 0.75
 _SHARED_WORDING, _SAME_ISSUE = 0.04, 0.74
 _NAMED_FROM = 400  # opinions
@@ -31,11 +32,11 @@ def find_issues(reading: ClauseReading, comments: Sequence[str], own: TopicFile)
     embeddings = Embeddings.of(texts, reading.gists[opinions.index])
 
     issues, typicality = np.full(len(opinions), None), np.zeros(len(opinions))
-    for kind in GROUPED_KINDS:
+    for kind in _MOST:
         side = np.flatnonzero((opinions["kind"] == kind) & (opinions["specific"] >= _SPECIFIC))
         groups, typicality[side] = cluster(embeddings[side])
         centroids = embeddings[side].centroids(groups)
-        names = _names(opinions.iloc[side].assign(group=groups), centroids, comments)
+        names = _names(opinions.iloc[side].assign(group=groups), kind, centroids, comments)
         names = _corrected(_merged(names, centroids), centroids, kind, own.corrections)
         issues[side] = list(map(names.get, groups.tolist()))
     opinions = opinions.assign(issue=pd.Series(issues, opinions.index, object))
@@ -64,7 +65,9 @@ def _with_signed_phrases(table: pd.DataFrame, matches: list[tuple[int, Entry]]) 
     return table.assign(kind=pd.Series(kinds, dtype=object), specific=specific)
 
 
-def _names(side: pd.DataFrame, centroids: Embeddings, comments: Sequence[str]) -> dict[int, str]:
+def _names(
+    side: pd.DataFrame, kind: str, centroids: Embeddings, comments: Sequence[str]
+) -> dict[int, str]:
     """Name the groups that are large and specific enough, the largest first."""
     groups = side[side["group"] >= 0].drop_duplicates(["group", "row"]).groupby("group")
     # Clauses that the network cannot place look alike to it, but share no words.
@@ -72,11 +75,11 @@ def _names(side: pd.DataFrame, centroids: Embeddings, comments: Sequence[str]) -
     specific = groups["specific"].mean() >= _SPECIFIC_ON_AVERAGE
     sizes = groups.size()[specific & cohesive[specific.index]]
     names = {}
-    for code in sizes[sizes >= _FEWEST_COMMENTS].nlargest(_MOST_ISSUES).index.tolist():
+    for code in sizes[sizes >= _FEWEST_COMMENTS].nlargest(_MOST[kind]).index.tolist():
         members = groups.get_group(code).iloc[:: sizes[code] // _NAMED_FROM + 1]
         spans = members[["row", "start", "end"]].itertuples(index=False)
         clauses = [comments[row][start:end] for row, start, end in spans]
-        if name := choose_name(clauses, members["kind"].iloc[0], centroids[code : code + 1]):
+        if name := choose_name(clauses, kind, centroids[code : code + 1]):
             names[code] = name
     return names
 

@@ -7,6 +7,7 @@ import numpy as np
 
 Unit = Literal["day", "week", "month"]
 UNITS: tuple[Unit, ...] = ("day", "week", "month")
+_ENOUGH_OF_A_PERIOD = 0.8
 _MONDAY = np.datetime64("1970-01-05")
 
 
@@ -31,6 +32,14 @@ class Periods:
         codes = np.full(len(dates), -1)
         names, codes[dated] = np.unique(starts, return_inverse=True)
         return cls(unit, [str(name) for name in names], codes)
+
+    def is_partial(self, name: str, dates: np.ndarray) -> bool:
+        """Whether `dates` begin or end so far inside that period that they cover little of it."""
+        if self.unit not in ("week", "month"):
+            return False
+        start, days = np.datetime64(name), dates[~np.isnat(dates)].astype("M8[D]")
+        period = np.arange(start, start + (7 if self.unit == "week" else 1), dtype="M8[D]")
+        return bool(np.mean((days.min() <= period) & (period <= days.max())) < _ENOUGH_OF_A_PERIOD)
 
 
 def natural_unit(dates: np.ndarray, files: int) -> Unit:

@@ -95,7 +95,8 @@ class Change:
 
     previous: Slice
     latest: Slice
-    significant: bool
+    significant: bool  # never of a partial period
+    partial: bool  # the export covers only part of one of the two
 
 
 @dataclass(frozen=True)

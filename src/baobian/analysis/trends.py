@@ -59,7 +59,10 @@ def split_by(column: Column, counted: np.ndarray) -> Partition:
 def trend(periods: Periods, tally: Tally) -> Trend:
     split = Partition(periods.unit, periods.names, periods.codes)
     slices = _slices(split, list(range(len(periods.names))), tally)
-    return Trend(periods.unit, slices, _change(*slices[-2:]) if len(slices) > 1 else None)
+    if len(slices) < 2:
+        return Trend(periods.unit, slices, None)
+    partial = any(periods.is_partial(name, tally.dates) for name in periods.names[-2:])
+    return Trend(periods.unit, slices, _change(slices[-2], slices[-1], partial))
 
 
 def breakdown(split: Partition, tally: Tally, alerts: list[Alert]) -> Breakdown:
@@ -98,9 +101,9 @@ def _commonest_first(counts: dict[str, list[int]], at: int) -> dict[str, int]:
     return {topic: counts[topic][at] for topic in commonest if counts[topic][at]}
 
 
-def _change(previous: Slice, latest: Slice) -> Change:
+def _change(previous: Slice, latest: Slice, partial: bool) -> Change:
     """Compare two periods by Fisher's exact test, at 5% for a rise and a fall together."""
     both = (previous.comments + latest.comments, previous.complaints + latest.complaints)
     rise = hypergeom.sf(latest.complaints - 1, *both, latest.comments)
     fall = hypergeom.cdf(latest.complaints, *both, latest.comments)
-    return Change(previous, latest, significant=bool(min(rise, fall) < 0.025))
+    return Change(previous, latest, bool(min(rise, fall) < 0.025 and not partial), partial)
