@@ -204,6 +204,8 @@ def test_however_an_export_was_saved_it_gives_the_same_figures(tmp_path):
 
 
 def test_a_comment_too_long_for_excel_is_cut_in_the_workbook_alone(tmp_path, capsys):
-    file = saved(tmp_path / "in.csv", 评论=["很好，" * 12_000 + "就是吃了过敏", PRAISE])
+    file = saved(
+        tmp_path / "in.csv", 评论=["很好，" * 12_000 + "结果吃完上吐下泻，进了医院", PRAISE]
+    )
     assert analysed(tmp_path, file)["urgent"]["count"] == 1
     assert "cut in the workbook" in capsys.readouterr().err

@@ -14,7 +14,7 @@ from baobian.text import fingerprints
 QUOTES = 3
 SHOWN = 20  # comments for each issue, topic or list; the workbook has them all
 _SHOWN_URGENT = 200
-_CANDIDATES = 120
+_CANDIDATES = 5  # for each comment that is shown
 
 
 class Excerpts:
@@ -35,7 +35,8 @@ class Excerpts:
         clearest = opinions.assign(clarity=clarity).nlargest(len(opinions), "clarity")
         clearest = clearest.drop_duplicates("row")
         # From the clearer half, but not its very top, where all are the same few words.
-        candidates = clearest.iloc[:: len(clearest) // (2 * _CANDIDATES) + 1][:_CANDIDATES]
+        most = _CANDIDATES * (QUOTES + shown)
+        candidates = clearest.iloc[:: len(clearest) // (2 * most) + 1][:most]
         spans = candidates[["row", "start", "end"]].to_numpy().tolist()
         quotes, clauses = [], []
         for row, start, end in spans:

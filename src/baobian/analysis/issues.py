@@ -15,7 +15,7 @@ from baobian.analysis.topic_file import Entry, Sign, TopicFile
 # Even a small issue is worth following, since it may be the one that bursts.
 _MOST = {"complaint": 400, "praise": 100, "request": 100}
 _FEWEST_COMMENTS = 3
-_SPECIFIC, _SPECIFIC_ON_AVERAGE = 0.5, 0.75
+_SPECIFIC, _SPECIFIC_ON_AVERAGE, _SURE_ON_AVERAGE = 0.5, 0.75, 0.6
 _SHARED_WORDING, _SAME_ISSUE = 0.04, 0.74
 _NAMED_FROM = 400  # opinions
 _SIGNED = {Sign.COMPLAINT: ("complaint", "praise"), Sign.PRAISE: ("praise", "complaint")}
@@ -58,22 +58,24 @@ def majority(topics: Sequence[str | None]) -> str | None:
 
 def _with_signed_phrases(table: pd.DataFrame, matches: list[tuple[int, Entry]]) -> pd.DataFrame:
     """Make `-词` a complaint and `+词` praise, unless the clause says the opposite (没有异味)."""
-    kinds, specific = table["kind"].to_numpy(copy=True), table["specific"].to_numpy(copy=True)
+    kinds, signed = table["kind"].to_numpy(copy=True), np.zeros(len(table))
     for clause, entry in matches:
         if entry.sign in _SIGNED and kinds[clause] != _SIGNED[entry.sign][1]:
-            kinds[clause], specific[clause] = _SIGNED[entry.sign][0], 1
-    return table.assign(kind=pd.Series(kinds, dtype=object), specific=specific)
+            kinds[clause], signed[clause] = _SIGNED[entry.sign][0], 1
+    certain = {name: np.maximum(table[name], signed) for name in ("specific", "confidence")}
+    return table.assign(kind=pd.Series(kinds, dtype=object), **certain)
 
 
 def _names(
     side: pd.DataFrame, kind: str, centroids: Embeddings, comments: Sequence[str]
 ) -> dict[int, str]:
-    """Name the groups that are large and specific enough, the largest first."""
+    """Name the groups that are large and clear enough, the largest first."""
     groups = side[side["group"] >= 0].drop_duplicates(["group", "row"]).groupby("group")
     # Clauses that the network cannot place look alike to it, but share no words.
     cohesive = centroids.cohesion(np.bincount(side["group"] + 1)[1:]) >= _SHARED_WORDING
-    specific = groups["specific"].mean() >= _SPECIFIC_ON_AVERAGE
-    sizes = groups.size()[specific & cohesive[specific.index]]
+    means = groups[["specific", "confidence"]].mean()
+    clear = (means["specific"] >= _SPECIFIC_ON_AVERAGE) & (means["confidence"] >= _SURE_ON_AVERAGE)
+    sizes = groups.size()[clear & cohesive[clear.index]]
     names = {}
     for code in sizes[sizes >= _FEWEST_COMMENTS].nlargest(_MOST[kind]).index.tolist():
         members = groups.get_group(code).iloc[:: sizes[code] // _NAMED_FROM + 1]

@@ -10,7 +10,7 @@ from baobian.analysis.grouping import Embeddings
 from baobian.analysis.opinions import ClauseReading
 from baobian.analysis.quotes import is_printable, without_link
 
-_CANDIDATES = 40
+_CANDIDATES = 25
 _SHORTEST, _IDEAL, _LONGEST = 2, range(4, 9), 20
 _OPENING = re.compile(
     r"""(?: [^是]{0,4}(?:缺点|不足|不好|问题|遗憾)的?(?:地方)?就?是
@@ -28,7 +28,7 @@ _ONE_CASE = re.compile(
 _VAGUE_REQUEST = re.compile(
     r"""(?: 希望|建议|请|求|望|能不能|能够?|可以|赶紧|尽快|快点?|该|商家|卖家|店家|官方|以后|下次|继续
           | 多多?|有所|得到|加以|改[进善正革改]?|注意|解决|处理|重视|努力|加油|保持|更好|越[来做办]越好
-          | 一下|下|了
+          | 修复?|优化|调整|一下|下|了
         )+""",
     re.VERBOSE,
 )

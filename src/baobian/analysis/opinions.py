@@ -14,7 +14,7 @@ OPINION_KINDS = ("complaint", "praise", "request", "question")
 # The probability that each kind needs, chosen on the examples kept out of the network's training.
 _NEEDED = np.array([0.33, 0.45, 0.18, 0.2])
 _POLARITY_WEIGHT = 0.9  # of the output that learned from people's labels, against the model labels'
-_LIKELY_TOPIC = 0.6
+_LIKELY_TOPIC = 0.7
 
 
 @dataclass(frozen=True)

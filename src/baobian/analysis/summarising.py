@@ -91,7 +91,7 @@ def _issues(
     issues, strengths, requests = (
         scorecard.describe_issues(side, export, tally, excerpts) for side in sides
     )
-    since = {name: each.first for each in reversed(incidents) for name in each.issues}
+    since = {incident.issue: incident.first for incident in reversed(incidents)}
     complaining = tally.complaints | tally.holding("complaint")
     praising = (tally.counted & ~tally.complaints) | tally.holding("praise")
     unassigned = np.flatnonzero(tally.complaints & ~tally.rows_of(sides[0].dropna(subset="topic")))

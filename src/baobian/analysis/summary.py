@@ -40,7 +40,7 @@ class Issue:
     stars: float | None  # the mean rating of its comments
     star_cost: float | None  # how far that is below the other comments'
     likes: int | None
-    since: str | None = None  # the first day of the surest incident in which it rose
+    since: str | None = None  # the first day of its surest incident
 
 
 @dataclass(frozen=True)
