@@ -22,7 +22,7 @@ from baobian.analysis.summary import Incident, Stars, Summary
 from baobian.analysis.tally import Tally
 from baobian.analysis.verdicts import SET_ASIDE
 
-# Text is feedback if this share of it is on a topic, or a short verdict. A few comments cannot tell.
+# Text is feedback if this share of it is on a topic, or a short verdict. Few comments cannot tell.
 _FEEDBACK_SHARE, _SHORT, _FEWEST_TO_TELL = 0.27, 10, 30
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from baobian.classifier import CommentClassifier
 from baobian.explanation import Language
-from baobian.report.page import policy_hash, environment, render
+from baobian.report.page import environment, policy_hash, render
 from baobian.review.sheets import label_choices
 from baobian.server.limits import (
     FEWEST_HELD_BACK,
