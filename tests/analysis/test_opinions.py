@@ -44,7 +44,7 @@ def test_each_comment_has_one_stance_in_the_analysis_and_from_the_shipped_model(
         "太难吃了，再也不点了": "complaint",
         "味道不错，分量也足，就是有点贵": "mixed",
         "质量很好，非常满意": "praise",
-        "请问几点开门": "neutral",
+        "什么时候发货？": "neutral",
     }
     result = baobian.analyze([*stances, ""])
     assert result.comments["stance"].tolist() == [*stances.values(), None]

@@ -65,5 +65,5 @@ def test_stop_words_can_be_replaced_or_turned_off():
 
 
 def test_word_lists_are_refused_where_they_would_do_nothing():
-    with pytest.raises(InputError, match="tokens=words"):
+    with pytest.raises(InputError, match='tokens="words"'):
         catalog.build("nb", {"tokens": "characters", "user_words": ["麻辣香锅"]})
