@@ -8,6 +8,9 @@ from scipy import sparse
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
+from baobian.analysis.opinions import ClauseReading
+from baobian.text.normalising import code_points
+
 SAME_POINT = 0.52  # the mean likeness at which opinions, or groups of them, make one point
 _WORDING_WEIGHT = 0.35  # of shared characters, which know a new domain's nouns, against the gist
 _BUCKETS = 16_381
@@ -28,8 +31,8 @@ class Embeddings:
     def of(
         cls, texts: Sequence[str], gists: np.ndarray, idf: np.ndarray | None = None
     ) -> "Embeddings":
-        """Embed normalised clauses. To compare them with others, give those others' `idf`."""
-        points = np.frombuffer("".join(texts).encode("utf-32-le"), np.int32).astype(np.int64)
+        """Embed normalised clauses, by their own IDF unless one is given."""
+        points = code_points("".join(texts)).astype(np.int64)
         rows = np.repeat(np.arange(len(texts)), list(map(len, texts)))
         is_pair = rows[:-1] == rows[1:]
         pairs = (points[:-1] * 65_599 + points[1:])[is_pair]
@@ -42,6 +45,10 @@ class Embeddings:
         norms = np.sqrt(wording.power(2).sum(axis=1))
         wording.data /= np.repeat(norms, np.diff(wording.indptr))
         return cls(gists, wording, idf)
+
+    def embed(self, reading: ClauseReading) -> "Embeddings":
+        """Embed other clauses so that they can be compared with these."""
+        return Embeddings.of(reading.clauses.texts, reading.gists, self.idf)
 
     def __len__(self) -> int:
         return len(self.gists)

@@ -7,6 +7,7 @@ from baobian.analysis.alerts import FALSE_ALARMS, Alert, find_drivers
 from baobian.analysis.bursts import Burst, find_bursts, rise
 from baobian.analysis.examples import Excerpts
 from baobian.analysis.export import Export
+from baobian.analysis.opinions import SPECIFIC
 from baobian.analysis.periods import Periods, Unit
 from baobian.analysis.summary import Incident, Latest
 from baobian.analysis.tally import Tally
@@ -31,7 +32,7 @@ def find_incidents(
         marks = tally.complaints if burst.issue is None else tally.issues[burst.issue]
         risen = _risen(tally, inside, before, burst.issue)
         said = complaints[inside[complaints["row"]]]
-        telling = said["issue"].isin(risen[:2]) if risen else said["specific"] >= 0.5
+        telling = said["issue"].isin(risen[:2]) if risen else said["specific"] >= SPECIFIC
         quotes, examples = excerpts.typical(said[telling] if telling.any() else said)
         daily = inside.sum() / (burst.last - burst.first + 1)
         return Incident(

@@ -9,13 +9,13 @@ import pandas as pd
 from baobian.analysis.grouping import Embeddings, cluster
 from baobian.analysis.matching import match
 from baobian.analysis.naming import choose_name
-from baobian.analysis.opinions import ClauseReading
+from baobian.analysis.opinions import SPECIFIC, ClauseReading
 from baobian.analysis.topic_file import Entry, Sign, TopicFile
 
 # Even a small issue is worth following, since it may be the one that bursts.
 _MOST = {"complaint": 400, "praise": 100, "request": 100}
 _FEWEST_COMMENTS = 3
-_SPECIFIC, _SPECIFIC_ON_AVERAGE, _SURE_ON_AVERAGE = 0.5, 0.75, 0.6
+_SPECIFIC_ON_AVERAGE, _SURE_ON_AVERAGE = 0.75, 0.6
 _SHARED_WORDING, _SAME_ISSUE = 0.04, 0.74
 _NAMED_FROM = 400  # opinions
 _SIGNED = {Sign.COMPLAINT: ("complaint", "praise"), Sign.PRAISE: ("praise", "complaint")}
@@ -33,9 +33,10 @@ def find_issues(reading: ClauseReading, comments: Sequence[str], own: TopicFile)
 
     issues, typicality = np.full(len(opinions), None), np.zeros(len(opinions))
     for kind in _MOST:
-        side = np.flatnonzero((opinions["kind"] == kind) & (opinions["specific"] >= _SPECIFIC))
-        groups, typicality[side] = cluster(embeddings[side])
-        centroids = embeddings[side].centroids(groups)
+        side = np.flatnonzero((opinions["kind"] == kind) & (opinions["specific"] >= SPECIFIC))
+        members = embeddings[side]
+        groups, typicality[side] = cluster(members)
+        centroids = members.centroids(groups)
         names = _names(opinions.iloc[side].assign(group=groups), kind, centroids, comments)
         names = _corrected(_merged(names, centroids), centroids, kind, own.corrections)
         issues[side] = list(map(names.get, groups.tolist()))
@@ -91,7 +92,7 @@ def _merged(names: dict[int, str], centroids: Embeddings) -> dict[int, str]:
     codes = np.array(list(names), int)
     reading = ClauseReading.of(list(names.values()))
     firsts = np.unique(reading.clauses.rows, return_index=True)[1]
-    alone = Embeddings.of(reading.clauses.texts, reading.gists, centroids.idf)[firsts]
+    alone = centroids.embed(reading)[firsts]
     gists = centroids.gists[codes] / np.linalg.norm(centroids.gists[codes], axis=1, keepdims=True)
     likeness = (alone.likeness(alone) + gists @ gists.T) / 2
     leaders = np.arange(len(codes))
@@ -110,7 +111,7 @@ def _corrected(
         return names
     codes, old = list(names), list(corrections)
     reading = ClauseReading.of(old)
-    wanted = Embeddings.of(reading.clauses.texts, reading.gists, centroids.idf)
+    wanted = centroids.embed(reading)
     nearest, _ = wanted.nearest(centroids[np.array(codes, int)])
     meant = {
         names[codes[at]]: old[row]
@@ -127,7 +128,7 @@ def _like_examples(
 ) -> dict[int, str]:
     """Return the topic of each opinion that makes the point of one of the analyst's examples."""
     reading, topics = ClauseReading.of(list(examples)), list(examples.values())
-    sentences = Embeddings.of(reading.clauses.texts, reading.gists, embeddings.idf)
+    sentences = embeddings.embed(reading)
     nearest, _ = embeddings.nearest(sentences)
     rows = reading.clauses.rows[nearest[nearest >= 0]]
     return {clause: topics[row] for clause, row in zip(clauses[nearest >= 0], rows, strict=True)}

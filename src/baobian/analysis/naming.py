@@ -57,7 +57,7 @@ def choose_name(clauses: Sequence[str], kind: str, centroid: Embeddings) -> str 
     if not (candidates := list(filter(is_printable, candidates))[:_CANDIDATES]):
         return None
     alone = ClauseReading.of(candidates)
-    table, embeddings = alone.table, Embeddings.of(alone.clauses.texts, alone.gists, centroid.idf)
+    table, embeddings = alone.table, centroid.embed(alone)
     priors = np.array([_prior(text, wordings[text]) for text in candidates])
     scores = (
         embeddings.likeness(centroid)[:, 0]

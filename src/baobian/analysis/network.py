@@ -12,6 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from baobian.text.normalising import code_points
+
 WEIGHTS = Path(__file__).parent / "data" / "network.npz"
 
 # A bare verdict, such as 差评 or 不错, names nothing that could be fixed or advertised.
@@ -47,7 +49,7 @@ class Layout(NamedTuple):
     def of(cls, comments: Sequence[Sequence[str]]) -> "Layout":
         gap = "\0" * GAP
         joined = gap + gap.join(map("".join, comments)) + gap
-        points = np.frombuffer(joined.encode("utf-32-le"), np.int32)
+        points = code_points(joined)
         lengths = np.array([len(clause) for clauses in comments for clause in clauses])
         return cls(points, np.flatnonzero(points), lengths, np.array(list(map(len, comments))))
 

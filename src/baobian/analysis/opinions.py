@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from baobian.analysis.network import STANCES, Network, Outputs, builtin_network
+from baobian.analysis.network import STANCES, Outputs, builtin_network
 from baobian.analysis.topics import TOPICS
 from baobian.text.clauses import Clauses
 
@@ -15,6 +15,7 @@ OPINION_KINDS = ("complaint", "praise", "request", "question")
 _NEEDED = np.array([0.33, 0.45, 0.18, 0.2])
 _POLARITY_WEIGHT = 0.9  # of the output that learned from people's labels, against the model labels'
 _LIKELY_TOPIC = 0.7
+SPECIFIC = 0.5  # below this, an opinion is a bare verdict
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,8 @@ class ClauseReading:
     stances: np.ndarray
 
     @classmethod
-    def of(cls, comments: Sequence[str], network: Network | None = None) -> "ClauseReading":
-        network = network or builtin_network()
+    def of(cls, comments: Sequence[str]) -> "ClauseReading":
+        network = builtin_network()
         clauses = Clauses.of(comments, network.pauses)
         # A blank comment is scored too, so that there is always a batch to take shapes from.
         batches = map(_reduce, network.score([*clauses.by_comment(), ["。"]]))
@@ -72,7 +73,7 @@ def _reduce(scores: Outputs) -> tuple[np.ndarray, ...]:
     kinds = np.where(confidence >= _NEEDED[best], best, -1)
     named = complaint + praise + request
     specific = named / (named + bare_complaint + bare_praise + 1e-9)
-    likely = (scores.topics[:, : len(TOPICS)].max(axis=1) >= _LIKELY_TOPIC) & (specific >= 0.5)
+    likely = (scores.topics[:, : len(TOPICS)].max(axis=1) >= _LIKELY_TOPIC) & (specific >= SPECIFIC)
     topics = np.where(likely, scores.topics.argmax(axis=1), -1)
     return kinds, confidence, specific, topics, scores.gists.astype(np.float16), scores.stances
 

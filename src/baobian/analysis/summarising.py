@@ -14,7 +14,7 @@ from baobian.analysis.export import Export
 from baobian.analysis.incidents import as_spike, compare_latest, find_incidents
 from baobian.analysis.masking import presentable
 from baobian.analysis.network import STANCES
-from baobian.analysis.opinions import OPINION_KINDS
+from baobian.analysis.opinions import OPINION_KINDS, SPECIFIC
 from baobian.analysis.periods import Unit
 from baobian.analysis.rates import Rate
 from baobian.analysis.routing import Routes
@@ -95,7 +95,7 @@ def _issues(
     complaining = tally.complaints | tally.holding("complaint")
     praising = (tally.counted & ~tally.complaints) | tally.holding("praise")
     unassigned = np.flatnonzero(tally.complaints & ~tally.rows_of(sides[0].dropna(subset="topic")))
-    specific = tally.rows_of(sides[0][sides[0]["specific"] >= 0.5])
+    specific = tally.rows_of(sides[0][sides[0]["specific"] >= SPECIFIC])
     return {
         "issues": [replace(issue, since=since.get(issue.name)) for issue in issues],
         "strengths": strengths,
