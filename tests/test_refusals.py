@@ -4,17 +4,16 @@ import ast
 import pickle
 import re
 import string
-import tomllib
 
 import pytest
 
 import baobian
 from baobian.cli import console
-from baobian.errors import InputError, OutputError
+from baobian.errors import InputError, OutputError, _refusals
 from tests.shared import ROOT
 
 PACKAGE = ROOT / "src/baobian"
-REFUSALS = tomllib.loads((PACKAGE / "refusals.toml").read_text("utf-8"))
+REFUSALS = dict(_refusals())
 del REFUSALS["place"]
 FLAG = re.compile(r"(?<![\w-])(--[a-z]|-o\b)|\{flag\}|baobian (train|review)")
 NODES = [

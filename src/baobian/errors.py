@@ -1,4 +1,9 @@
-"""The errors a user can put right. The command line prints them and exits with 2."""
+"""The errors a user can put right. The command line prints them and exits with 2.
+
+The files in `refusals/` word each code, as `str.format` templates. `en` and `zh` are said to
+everyone, so they name no flag. `command` adds advice on the command line, and `python` in an
+exception's message. A value called `listing` comes last of all.
+"""
 
 import tomllib
 from functools import cache
@@ -13,7 +18,7 @@ class BaobianError(Exception):
     """A problem whose message names the cause and the next step.
 
     Attributes:
-        code: The name of a refusal in `refusals.toml`, or None for a mistake in a call or setting.
+        code: The name of a refusal in `refusals/`, or None for a mistake in a call or setting.
         values: What that refusal's sentences are filled in with.
 
     >>> error = InputError.of("no_sheet", file="a.xlsx", sheet="三月", sheets=["一月", "二月"])
@@ -88,4 +93,5 @@ def _in_words(values: dict[str, Any], lang: str) -> dict[str, Any]:
 
 @cache
 def _refusals() -> dict[str, Any]:
-    return tomllib.loads(Path(__file__).with_name("refusals.toml").read_text("utf-8"))
+    files = sorted(Path(__file__).with_name("refusals").glob("*.toml"))
+    return tomllib.loads("".join(file.read_text("utf-8") for file in files))
