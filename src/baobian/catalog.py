@@ -45,7 +45,7 @@ def build(name: str, settings: Mapping[str, Any] | None = None, random_state: in
     valid = settings_of(name)
     for key in settings:
         if key not in valid:
-            raise InputError(f"{name} has no setting {key!r}. Its settings are {', '.join(valid)}.")
+            raise InputError.of("no_setting", algorithm=name, name=key, settings=list(valid))
     if name == "fusion":
         from baobian.fusion.model import Fusion
 
@@ -58,7 +58,7 @@ def build(name: str, settings: Mapping[str, Any] | None = None, random_state: in
 def settings_of(name: str) -> list[str]:
     """Return the names of an algorithm's settings."""
     if not isinstance(name, str) or name not in ALGORITHMS:
-        raise InputError(f"There is no algorithm {name!r}. Choose from {', '.join(ALGORITHMS)}.")
+        raise InputError.of("no_algorithm", name=name, algorithms=list(ALGORITHMS))
     if name == "fusion":
         from baobian.fusion.model import Fusion
 

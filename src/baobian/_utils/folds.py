@@ -37,10 +37,7 @@ def split(
     """
     _, first_rows, group_of = np.unique(groups, return_index=True, return_inverse=True)
     if not isinstance(n_folds, Integral) or not 2 <= n_folds <= len(first_rows):
-        raise InputError(
-            f"Cannot make {n_folds!r} folds from {len(first_rows):,} different comments. "
-            "Cross-validation needs at least 2 folds, and no more folds than comments."
-        )
+        raise InputError.of("too_many_folds", folds=n_folds, comments=len(first_rows))
     shuffled = np.random.default_rng(random_state).permutation(len(first_rows))
     for held_out in deal(classes[first_rows], shuffled, n_folds):
         is_held = (held_out > 0)[group_of]

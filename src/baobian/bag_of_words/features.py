@@ -55,10 +55,7 @@ def _words(source: WordList, setting: str) -> list[str]:
         # jieba's dictionaries follow each word with a frequency and a tag.
         return [line.split()[0] for line in _lines(Path(source), setting) if line.strip()]
     if not isinstance(source, Collection) or not all(isinstance(word, str) for word in source):
-        raise InputError(
-            f'{setting} must be a list of words such as ["麻辣香锅"], the path of a file with '
-            f"one on each line, or false for none, not {source!r:.60}."
-        )
+        raise InputError.of("not_a_word_list", name=setting, value=f"{source!r:.60}")
     return list(source)
 
 
@@ -66,7 +63,6 @@ def _lines(path: Path, setting: str) -> list[str]:
     try:
         return read_text(path).splitlines()
     except OSError as error:
-        raise InputError(
-            f"Cannot read the {setting} file {path}: {error.strerror}. "
-            'Check the path, or give the words as a list such as ["麻辣香锅"].'
+        raise InputError.of(
+            "unreadable_word_list", name=setting, path=str(path), cause=error.strerror
         ) from error

@@ -35,7 +35,7 @@ class DecorrelatedBayesClassifier(NaiveBayesClassifier):
     def _choose_columns(self, data: Dataset) -> np.ndarray:
         check_positive("threshold", self.threshold)
         if self.threshold > 1:
-            raise InputError(f"threshold is a share, so at most 1, not {self.threshold!r}.")
+            raise InputError.of("setting_too_large", name="threshold", most=1, value=self.threshold)
         check_width(data)
         information = Information(data)
         shared = information.between_columns(given_class=False)

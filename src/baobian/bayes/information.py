@@ -27,10 +27,7 @@ def integer_codes(cells: Cells) -> np.ndarray:
 
 def check_width(data: Dataset) -> None:
     if data.schema.n_columns > MAX_COLUMNS:
-        raise InputError(
-            f"This model compares every pair of columns, and takes up to {MAX_COLUMNS:,}, not "
-            f"{data.schema.n_columns:,}. Select the best columns or terms first."
-        )
+        raise InputError.of("too_many_to_pair", limit=MAX_COLUMNS, columns=data.schema.n_columns)
 
 
 class Information:

@@ -54,7 +54,7 @@ def pairs(values: list[str] | None, flag: str) -> dict[str, str]:
     """Read a repeated NAME=VALUE option."""
     for value in values or ():
         if "=" not in value:
-            raise InputError(f"{flag} takes NAME=VALUE, but {value!r} has no equals sign.")
+            raise InputError.of("not_a_pair", flag=flag, value=value)
     split = (value.partition("=") for value in values or ())
     return {name.strip(): value.strip() for name, _, value in split}
 

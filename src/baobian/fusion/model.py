@@ -175,7 +175,9 @@ class Fusion:
         for name in ("min_count", "max_ngrams", "max_leaves"):
             check_count(name, getattr(self, name))
         if self.max_ngrams > MAX_NODES:
-            raise InputError(f"max_ngrams must be at most {MAX_NODES}, not {self.max_ngrams}.")
+            raise InputError.of(
+                "setting_too_large", name="max_ngrams", most=MAX_NODES, value=self.max_ngrams
+            )
         check_positive("alpha", self.alpha)
         check_positive("C", self.C)
         check_choice("grammar", self.grammar, (True, False))

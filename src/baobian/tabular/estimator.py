@@ -141,17 +141,19 @@ class TableClassifier(ClassifierMixin, TableEstimator):
 
 def check_positive(name: str, value: Any) -> None:
     if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) < np.inf:
-        raise InputError(f"{name} must be a number above 0, not {value!r}.")
+        raise InputError.of("not_positive", name=name, value=repr(value))
 
 
 def check_count(name: str, value: Any, least: int = 1) -> None:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}.")
+        raise InputError.of("not_a_count", name=name, least=least, value=repr(value))
 
 
 def check_choice(name: str, value: Any, choices: tuple[Any, ...]) -> None:
     if value not in choices:
-        raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
+        raise InputError.of(
+            "not_a_choice", name=name, choices=list(map(repr, choices)), value=repr(value)
+        )
 
 
 def _code_labels(y: Any) -> tuple[np.ndarray, np.ndarray]:

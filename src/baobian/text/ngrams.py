@@ -13,10 +13,7 @@ def check_ngram_range(value: object) -> None:
     match value:
         case [int(shortest), int(longest)] if 1 <= shortest <= longest <= LONGEST_NGRAM:
             return
-    raise InputError(
-        f"ngram_range must be the shortest and the longest length, from 1 to {LONGEST_NGRAM}, "
-        f"such as [1,2], not {value!r}."
-    )
+    raise InputError.of("not_an_ngram_range", longest=LONGEST_NGRAM, value=repr(value))
 
 
 def learn_ngrams(points: np.ndarray, longest: int, min_count: int, limit: int) -> Trie:

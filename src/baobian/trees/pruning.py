@@ -31,7 +31,7 @@ def collapse(tree: Tree) -> Tree:
 def check_confidence_factor(value: float) -> None:
     check_positive("confidence_factor", value)
     if value > 0.5:
-        raise InputError(f"confidence_factor must be at most 0.5, not {value!r}.")
+        raise InputError.of("setting_too_large", name="confidence_factor", most=0.5, value=value)
 
 
 class Confidence(NamedTuple):
