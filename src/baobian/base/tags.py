@@ -9,6 +9,7 @@ an older form, or to raise `ValueError` on arrays that do not fit together.
 import pkgutil
 
 _PLACES = {
+    "baobian:Profile": "classifier.profile:TrainingProfile",
     "baobian.bayes.boosted:BoostedBayesClassifier": "bayes.boosted:BoostedBayesClassifier",
     "baobian.bayes.complement:ComplementBayesClassifier": "bayes.complement:ComplementBayesClassifier",
     "baobian.bayes.decorrelated:DecorrelatedBayesClassifier": "bayes.decorrelated:DecorrelatedBayesClassifier",

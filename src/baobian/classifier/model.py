@@ -18,6 +18,7 @@ from baobian.classifier import arguments
 from baobian.classifier.adapting import inherit, warn_of_overlap
 from baobian.classifier.batches import score_in_batches
 from baobian.classifier.parameters import TextEstimator
+from baobian.classifier.profile import TrainingProfile
 from baobian.classifier.seen import SeenTexts
 from baobian.classifier.typical import typical_comments
 from baobian.errors import InputError, ModelFileError, NotFittedError
@@ -58,6 +59,8 @@ class CommentClassifier(TextEstimator):
     >>> model.predict(["真好吃", "太慢了"]).tolist()
     ['好评', '差评']
     """
+
+    profile_: TrainingProfile | None = None  # files of format 1 have none
 
     def __init__(
         self,
@@ -111,6 +114,8 @@ class CommentClassifier(TextEstimator):
         algorithm = algorithm.fit(comments, classes, weights[rows])
         seen = SeenTexts(comments.texts, earlier.seen_ if earlier else None)
         self._adopt(algorithm, labels, counts, seen, side)
+        held_out = getattr(algorithm, "held_out_", None)
+        self.profile_ = TrainingProfile(comments.texts, labels, held_out)
         if earlier:
             self.card_["started_from"] = earlier.card_
         return self

@@ -27,6 +27,8 @@ from baobian.fusion.streams import Streams, StreamTokeniser
 from baobian.text.ngrams import check_ngram_range
 from baobian.text.trie import MAX_NODES
 
+_PROFILED_ROWS = 10_000
+
 
 @dataclass(eq=False)
 class Fusion:
@@ -41,6 +43,7 @@ class Fusion:
         C: The SVM's penalty on errors. Higher fits the training rows more closely.
         max_leaves: The size of the tree. With 1 there is only a logistic model.
         sources_: Once fitted, the sources of scores by name, in the order that they are stacked.
+        held_out_: Once fitted, the probabilities of some held-out rows. They are not saved.
     """
 
     ngram_range: tuple[int, int] = (1, 3)
@@ -83,6 +86,8 @@ class Fusion:
         self.stacker_ = LogisticTree.fit(
             held_out, classes[rows], weights[rows], prior, self.max_leaves
         )
+        some = np.arange(0, len(rows), 1 + len(rows) // _PROFILED_ROWS)
+        self.held_out_ = self.stacker_.predict_proba(held_out.take(some))
         return self
 
     def _gather_sources(self, scorers: list[LinearScorer], side: ScoreSource | None) -> None:
