@@ -192,3 +192,16 @@ def test_a_bad_goal_names_its_cause(model, goal, message):
 def test_a_class_with_no_rows_cannot_be_tuned_for(model):
     with pytest.raises(InputError, match="rows labelled 'negative'"):
         baobian.tune(model, spelled([0.1, 0.2, 0.3]), ["positive"] * 3, min_recall=0.9)
+
+
+@pytest.mark.parametrize(
+    "goal", [{"min_recall": 0.97}, {"costs": {"negative": 10}}, {"prevalence": 0.05}]
+)
+def test_a_point_decides_as_before_among_added_classes(model, goal):
+    texts, labels = rows(300)
+    point = baobian.tune(model, texts, labels, **goal).operating_point_
+    wider = point.for_classes(LABELS, ["a", "negative", "neutral", "positive"])
+    probabilities = model.predict_proba(texts)
+    among_four = wider.decide(np.insert(probabilities, [0, 1], 1e-9, axis=1))[0]
+    assert among_four.tolist() == (2 * point.decide(probabilities)[0] + 1).tolist()
+    assert wider.decide(np.array([[0.997, 0.001, 0.001, 0.001]]))[0] == 0

@@ -54,6 +54,25 @@ def test_requests_scored_together_each_get_their_own_results(model):
     assert asyncio.run(at_once()) == [by_the_library(model, each) for each in groups]
 
 
+@pytest.mark.parametrize("count", [3, 50])
+@pytest.mark.parametrize("explain", [False, True])
+def test_runners_up_and_probabilities_equal_the_librarys(client, model, count, explain):
+    texts = TEXTS[:count]
+    results = classified(client, texts=texts, top=2, probabilities=True, explain=explain)
+    expected = model.decide(texts).rows(model.classes_, top=2, probabilities=True)
+    assert [{key: each[key] for key in expected[0]} for each in results] == expected
+    assert results[0]["confidence_2"] == results[0]["probabilities"]["positive"]
+
+
+def test_requests_scored_together_each_get_the_keys_they_asked_for(model):
+    async def at_once():
+        lane = classifying.QuickLane(model)
+        requests = (ClassifyRequest(text="太慢了", top=top) for top in (1, 2, 1))
+        return await asyncio.gather(*map(lane.answer, requests))
+
+    assert [len(results[0]) for results in asyncio.run(at_once())] == [3, 5, 3]
+
+
 def test_a_tuned_threshold_is_obeyed(model):
     tuned = copy.copy(model)
     tuned.operating_point_ = OperatingPoint(target=0, threshold=0.02)

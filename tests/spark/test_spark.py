@@ -275,3 +275,15 @@ for name in baobian.spark.__all__:
 """
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
     assert run.stdout.count(b'pip install ".[spark]"') == 3
+
+
+def test_runners_up_and_probabilities_equal_the_librarys(reviews):
+    model = CommentClassifier().fit([*PRAISE[:4], *COMPLAINTS[:2]], ["a.`b", "A", "a"] * 2)
+    classified = classify(reviews, model, top=2, probabilities=True)
+    assert classified.columns[5:] == [
+        *("predicted_2", "confidence_2", "probability_A", "probability_a_2", "probability_a.`b")
+    ]
+    rows = classified.collect()
+    expected = model.classify([row.text for row in rows], top=2, probabilities=True)
+    written = pd.DataFrame([row[2:] for row in rows], columns=expected.columns)
+    assert written.round(5).to_csv() == expected.round(5).to_csv()

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, Self
 
 import numpy as np
 
+from baobian.errors import InputError
 from baobian.explanation import Evidence, Language, Rule
 
 if TYPE_CHECKING:
@@ -83,25 +84,72 @@ class Decisions(NamedTuple):
         """The rows that `classify` gives a label."""
         return (self.status == "ok") | (self.status == "unsure")
 
-    def columns(self, classes: np.ndarray, blank: float | None = np.nan) -> dict[str, np.ndarray]:
+    def ranked(self, top: int) -> np.ndarray:
+        """Return each row's `top` classes, or all: `best`, then the others by probability."""
+        merit = self.probabilities.copy()
+        merit[np.arange(len(merit)), self.best] = np.inf  # tuning may name a less probable class
+        return np.argsort(-merit, axis=1, kind="stable")[:, :top]
+
+    def columns(
+        self,
+        classes: np.ndarray,
+        blank: float | None = np.nan,
+        *,
+        top: int = 1,
+        probabilities: bool = False,
+        decimals: int | None = None,
+    ) -> dict[str, np.ndarray]:
         """Return `predicted`, `confidence` and `status`, as users are shown them.
 
         Args:
             classes: The model's `classes_`.
             blank: The confidence of a row that is not answered, whose label is None.
+            top: How many labels to give, as `predicted_2`, `confidence_2` and so on.
+            probabilities: Add `probability_LABEL` for each class.
+            decimals: What to round to. By default nothing is rounded.
         """
-        answered = self.answered
-        return {
-            "predicted": np.where(answered, classes.astype(object)[self.best], np.array(None)),
-            "confidence": np.where(answered, self.confidence.astype(np.float64), np.array(blank)),
+        if not isinstance(top, int | np.integer) or top < 1:
+            raise InputError(f"top must be a whole number from 1 up, not {top!r}.")
+        answered, names = self.answered, classes.astype(object)
+
+        def labels(indices: np.ndarray) -> np.ndarray:
+            return np.where(answered, names[indices], np.array(None))
+
+        def shares(values: np.ndarray) -> np.ndarray:
+            values = values.astype(np.float64)
+            values = values if decimals is None else values.round(decimals)
+            return np.where(answered, values, np.array(blank))
+
+        columns = {
+            "predicted": labels(self.best),
+            "confidence": shares(self.confidence),
             "status": self.status,
         }
+        if top > 1:
+            for rank, indices in enumerate(self.ranked(top).T[1:], start=2):
+                own = self.probabilities[np.arange(len(indices)), indices]
+                columns |= {f"predicted_{rank}": labels(indices), f"confidence_{rank}": shares(own)}
+        if probabilities:
+            for name, own in zip(names, self.probabilities.T, strict=True):
+                columns[f"probability_{name}"] = shares(own)
+        return columns
 
-    def rows(self, classes: np.ndarray) -> list[dict[str, Any]]:
-        """Return `columns` as a dictionary for each comment, with None for a blank."""
-        columns = self.columns(classes, None)
-        cells = zip(*(column.tolist() for column in columns.values()), strict=True)
-        return [dict(zip(columns, row, strict=True)) for row in cells]
+    def rows(
+        self, classes: np.ndarray, *, top: int = 1, probabilities: bool = False
+    ) -> list[dict[str, Any]]:
+        """Return `columns` as a dictionary for each comment, with None for a blank.
+
+        Here the probabilities are one more dictionary, as in an `Explanation`.
+        """
+        columns = {
+            name: cells.tolist() for name, cells in self.columns(classes, None, top=top).items()
+        }
+        if probabilities:
+            labels = classes.tolist()
+            columns["probabilities"] = [
+                dict(zip(labels, own, strict=True)) for own in self.probabilities.tolist()
+            ]
+        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
 class Algorithm(Protocol):

@@ -1,6 +1,8 @@
 """From probabilities to a decision: which class to name, and when to say "unsure"."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
@@ -61,3 +63,27 @@ class OperatingPoint:
         if self.unsure_below is not None:
             return self.unsure_below
         return UNSURE_BELOW_WITH_TWO_CLASSES if n_classes <= 2 else UNSURE_BELOW_WITH_MORE_CLASSES
+
+    def for_classes(self, old: Sequence[Any], new: Sequence[Any]) -> Self:
+        """Return this point for a model with the classes `new`, which include all of `old`.
+
+        An added class keeps its probability, and missing it costs 1. Taking an old class for it
+        costs as much as that class's dearest mistake, or it would be a cheap way out.
+
+        >>> OperatingPoint(target=1, threshold=0.2).for_classes(["b", "c"], ["a", "b", "c"]).target
+        2
+        """
+        places = [list(new).index(label) for label in old]
+        moved: dict[str, Any] = {}
+        if self.class_weights is not None:
+            weights = np.ones(len(new))
+            weights[places] = self.class_weights
+            moved["class_weights"] = tuple(weights.tolist())
+        if self.costs is not None:
+            costs = 1 - np.eye(len(new))
+            costs[places] = np.max(self.costs, axis=1, keepdims=True)
+            costs[np.ix_(places, places)] = self.costs
+            moved["costs"] = tuple(map(tuple, costs.tolist()))
+        if self.target is not None:
+            moved["target"] = places[self.target]
+        return replace(self, **moved)

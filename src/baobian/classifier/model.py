@@ -150,17 +150,24 @@ class CommentClassifier(TextEstimator):
         labels, classes = arguments.code_labels(y, len(predicted))
         return float(np.average(predicted == labels[classes], weights=sample_weight))
 
-    def classify(self, X: Any) -> pd.DataFrame:
+    def classify(self, X: Any, *, top: int = 1, probabilities: bool = False) -> pd.DataFrame:
         """Return `predicted`, `confidence` and `status` for each comment.
 
         Args:
             X: Comments, as for `fit`.
+            top: How many labels to give, as `predicted_2`, `confidence_2` and so on.
+            probabilities: Add `probability_LABEL` for each class.
         """
         import pandas as pd
 
-        columns: dict[str, Any] = self.decide(X).columns(self.classes_)
+        decisions = self.decide(X)
+        columns: dict[str, Any] = decisions.columns(
+            self.classes_, top=top, probabilities=probabilities
+        )
         index = X.index if hasattr(X, "iloc") else None
-        columns["predicted"] = pd.Series(columns["predicted"], index, dtype=object)
+        for name in columns:
+            if name.startswith("predicted"):
+                columns[name] = pd.Series(columns[name], index, dtype=object)
         return pd.DataFrame(columns)
 
     def decide(self, X: Any) -> Decisions:
@@ -182,13 +189,10 @@ class CommentClassifier(TextEstimator):
             if len(rows)
             else []
         )
-        chances = decisions.probabilities.tolist()
-        explanations = [
-            Explanation(text=text, **row, probabilities=dict(zip(labels, own, strict=True)))
-            for text, row, own in zip(
-                comments.texts, decisions.rows(self.classes_), chances, strict=True
-            )
-        ]
+        results = zip(
+            comments.texts, decisions.rows(self.classes_, probabilities=True), strict=True
+        )
+        explanations = [Explanation(text=text, **result) for text, result in results]
         for row, evidence in zip(rows, found, strict=True):
             explanations[row] = replace(
                 explanations[row],

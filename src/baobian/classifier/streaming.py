@@ -9,7 +9,7 @@ from typing import Any
 
 from baobian.base.algorithm import JoinedComments
 from baobian.classifier.model import CommentClassifier
-from baobian.tables.batch import Batch, free_name
+from baobian.tables.batch import Batch, free_name, free_names
 from baobian.tables.comments import choose_roles, find_side_columns, join_texts
 from baobian.tables.detect.profile import Profile
 from baobian.tables.reading import File, open_table
@@ -17,6 +17,8 @@ from baobian.tables.writing import Target, output_format, refuse_overwriting, wr
 
 # Reading and writing hold the interpreter's lock, and cannot keep more threads than this busy.
 _USEFUL_THREADS = 4
+
+_Classified = tuple[Batch, dict[str, list[Any]]]
 
 
 def classify_file(
@@ -28,8 +30,10 @@ def classify_file(
     sheet: str | None = None,
     raw: bool = False,
     jobs: int | None = None,
+    top: int = 1,
+    probabilities: bool = False,
 ) -> Counter[tuple[Any, str]]:
-    """Copy a table to `out` with the three added columns, and count each (label, status)."""
+    """Copy a table to `out` with the columns of `classify`, and count each (label, status)."""
     if isinstance(out, str | os.PathLike):
         output_format(out)
         refuse_overwriting(out, file if isinstance(file, str | os.PathLike) else None)
@@ -41,42 +45,35 @@ def classify_file(
         roles = choose_roles(profile, text)
         side = find_side_columns(profile, model.side_names)
 
-        def classify(batch: Batch) -> Batch:
+        def classify(batch: Batch) -> _Classified:
             cells = {name: batch.cells(column) for name, column in side.items()}
             texts = join_texts(batch, roles.own_words)
-            return _with_results(batch, model, JoinedComments(texts, cells))
+            results = model.decide(JoinedComments(texts, cells)).columns(
+                model.classes_, None, top=top, probabilities=probabilities, decimals=4
+            )
+            return batch, {name: column.tolist() for name, column in results.items()}
 
         def classified() -> Iterator[Batch]:
             tally.clear()
             with closing(table.batches("Classifying")) as batches:
-                for batch in _map_in_order(classify, batches, threads):
-                    *_, predicted, _, status = batch.columns.values()
-                    tally.update(zip(predicted, status, strict=True))
-                    yield batch
+                for batch, results in _map_in_order(classify, batches, threads):
+                    tally.update(zip(results["predicted"], results["status"], strict=True))
+                    added = zip(free_names(results, batch.columns), results.values(), strict=True)
+                    yield Batch(batch.columns | dict(added), batch.numbers, batch.done)
 
         write_table(out, classified, raw=raw, coloured=[free_name("predicted", table.columns)])
     return tally
 
 
-def _with_results(batch: Batch, model: CommentClassifier, comments: JoinedComments) -> Batch:
-    decisions = model.decide(comments)
-    rounded = decisions._replace(confidence=decisions.confidence.astype(float).round(4))
-    added = {
-        free_name(name, batch.columns): cells.tolist()
-        for name, cells in rounded.columns(model.classes_, None).items()
-    }
-    return Batch(batch.columns | added, batch.numbers, batch.done)
-
-
 def _map_in_order(
-    work: Callable[[Batch], Batch], batches: Iterable[Batch], threads: int
-) -> Iterator[Batch]:
+    work: Callable[[Batch], _Classified], batches: Iterable[Batch], threads: int
+) -> Iterator[_Classified]:
     """Map on threads, reading only a little ahead. Executor.map would read the whole file."""
     if threads == 1:
         yield from map(work, batches)
         return
     with ThreadPoolExecutor(threads) as pool:
-        pending: deque[Future[Batch]] = deque()
+        pending: deque[Future[_Classified]] = deque()
         for batch in batches:
             pending.append(pool.submit(work, batch))
             if len(pending) > threads:

@@ -23,6 +23,12 @@ def classify(
             help="A .csv, .xlsx, .jsonl or .parquet file. Default: CSV on standard output.",
         ),
     ] = None,
+    top: Annotated[
+        int, Option("--top", min=1, metavar="K", help="Give K labels: predicted_2 and so on.")
+    ] = 1,
+    probabilities: Annotated[
+        bool, Option("--probabilities", help="Add a column probability_LABEL for each class.")
+    ] = False,
     text: options.Text = None,
     sheet: options.Sheet = None,
     raw: Annotated[
@@ -49,7 +55,17 @@ def classify(
     gc.set_threshold(100_000)
     to_file = out is not None and str(out) != "-"
     target = out if out and to_file else sys.stdout.buffer
-    tally = classify_file(load(model), file, target, text=text, sheet=sheet, raw=raw, jobs=jobs)
+    tally = classify_file(
+        load(model),
+        file,
+        target,
+        text=text,
+        sheet=sheet,
+        raw=raw,
+        jobs=jobs,
+        top=top,
+        probabilities=probabilities,
+    )
     console.note(_summary(tally) + (f" Wrote {out}." if to_file else ""))
 
 

@@ -1,7 +1,9 @@
 """The routes for programs, and how their requests share the model."""
 
 import asyncio
+from collections.abc import Callable
 from dataclasses import asdict
+from functools import cache, partial
 from typing import Any
 
 from fastapi import APIRouter
@@ -32,7 +34,7 @@ class QuickLane:
     def __init__(self, model: CommentClassifier) -> None:
         self.model = model
         self._texts: list[str | None] = []
-        self._batch: asyncio.Task[list[Answer]] | None = None
+        self._batch: asyncio.Task[Callable[..., list[Answer]]] | None = None
 
     def admits(self, request: ClassifyRequest) -> bool:
         return (
@@ -45,11 +47,13 @@ class QuickLane:
         self._batch = self._batch or asyncio.create_task(self._score())
         start = len(self._texts)
         self._texts += request.texts
-        return (await self._batch)[start : start + len(request.texts)]
+        rows = (await self._batch)(top=request.top, probabilities=request.probabilities)
+        return rows[start : start + len(request.texts)]
 
-    async def _score(self) -> list[Answer]:
+    async def _score(self) -> Callable[..., list[Answer]]:
+        """Return the answers, to be laid out once for all the requests that ask alike."""
         texts, self._texts, self._batch = self._texts, [], None
-        return self.model.decide(texts).rows(self.model.classes_)
+        return cache(partial(self.model.decide(texts).rows, self.model.classes_))
 
 
 class SlowLane:
@@ -99,9 +103,13 @@ def warm_up(model: CommentClassifier) -> None:
 
 def answer(model: CommentClassifier, request: ClassifyRequest) -> list[Answer]:
     X = _comments(model, request)
+    rows = model.decide(X).rows(
+        model.classes_, top=request.top, probabilities=request.probabilities
+    )
     if request.explain:
-        return list(map(_explained, model.explain(X, request.lang)))
-    return model.decide(X).rows(model.classes_)
+        for row, explanation in zip(rows, model.explain(X, request.lang), strict=True):
+            row |= _explained(explanation)
+    return rows
 
 
 def _comments(model: CommentClassifier, request: ClassifyRequest) -> JoinedComments:

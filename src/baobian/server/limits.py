@@ -7,6 +7,7 @@ MEGABYTE = 2**20
 # These are part of the OpenAPI description, so they are the same for every server.
 BATCH_TEXTS = 10_000
 EXPLAINED_TEXTS = 100
+TOP_LABELS = 100
 TEXT_CHARACTERS = 20_000
 LABELS = 10_000
 

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from baobian.errors import BaobianError
 from baobian.explanation import Language, Phrase
-from baobian.server.limits import BATCH_TEXTS, EXPLAINED_TEXTS, TEXT_CHARACTERS
+from baobian.server.limits import BATCH_TEXTS, EXPLAINED_TEXTS, TEXT_CHARACTERS, TOP_LABELS
 
 Label = str | int | float | bool
 Name = Annotated[str, Field(max_length=500)]
@@ -34,6 +34,10 @@ class ClassifyRequest(Strict):
         fail_fast=True,
         description="For each comment, its side columns. Bayes fills those that are left out.",
     )
+    top: int = Field(
+        default=1, ge=1, le=TOP_LABELS, description="How many labels to give for each text."
+    )
+    probabilities: bool = Field(default=False, description="Add the probability of each class.")
     explain: bool = Field(
         default=False, description=f"Add the evidence, for up to {EXPLAINED_TEXTS} texts."
     )
@@ -55,11 +59,15 @@ class ClassifyRequest(Strict):
 
 
 class Result(BaseModel):
-    """`predicted` and `confidence` are null unless `status` is ok or unsure."""
+    """`predicted` and `confidence` are null unless `status` is ok or unsure.
+
+    `top` adds `predicted_2`, `confidence_2` and so on, which are null in the same cases.
+    """
 
     predicted: Label | None
     confidence: float | None
     status: Literal["ok", "unsure", "empty", "placeholder", "unknown"]
+    probabilities: dict[str, float] = Field(default_factory=dict, description="If asked for.")
 
 
 class RuleUsed(BaseModel):

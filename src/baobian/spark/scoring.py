@@ -18,7 +18,7 @@ from baobian.classifier import CommentClassifier, arguments, load
 from baobian.errors import InputError
 from baobian.evaluation.sample import code
 from baobian.spark import frames, labels
-from baobian.tables.batch import Batch, free_name
+from baobian.tables.batch import Batch, free_names
 from baobian.tables.comments import join_texts
 
 if TYPE_CHECKING:
@@ -28,7 +28,12 @@ Model: TypeAlias = CommentClassifier | str | os.PathLike[str] | None
 
 
 def classify(
-    frame: DataFrame, model: Model = None, text: str | Sequence[str] | None = None
+    frame: DataFrame,
+    model: Model = None,
+    text: str | Sequence[str] | None = None,
+    *,
+    top: int = 1,
+    probabilities: bool = False,
 ) -> DataFrame:
     """Return `frame` with `predicted`, `confidence` and `status`. Nothing runs until an action.
 
@@ -36,30 +41,35 @@ def classify(
         frame: The comments, and the side columns if the model has any.
         model: A fitted model, or its path on the driver. None or "builtin" is the built-in one.
         text: The column of comments, or several to join. By default the model's, or else "text".
+        top: How many labels to give, as `predicted_2`, `confidence_2` and so on.
+        probabilities: Add `probability_LABEL` for each class.
     """
     frames.check_frame(frame)
     from pyspark.sql.pandas.types import from_arrow_type
     from pyspark.sql.types import StructType
 
     scorer, width = _Scorer(model, text), len(frame.columns)
-    label_type = pa.array(scorer.classes).type
-    types = {"predicted": label_type, "confidence": pa.float64(), "status": pa.string()}
     classes = np.array(scorer.classes, object)
+
+    def results_of(rows: Batch) -> dict[str, np.ndarray]:
+        decisions = scorer.decide(join_texts(rows, scorer.text), rows)
+        return decisions.columns(classes, top=top, probabilities=probabilities)
+
+    kinds = {"predicted": pa.array(scorer.classes).type, "status": pa.string()}
+    names = results_of(Batch({name: [] for name in scorer.columns}, ()))
+    types = {name: kinds.get(name.partition("_")[0], pa.float64()) for name in names}
     selected = frames.select(frame, scorer.columns, keep=True)
     schema = StructType(selected.schema.fields[:width])
-    for name, kind in types.items():
-        schema.add(name, from_arrow_type(kind))
+    for position, kind in enumerate(types.values()):  # a label may hold a dot or a backtick
+        schema.add(f"result_{position}", from_arrow_type(kind))
 
     def add_results(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for batch in batches:
-            rows = frames.rows_of(batch, scorer.columns)
-            decisions = scorer.decide(join_texts(rows, scorer.text), rows)
-            columns = decisions.columns(classes)
+            columns = results_of(frames.rows_of(batch, scorer.columns))
             results = [pa.array(columns[name], types[name], from_pandas=True) for name in types]
             yield pa.record_batch([*batch.columns[:width], *results], names=schema.names)
 
-    taken = [name.lower() for name in frame.columns]  # to Spark, Status is status
-    added = [free_name(name, taken) for name in types]
+    added = free_names(types, frame.columns, str.lower)  # to Spark, Status is status
     return selected.mapInArrow(add_results, schema).toDF(*frame.columns, *added)
 
 

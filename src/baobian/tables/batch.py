@@ -1,6 +1,6 @@
 """A run of rows, held by column: what readers yield and writers take."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -111,3 +111,22 @@ def free_name(name: str, taken: Collection[str]) -> str:
         number += 1
         candidate = f"{name}_{number}"
     return candidate
+
+
+def free_names(
+    names: Iterable[str], taken: Iterable[str], fold: Callable[[str], str] = str
+) -> list[str]:
+    """Return a `free_name` for each of `names`. One that extends an earlier name follows it.
+
+    Names clash if `fold` makes them equal.
+
+    >>> free_names(["predicted", "status", "predicted_2", "predicted_3"], ["predicted"])
+    ['predicted_2', 'status', 'predicted_2_2', 'predicted_2_3']
+    """
+    used, free = set(map(fold, taken)), dict[str, str]()
+    for name in names:
+        stem, underscore, rest = name.partition("_")
+        wanted = free.get(stem, stem) + underscore + rest
+        free[name] = wanted + free_name(fold(wanted), used).removeprefix(fold(wanted))
+        used.add(fold(free[name]))
+    return list(free.values())
