@@ -14,6 +14,7 @@ __all__ = [
     "InputError",
     "analyze",
     "compare",
+    "drift",
     "evaluate",
     "load",
     "tune",

@@ -4,6 +4,7 @@ Loading builds only the classes in `base/tags.py`, and only by setting their att
 nothing in a file is ever run.
 """
 
+import hashlib
 import json
 import os
 import zipfile
@@ -49,6 +50,11 @@ def load(path: str | os.PathLike[str]) -> Any:
     except _DAMAGE as error:
         raise _damaged(path, error) from error
     return _build(stored, path)
+
+
+def identify(name: str, content: bytes) -> str:
+    """Name a model by its file's name and the start of its SHA-256."""
+    return f"{name}@{hashlib.sha256(content).hexdigest()[:12]}"
 
 
 class _StoredObject(NamedTuple):

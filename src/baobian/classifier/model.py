@@ -311,13 +311,18 @@ def load(path: str | os.PathLike[str] | None = None) -> CommentClassifier:
     Raises:
         ModelFileError: The file cannot be read, or holds something else.
     """
-    model = persistence.load(BUILTIN if path is None else _SHIPPED.get(path, path))
+    model = persistence.load(model_file(path))
     if not isinstance(model, CommentClassifier):
         raise ModelFileError(
             f"{path} holds a {type(model).__name__}, not a model of comments. "
             "Open it with baobian.persistence.load."
         )
     return model
+
+
+def model_file(path: str | os.PathLike[str] | None) -> Path:
+    """Return the file that `load(path)` opens."""
+    return BUILTIN if path is None else Path(_SHIPPED.get(path, path))
 
 
 def _comments_of(

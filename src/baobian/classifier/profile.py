@@ -13,7 +13,8 @@ from baobian.text.normalising import Normaliser
 SAMPLE_ROWS = 10_000
 OPENING = 80  # characters: the rest of a long comment costs time and says little more
 _MOST_BIGRAMS = 30_000
-_USUAL_QUANTILE = 0.9
+_USUAL_QUANTILE = 0.8
+_TYPICAL_SHARE, _PRIOR_BIGRAMS = 0.001, 3  # what a very short comment's surprisal is shrunk to
 _CODE_BITS = 26
 _PLACE_BITS = 32
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # Knuth's multiplicative hash
@@ -46,10 +47,6 @@ class Bigrams(NamedTuple):
         """Sum a value of each distinct bigram over each comment."""
         return np.bincount(self.rows, np.repeat(values, self.counts), self.n_rows)
 
-    def share(self, marked: np.ndarray) -> np.ndarray:
-        """Return the share of each comment's bigrams that are marked, shrunk where it has few."""
-        return self.per_row(marked) / (np.bincount(self.rows, minlength=self.n_rows) + 5)
-
 
 class TrainingProfile:
     """How new comments from the training rows' source should look. It holds no text.
@@ -64,7 +61,7 @@ class TrainingProfile:
         rows: How many different comments were counted.
         gaps, counts: The commonest bigrams' hashes, as differences, and the comments with each.
         floor: No bigram that is left out was in more comments than this.
-        usual_novelty: The share of unfamiliar bigrams that few held-out comments exceed.
+        usual_surprisal: The surprisal that about a fifth of held-out comments exceed.
         unfamiliar: The share of held-out comments that do exceed it.
         held_out_rows, confidence, mix: The number of held-out rows, their mean confidence, and
             the share of them that each label was the most probable for.
@@ -75,12 +72,14 @@ class TrainingProfile:
     ) -> None:
         self.normaliser = Normaliser()
         bigrams = self._sample(texts)
-        self.rows, self.floor = bigrams.n_rows, 0
+        self.rows, ranked = bigrams.n_rows, np.sort(bigrams.counts)
+        self.floor = int(ranked[-_MOST_BIGRAMS - 1]) if len(ranked) > _MOST_BIGRAMS else 0
         self._keep(bigrams.codes, bigrams.counts)
         # Leave-one-out: a comment does not make its own wording familiar.
-        novelty = bigrams.share(bigrams.counts - 1 <= self.floor)
-        self.usual_novelty = float(np.quantile(novelty, _USUAL_QUANTILE))
-        self.unfamiliar = float(np.mean(novelty > self.usual_novelty))
+        others = bigrams.counts - 1
+        surprisal = self.surprisal(bigrams, others * (others > self.floor))
+        self.usual_surprisal = round(float(np.quantile(surprisal, _USUAL_QUANTILE)), 4)
+        self.unfamiliar = float(np.mean(surprisal > self.usual_surprisal))
 
         self.held_out_rows, self.confidence = 0, 0.0
         self.mix: dict[Any, float] = {}
@@ -97,12 +96,19 @@ class TrainingProfile:
         class needs nothing more: drift compares the mix among the classes that are in it.
         """
         bigrams, newer = self._sample(texts), copy.copy(self)
-        codes, slots = np.unique(np.append(self._codes, bigrams.codes), return_inverse=True)
-        # Bigrams that were left out get the benefit of the doubt, so that they are kept now.
-        added = bigrams.counts + self.floor * (self.counts_of(bigrams.codes) == 0)
-        newer._keep(codes, np.bincount(slots, np.append(self.counts, added)).astype(np.int64))
-        newer.rows += bigrams.n_rows
+        # Each bigram becomes as common as it surely is in `texts`, unless it was commoner.
+        surely = (bigrams.counts - 2 * np.sqrt(bigrams.counts)) / max(bigrams.n_rows, 1)
+        codes = np.union1d(self._codes, bigrams.codes)
+        counts = np.maximum(self.counts_of(codes), self.floor + 1)
+        np.maximum.at(counts, codes.searchsorted(bigrams.codes), (surely * self.rows).astype(int))
+        newer._keep(codes, counts)
         return newer
+
+    def surprisal(self, bigrams: Bigrams, counts: np.ndarray) -> np.ndarray:
+        """Return how rare each comment's bigrams are on average, given their training counts."""
+        shares = (counts + max(self.floor, 0.5)) / self.rows
+        lengths = np.bincount(bigrams.rows, minlength=bigrams.n_rows) + _PRIOR_BIGRAMS
+        return bigrams.per_row(np.log(_TYPICAL_SHARE / shares)) / lengths
 
     def counts_of(self, codes: np.ndarray) -> np.ndarray:
         """Return how many training comments held each bigram, or 0 if at most `floor` did."""
@@ -125,8 +131,6 @@ class TrainingProfile:
         return Bigrams.of([texts[row] for row in rows], self.normaliser)
 
     def _keep(self, codes: np.ndarray, counts: np.ndarray) -> None:
-        if len(counts) > _MOST_BIGRAMS:
-            self.floor = max(self.floor, int(np.sort(counts)[-_MOST_BIGRAMS - 1]))
         kept = counts > self.floor
         self.gaps = np.diff(codes[kept], prepend=0).astype(np.uint32)  # small, so they compress
         self.counts = counts[kept].astype(np.uint32)

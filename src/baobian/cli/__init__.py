@@ -15,6 +15,7 @@ from baobian.errors import BaobianError
 COMMANDS = (
     *("analyze", "classify", "explain", "review"),
     *("train", "evaluate", "tune", "compare", "rules", "serve"),
+    *("drift", "card"),
 )
 
 app = typer.Typer(

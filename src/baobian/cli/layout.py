@@ -25,6 +25,12 @@ def print_table(rows: Sequence[Sequence[object]], left: Sequence[int] = (0,)) ->
     print()
 
 
+def quote(comment: str, length: int = 80) -> str:
+    """Return a comment's start on one line, with nothing that a terminal would obey."""
+    line = " ".join("".join(c if c.isprintable() else " " for c in comment).split())
+    return line[:length] + "…" * (len(line) > length)
+
+
 def share(value: float | None) -> str:
     return "-" if value is None else f"{value:.2%}"
 

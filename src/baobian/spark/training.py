@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import zlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ import pyarrow as pa
 from baobian import catalog
 from baobian.classifier import arguments
 from baobian.classifier.model import CommentClassifier, check_classes
+from baobian.classifier.profile import OPENING, SAMPLE_ROWS, TrainingProfile
 from baobian.classifier.seen import SeenTexts
 from baobian.errors import InputError
 from baobian.spark import frames, labels
@@ -77,6 +79,7 @@ def train(
     _fit(pipeline, totals, class_counts)
     model = CommentClassifier("nb", text=text, settings=settings)
     model._adopt(pipeline, classes, class_counts, _remember(frame, examples, class_counts.sum()))
+    model.profile_ = TrainingProfile(_sample(frame, examples, class_counts.sum()), classes)
     return model
 
 
@@ -155,3 +158,15 @@ def _remember(frame: DataFrame, examples: _Examples, n_rows: int) -> SeenTexts:
     distinct = frames.count(frame, examples.columns, marks, {"mark": pa.int64()}).select("mark")
     seen.add(distinct.toArrow()["mark"].to_numpy().astype(np.uint32))
     return seen
+
+
+def _sample(frame: DataFrame, examples: _Examples, n_rows: int) -> list[str]:
+    """Pick the openings of enough comments for a profile by their hash, whatever the partitions."""
+    highest = 2**32 * SAMPLE_ROWS / n_rows
+
+    def openings(rows: Batch) -> frames.Counts:
+        texts = (text[:OPENING] for text in examples.read(rows)[0])
+        return Counter((text,) for text in texts if zlib.crc32(text.encode()) <= highest)
+
+    picked = frames.count(frame, examples.columns, openings, {"text": pa.string()})
+    return sorted(picked.toArrow()["text"].to_pylist()) or [""]
