@@ -5,25 +5,57 @@ from typing import Any, Literal
 
 Language = Literal["zh", "en"]
 
+_WORDS = {
+    "en": {
+        "and": " AND ",
+        "if": "IF {} THEN {}",
+        "always": "ALWAYS {}",
+        "otherwise": "no other rule fits",
+        "tree": " ({rows} rows, {0.accuracy:.1%} right)",
+        "summary": " ({rows} rows, {0.coverage:.1%} of all; {0.accuracy:.1%} right; "
+        "the model agrees on {0.agreement:.1%})",
+    },
+    "zh": {
+        "and": "，且",
+        "if": "如果{}，则判为 {}",
+        "always": "一律判为 {}",
+        "otherwise": "其他规则都不适用",
+        "tree": "（{rows} 条，准确率 {0.accuracy:.1%}）",
+        "summary": "（{rows} 条，占 {0.coverage:.1%}；准确率 {0.accuracy:.1%}；"
+        "与模型一致 {0.agreement:.1%}）",
+    },
+}
+
 
 @dataclass(frozen=True)
 class Rule:
-    """One path through a tree, and how it fared on the training rows."""
+    """An IF-THEN rule, and how it fared on the training rows.
+
+    A rule with an `agreement` is part of a list that summarises a model, and covers the rows for
+    which it is the first to fit. One without is a path through the model's own tree.
+    """
 
     conditions: tuple[str, ...]
     label: Any
-    support: float  # the weight of the training rows it covers
-    accuracy: float
+    support: float  # the training rows it covers
+    accuracy: float  # the share of those that truly have its label
     examples: tuple[str, ...] = ()
     lang: Language = "en"
+    agreement: float | None = None  # the share of those that the model gives its label
+    coverage: float | None = None  # `support`, as a share of all rows
 
     def __str__(self) -> str:
-        rows = f"{round(self.support, 1):,.10g}"
-        if self.lang == "zh":
-            premise = f"如果{'，且'.join(self.conditions)}，则" if self.conditions else "一律"
-            return f"{premise}判为 {self.label}（{rows} 条，准确率 {self.accuracy:.1%}）"
-        premise = f"IF {' AND '.join(self.conditions)} THEN" if self.conditions else "ALWAYS"
-        return f"{premise} {self.label} ({rows} rows, {self.accuracy:.1%} right)"
+        words = _WORDS["zh" if self.lang == "zh" else "en"]
+        premise = words["and"].join(self.conditions)
+        if not premise and self.coverage not in (None, 1):
+            premise = words["otherwise"]
+        rule = (
+            words["if"].format(premise, self.label)
+            if premise
+            else words["always"].format(self.label)
+        )
+        figures = words["tree" if self.agreement is None else "summary"]
+        return rule + figures.format(self, rows=f"{round(self.support, 1):,.10g}")
 
 
 @dataclass(frozen=True)

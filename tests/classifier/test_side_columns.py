@@ -33,7 +33,7 @@ def model(orders):
 
 def test_side_columns_decide_where_the_text_cannot(model, orders):
     assert model.score(*orders) == 1
-    assert any("北店" in str(rule) for rule in model.rules())
+    assert model.rules()[0].conditions[0].startswith(("店铺 = ", "城市 = "))
 
 
 def test_bayes_fills_a_gap_and_the_explanation_says_so(model, tmp_path):

@@ -102,16 +102,17 @@ def test_a_wrong_setting_is_named(wrong):
         CommentClassifier(settings=wrong).fit(reviews().text, reviews().label)
 
 
-def test_on_real_comments_it_beats_bayes_with_a_small_tree_of_plain_rules():
+def test_on_real_comments_it_beats_bayes_with_a_short_list_of_rules_in_words():
     rows = corpus("takeaway")
     train, test = rows[::2], rows[1::2]
     model = CommentClassifier().fit(train.text, train.label)
     bayes = CommentClassifier("nb").fit(train.text, train.label)
     assert model.score(test.text, test.label) > bayes.score(test.text, test.label)
     rules = model.rules(test.text)
-    assert 2 <= len(rules) <= 8
-    assert sum(rule.support for rule in rules) == pytest.approx(model.card_["rows"], rel=0.01)
-    assert "the wording is clearly negative" in str(rules[0])
+    assert 2 <= len(rules) <= 40
+    assert sum(rule.support for rule in rules) == model.card_["rows"]
+    assert any(str(rule).startswith("IF contains 难吃 THEN negative") for rule in rules)
+    assert np.mean([found.rule is not None for found in model.explain(test.text[::10])]) > 0.8
     for rule in rules:
         assert rule.examples
         assert {found.rule.conditions for found in model.explain(rule.examples)} == {

@@ -301,12 +301,12 @@ def test_twenty_failed_or_abandoned_uploads_lock_nobody_out(analyst, url):
     analyst.reach("columns")
 
 
-def test_a_typed_comment_gets_one_sentence_and_whole_words(analyst):
+def test_a_typed_comment_gets_one_sentence_and_its_phrases_marked(analyst):
     page, comment = analyst.page, f"😋{MARKUP}，客服态度恶劣，包装精美"
     at = comment.index("态度")
     phrases = [
-        {"start": at + 1, "end": at + 3, "weight": 2},  # 度恶
-        {"start": len(comment) - 1, "end": len(comment), "weight": -1},  # 美
+        {"start": at, "end": at + 4, "weight": 2},
+        {"start": len(comment) - 2, "end": len(comment), "weight": -1},
     ]
     page.fill("#comment", comment)
     page.keyboard.press("Enter")
@@ -314,11 +314,11 @@ def test_a_typed_comment_gets_one_sentence_and_whole_words(analyst):
     assert page.text_content("#evidence") == comment
     assert re.fullmatch(r"[^\d。.]*“.+”[。.]", page.inner_text("#reason"))
 
-    def split_words(route):
+    def fixed_phrases(route):
         result = route.fetch().json()["results"][0] | {"predicted": "negative", "phrases": phrases}
         route.fulfill(json={"results": [result]})
 
-    page.route("**/v1/classify", split_words)
+    page.route("**/v1/classify", fixed_phrases)
     page.keyboard.press("Enter")
     expect(page.locator("#evidence mark")).to_have_text(["态度恶劣", "精美"])
     analyst.sees("#reason", "虽然提到“精美”，仍判为差评", "because of “态度恶劣”, despite “精美”")

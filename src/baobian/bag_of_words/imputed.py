@@ -68,6 +68,10 @@ class ImputedPipeline(Pipeline):
         self.vote = vote
         self.random_state = random_state
 
+    @property
+    def is_tree_of_terms(self) -> bool:
+        return True
+
     def rules(self, labels: Sequence[Any], lang: Language) -> list[Rule]:
         terms = [self.terms.vocabulary[column] for column in self.chosen]
         measure = "expected" if self.absent == "missing" else self.terms.weighting

@@ -41,6 +41,11 @@ class Pipeline:
         self.estimator = estimator
         self.side: SideCoder | None = None
 
+    @property
+    def is_tree_of_terms(self) -> bool:
+        """Whether its own rules are in words already, so that none need be grown to imitate it."""
+        return isinstance(self.estimator, TreeClassifier)
+
     def fit(self, comments: CommentBatch, classes: np.ndarray, weights: np.ndarray) -> Self:
         rows = self.terms.fit(comments.texts, classes, weights)
         labels = np.arange(classes.max() + 1)
@@ -77,18 +82,14 @@ class Pipeline:
     def explain(
         self, comments: CommentBatch, predicted: np.ndarray, labels: Sequence[Any], lang: Language
     ) -> list[Evidence]:
-        rules = self.rules(labels, lang)
         evidence = []
         for rows in _batches(comments):
             batch = comments.take(rows)
             cells, _ = self._read(batch)
             credits = self._credit(cells, predicted[rows])
-            findings = zip(
-                batch.texts, credits, self._filled(cells), self._match(cells), strict=True
-            )
-            for text, credit, filled, rule in findings:
+            for text, credit, filled in zip(batch.texts, credits, self._filled(cells), strict=True):
                 found = phrases(text, self.terms.tokeniser.spans(text), self._by_term(credit))
-                evidence.append(Evidence(found, filled, rules[rule] if rule >= 0 else None))
+                evidence.append(Evidence(found, filled))
         return evidence
 
     def rules(self, labels: Sequence[Any], lang: Language) -> list[Rule]:

@@ -162,7 +162,7 @@ class Algorithm(Protocol):
     def explain(
         self, comments: CommentBatch, predicted: np.ndarray, labels: Sequence[Any], lang: Language
     ) -> list[Evidence]:
-        """Return each comment's evidence, weighed towards its `predicted` class."""
+        """Return each comment's evidence but its rule, weighed towards its `predicted` class."""
 
     def rules(self, labels: Sequence[Any], lang: Language) -> list[Rule]:
         """Return the rules, or none if the algorithm has no tree."""

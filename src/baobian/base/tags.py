@@ -9,6 +9,9 @@ an older form, or to raise `ValueError` on arrays that do not fit together.
 import pkgutil
 
 _PLACES = {
+    "baobian:Cue": "reasons.cues:Cue",
+    "baobian:RuleList": "reasons.rule_list:RuleList",
+    "baobian:Summary": "reasons.summary:ModelSummary",
     "baobian:Profile": "classifier.profile:TrainingProfile",
     "baobian.bayes.boosted:BoostedBayesClassifier": "bayes.boosted:BoostedBayesClassifier",
     "baobian.bayes.complement:ComplementBayesClassifier": "bayes.complement:ComplementBayesClassifier",

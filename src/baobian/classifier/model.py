@@ -19,6 +19,7 @@ from baobian.classifier.adapting import inherit, warn_of_overlap
 from baobian.classifier.batches import score_in_batches
 from baobian.classifier.parameters import TextEstimator
 from baobian.classifier.profile import TrainingProfile
+from baobian.classifier.reasons import Reasons
 from baobian.classifier.seen import SeenTexts
 from baobian.classifier.typical import typical_comments
 from baobian.errors import InputError, ModelFileError, NotFittedError
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from baobian.classifier.side_columns import SideColumns
+    from baobian.reasons.summary import ModelSummary
 
 logger = logging.getLogger(__name__)
 
@@ -61,6 +63,7 @@ class CommentClassifier(TextEstimator):
     """
 
     profile_: TrainingProfile | None = None  # files of format 1 have none
+    summary_: ModelSummary | None = None  # nor this
 
     def __init__(
         self,
@@ -116,6 +119,7 @@ class CommentClassifier(TextEstimator):
         self._adopt(algorithm, labels, counts, seen, side)
         held_out = getattr(algorithm, "held_out_", None)
         self.profile_ = TrainingProfile(comments.texts, labels, held_out)
+        self._summarise(comments, classes)
         if earlier:
             self.card_["started_from"] = earlier.card_
         return self
@@ -182,13 +186,10 @@ class CommentClassifier(TextEstimator):
             lang: The language of the rules, "en" or "zh".
         """
         comments = self._comments(X)
-        decisions, labels = self._decide(comments), self.classes_.tolist()
+        decisions = self._decide(comments)
         rows = np.flatnonzero(decisions.answered)
-        found = (
-            self.model_.explain(comments.take(rows), decisions.best[rows], labels, lang)
-            if len(rows)
-            else []
-        )
+        reasons = self._reasons(lang)
+        found = reasons.evidence(comments.take(rows), decisions.best[rows], self.seen_.normaliser)
         results = zip(
             comments.texts, decisions.rows(self.classes_, probabilities=True), strict=True
         )
@@ -204,19 +205,27 @@ class CommentClassifier(TextEstimator):
         return explanations
 
     def rules(self, examples: Any = None, lang: Language = "en") -> list[Rule]:
-        """Return the IF-THEN rules, or an empty list if the algorithm has none.
+        """Return IF-THEN rules in words.
+
+        A tree algorithm gives its own. Any other gives a list that summarises it, in which the
+        first rule that fits a comment speaks for it.
 
         Args:
             examples: Comments, as for `fit`, from which each rule takes a few typical ones.
             lang: The language of the rules, "en" or "zh".
         """
-        self._check_fitted()
-        labels = self.classes_.tolist()
-        rules = self.model_.rules(labels, lang)
+        reasons = self._reasons(lang)
+        rules = reasons.rules()
         if examples is None or not rules:
             return rules
         comments = self._comments(examples)
-        return typical_comments(rules, self.model_, comments, self._decide(comments), labels)
+        return typical_comments(rules, reasons, comments, self._decide(comments))
+
+    def strongest_phrases(self) -> dict[Any, list[str]]:
+        """Return the phrases that go most strongly with each label. Format 1 stored none."""
+        self._check_fitted()
+        phrases = self.summary_.phrases if self.summary_ else []
+        return dict(zip(self.classes_.tolist(), map(list, phrases), strict=False))
 
     def has_seen(self, X: Any) -> np.ndarray:
         """Return which comments it was trained on, going by fingerprints: it keeps no text.
@@ -254,6 +263,21 @@ class CommentClassifier(TextEstimator):
             "class_counts": dict(zip(map(str, labels), counts.tolist(), strict=True)),
             "side_columns": dict(side.kinds) if side else {},
         }
+
+    def _summarise(self, comments: CommentBatch, classes: np.ndarray) -> None:
+        """Store rules in words for the model as it now is, given comments and their classes."""
+        from baobian.reasons.summarising import rows_to_count, summarise  # imports scikit-learn
+
+        rows = rows_to_count(len(comments))
+        comments, kinds = comments.take(rows), self.side_.kinds if self.side_ else {}
+        answers = self._score(comments).probabilities
+        is_tree = getattr(self.model_, "is_tree_of_terms", False)
+        self.summary_ = summarise(comments, answers, classes[rows], kinds, with_rules=not is_tree)
+
+    def _reasons(self, lang: Language) -> Reasons:
+        self._check_fitted()
+        labels = self.classes_.tolist()
+        return Reasons(self.model_, self.summary_, self.operating_point_, labels, lang)
 
     def _check_fitted(self) -> None:
         if not hasattr(self, "model_"):

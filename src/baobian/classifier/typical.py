@@ -1,12 +1,11 @@
 """Typical comments for each rule, taken from rows that the user supplies."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from baobian.base.algorithm import Algorithm, CommentBatch, Decisions
+from baobian.base.algorithm import CommentBatch, Decisions
+from baobian.classifier.reasons import Reasons
 from baobian.explanation import Rule
 
 _EXAMPLES = 3
@@ -15,21 +14,17 @@ _ENOUGH_ROWS = 20_000
 
 
 def typical_comments(
-    rules: list[Rule],
-    algorithm: Algorithm,
-    comments: CommentBatch,
-    decisions: Decisions,
-    labels: Sequence[Any],
+    rules: list[Rule], reasons: Reasons, comments: CommentBatch, decisions: Decisions
 ) -> list[Rule]:
     """Add to each rule the quotable comments nearest the middle of those it covers."""
     rows = np.flatnonzero(decisions.answered)[:_ENOUGH_ROWS]
     if not len(rows):
         return rules
-    fired = algorithm.match_rules(comments.take(rows))
+    fired = reasons.match(comments.take(rows))
 
     def with_examples(number: int, rule: Rule) -> Rule:
         covered = rows[fired == number]
-        agreeing = covered[decisions.best[covered] == labels.index(rule.label)]
+        agreeing = covered[decisions.best[covered] == reasons.labels.index(rule.label)]
         confidence = decisions.confidence[agreeing]
         distance = np.abs(confidence - np.median(confidence)) if len(agreeing) else confidence
         texts = dict.fromkeys(comments.texts[row] for row in agreeing[np.argsort(distance)])

@@ -22,7 +22,7 @@ _WORDS = {
         "side": "Side columns, where a gap may be evidence in itself:",
         "filled": "Filled in by Bayes: {} = {}",
         "rule": "Rule: {}",
-        "overruled": "Most rows under this rule are {}, but weighing this one gave {}.",
+        "summary": "It is the first to fit of the rules that summarise the model.",
         "tuned": "{} is likelier, but the model is tuned to answer {} at this probability.",
     },
     "zh": {
@@ -34,7 +34,7 @@ _WORDS = {
         "side": "其他列（留空本身也可能是线索）：",
         "filled": "由贝叶斯补全：{} = {}",
         "rule": "规则：{}",
-        "overruled": "这条规则下多数评论是“{}”，但综合权衡后，这一条判为“{}”。",
+        "summary": "规则是对模型的概括，这是其中第一条适用的。",
         "tuned": "“{}”的可能性更大，但按调整后的阈值，这一条判为“{}”。",
     },
 }
@@ -66,10 +66,9 @@ def explain(
     classifier = load(model)
     given, side = options.pairs(values, "--value"), classifier.side_names
     if unknown := given.keys() - set(side):
-        raise InputError(
-            f"The model has no side column {unknown.pop()!r}. "
-            + (f"It has {', '.join(side)}." if side else "It reads only text, so drop --value.")
-        )
+        if side:
+            raise InputError.of("value_of_no_side_column", column=min(unknown), columns=side)
+        raise InputError.of("value_for_text_model", column=min(unknown))
     X = JoinedComments([text], {name: [value] for name, value in given.items()})
     (explanation,) = classifier.explain(X, lang)
     if as_json:
@@ -95,8 +94,8 @@ def _print(explanation: "Explanation", lang: "Language") -> None:
         print(words["filled"].format(column, value))
     if rule:
         print(words["rule"].format(rule))
+        if rule.agreement is not None:
+            print(words["summary"])
     likeliest = max(explanation.probabilities, key=explanation.probabilities.__getitem__)
     if explanation.probabilities[likeliest] > explanation.probabilities[label]:
         print(words["tuned"].format(likeliest, label))
-    elif rule and rule.label != label:
-        print(words["overruled"].format(rule.label, label))

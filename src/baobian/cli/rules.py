@@ -2,14 +2,36 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument
 
 from baobian.cli import inputs, layout, options
 from baobian.errors import InputError
 
+if TYPE_CHECKING:
+    from baobian.explanation import Rule
+
 _LONGEST_QUOTE = 80
+
+_WORDS = {
+    "en": {
+        "summary": "These rules summarise the model, which weighs far more than they show.\n"
+        "Read from the top, and stop at the first that fits. So applied, they give the model's "
+        "label to {agreement:.1%} of {rows:,} training rows.\n",
+        "phrases": "\nStrongest phrases",
+        "label": "  {}: {}",
+        "comma": ", ",
+    },
+    "zh": {
+        "summary": "以下规则是对模型的概括，模型实际考虑的远不止这些。\n"
+        "请从上往下看，以第一条适用的为准。"
+        "在 {rows:,} 条训练数据中，这样判断与模型一致的占 {agreement:.1%}。\n",
+        "phrases": "\n各类别最有代表性的词语",
+        "label": "  {}：{}",
+        "comma": "、",
+    },
+}
 
 
 def rules(
@@ -22,7 +44,7 @@ def rules(
     lang: options.TextLang = "en",
     as_json: options.Json = False,
 ) -> None:
-    """Print a model's IF-THEN rules, with their support and accuracy.
+    """Print a model's IF-THEN rules in words, and each label's strongest phrases.
 
     \b
     Examples:
@@ -35,15 +57,32 @@ def rules(
     examples = file and inputs.comments(file, text=text, sheet=sheet).joined(classifier.side_names)
     found = classifier.rules(examples, lang)
     if not found:
-        raise InputError(
-            f"A model trained with {classifier.algorithm} has no tree, so it has no rules. "
-            "Use `baobian explain`, or train with fusion or c45."
-        )
+        raise InputError.of("no_rules", algorithm=classifier.algorithm)
+    summary, phrases = _summary(found), classifier.strongest_phrases()
     if as_json:
-        layout.print_json({"rules": [asdict(rule) for rule in found]})
+        listed = [{"label": label, "phrases": own} for label, own in phrases.items()]
+        rows = list(map(asdict, found))
+        layout.print_json({"rules": rows, "summary": summary, "strongest_phrases": listed})
         return
+    words = _WORDS[lang]
+    if summary:
+        print(words["summary"].format_map(summary))
     for number, rule in enumerate(found, start=1):
-        print(f"{number}. {rule}")
-        for example in rule.examples:
-            quote = " ".join("".join(c if c.isprintable() else " " for c in example).split())
+        print(f"{number}. {_one_line(str(rule))}")
+        for quote in map(_one_line, rule.examples):
             print(f"     {quote[:_LONGEST_QUOTE]}{'…' * (len(quote) > _LONGEST_QUOTE)}")
+    if any(phrases.values()):
+        print(words["phrases"])
+        for label, own in phrases.items():
+            print(words["label"].format(label, words["comma"].join(own) or "-"))
+
+
+def _summary(found: "list[Rule]") -> dict[str, float] | None:
+    """Return how well the whole list imitates the model, unless it is the model's own tree."""
+    agreeing = [rule.support * rule.agreement for rule in found if rule.agreement is not None]
+    rows = sum(rule.support for rule in found)
+    return {"rows": rows, "agreement": sum(agreeing) / rows} if agreeing else None
+
+
+def _one_line(text: str) -> str:
+    return " ".join("".join(c if c.isprintable() else " " for c in text).split())

@@ -126,13 +126,12 @@ class Fusion:
     def explain(
         self, comments: CommentBatch, predicted: np.ndarray, labels: Sequence[Any], lang: Language
     ) -> list[Evidence]:
-        rules = dict(zip(self.stacker_.tree.paths(), self.rules(labels, lang), strict=True))
         return [
-            self._evidence(comments.take(slice(row, row + 1)), towards, rules)
+            self._evidence(comments.take(slice(row, row + 1)), towards)
             for row, towards in enumerate(predicted.tolist())
         ]
 
-    def _evidence(self, comment: CommentBatch, towards: int, rules: dict[int, Rule]) -> Evidence:
+    def _evidence(self, comment: CommentBatch, towards: int) -> Evidence:
         """Split one comment's log-odds for a class over its characters and side columns."""
         attributes, streams = self.attributes(comment)
         leaf = int(self.stacker_.tree.apply(attributes.columns)[0])
@@ -147,7 +146,7 @@ class Fusion:
             filled |= part.filled
             side_weights |= part.side_columns
         phrases = phrases_of(comment.texts[0], streams, characters)
-        return Evidence(phrases, filled, rules[leaf], side_weights)
+        return Evidence(phrases, filled, side_weights=side_weights)
 
     def __getstate__(self) -> dict[str, Any]:
         """Return the settings and the parts, under the names that model files give them."""

@@ -1,4 +1,4 @@
-"""The conditions of the fusion's tree in plain words."""
+"""The conditions of the fusion's tree, which models of format 1 show as their rules."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -71,13 +71,15 @@ class Result(BaseModel):
 
 
 class RuleUsed(BaseModel):
-    """The rule that decided a comment, and how it fared on the training rows."""
+    """A rule that gives a comment its label, and how it fared on the training rows."""
 
     text: str
     conditions: list[str]
     label: Label
     support: float
     accuracy: float
+    agreement: float | None
+    coverage: float | None
 
 
 class ExplainedResult(Result):

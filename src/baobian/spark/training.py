@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-import zlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -14,9 +13,10 @@ import pandas as pd
 import pyarrow as pa
 
 from baobian import catalog
+from baobian.base.algorithm import CommentBatch
 from baobian.classifier import arguments
 from baobian.classifier.model import CommentClassifier, check_classes
-from baobian.classifier.profile import OPENING, SAMPLE_ROWS, TrainingProfile
+from baobian.classifier.profile import TrainingProfile
 from baobian.classifier.seen import SeenTexts
 from baobian.errors import InputError
 from baobian.spark import frames, labels
@@ -79,7 +79,9 @@ def train(
     _fit(pipeline, totals, class_counts)
     model = CommentClassifier("nb", text=text, settings=settings)
     model._adopt(pipeline, classes, class_counts, _remember(frame, examples, class_counts.sum()))
-    model.profile_ = TrainingProfile(_sample(frame, examples, class_counts.sum()), classes)
+    comments, truth = _sample(frame, examples, class_counts.sum())
+    model.profile_ = TrainingProfile(comments.texts, classes)
+    model._summarise(comments, truth)
     return model
 
 
@@ -146,6 +148,20 @@ def _fit(pipeline: Pipeline, totals: pd.DataFrame, class_counts: np.ndarray) -> 
         pipeline.terms.adopt(pipeline.terms.vocabulary, seen=totals["term"][classless])
 
 
+def _sample(frame: DataFrame, examples: _Examples, n_rows: int) -> tuple[CommentBatch, np.ndarray]:
+    """Bring to the driver enough comments, with their classes, for the profile and the rules."""
+    from baobian.reasons.summarising import MOST_COUNTED_ROWS
+
+    share = min(MOST_COUNTED_ROWS / int(n_rows), 1.0)
+    table = frames.select(frame, examples.columns).sample(fraction=share, seed=0).toArrow()
+    texts, classes = [], []
+    for batch in table.to_batches():
+        own_texts, own_classes = examples.read(frames.rows_of(batch, examples.columns))
+        texts += own_texts
+        classes += own_classes
+    return CommentBatch(texts), np.array(classes)
+
+
 def _remember(frame: DataFrame, examples: _Examples, n_rows: int) -> SeenTexts:
     seen = SeenTexts([])
     if n_rows > _MAX_REMEMBERED:
@@ -158,15 +174,3 @@ def _remember(frame: DataFrame, examples: _Examples, n_rows: int) -> SeenTexts:
     distinct = frames.count(frame, examples.columns, marks, {"mark": pa.int64()}).select("mark")
     seen.add(distinct.toArrow()["mark"].to_numpy().astype(np.uint32))
     return seen
-
-
-def _sample(frame: DataFrame, examples: _Examples, n_rows: int) -> list[str]:
-    """Pick the openings of enough comments for a profile by their hash, whatever the partitions."""
-    highest = 2**32 * SAMPLE_ROWS / n_rows
-
-    def openings(rows: Batch) -> frames.Counts:
-        texts = (text[:OPENING] for text in examples.read(rows)[0])
-        return Counter((text,) for text in texts if zlib.crc32(text.encode()) <= highest)
-
-    picked = frames.count(frame, examples.columns, openings, {"text": pa.string()})
-    return sorted(picked.toArrow()["text"].to_pylist()) or [""]

@@ -2,23 +2,17 @@
 
 const { $, state, say, percent, labelName, element, handler, ask } = window.baobian;
 
-const WORDS = new Intl.Segmenter("zh", { granularity: "word" });
-
-// Cuts a text between words into runs, each with its `side`: 1 for the label, -1 against, or 0.
-// A phrase may end inside a word, so each word goes by the weight of all its characters.
+// Cuts a text into runs, each with its `side`: 1 for the label, -1 against, or 0.
 function runsOf(text, phrases) {
+  const points = [...text]; // the server counts code points, where a string here counts an emoji twice
   const runs = [];
-  let at = 0; // the server counts code points, where a string here counts an emoji twice
-  for (const { segment } of WORDS.segment(text)) {
-    const [from, to] = [at, (at += [...segment].length)];
-    const share = ({ start, end }) => Math.max(0, Math.min(end, to) - Math.max(start, from)) / (end - start);
-    const weight = phrases.reduce((sum, phrase) => sum + phrase.weight * share(phrase), 0);
-    const side = Math.sign(weight);
-    if (runs.at(-1)?.side !== side) runs.push({ side, text: "", weight: 0 });
-    runs.at(-1).text += segment;
-    runs.at(-1).weight += Math.abs(weight);
+  let at = 0;
+  for (const { start, end, weight } of phrases.toSorted((one, other) => one.start - other.start)) {
+    runs.push({ side: 0, text: points.slice(at, start).join(""), weight: 0 });
+    runs.push({ side: Math.sign(weight), text: points.slice(start, end).join(""), weight: Math.abs(weight) });
+    at = end;
   }
-  return runs;
+  return [...runs, { side: 0, text: points.slice(at).join(""), weight: 0 }];
 }
 
 function marked({ side, text }) {
