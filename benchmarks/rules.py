@@ -1,0 +1,54 @@
+"""How often the rules in words give the model's label on test rows, and what they cost to grow."""
+
+import time
+
+import numpy as np
+import pandas as pd
+
+from baobian import CommentClassifier
+from benchmarks.common import arguments, corpus, show
+from benchmarks.speed import train_fasttext
+
+SIDE_COLUMNS = {"games": ["likes", "time", "device", "game"]}
+
+
+def measure(train: pd.DataFrame, test: pd.DataFrame, side: list[str] | None) -> dict[str, object]:
+    model = CommentClassifier(text="text", side_columns=side)
+    model.fit(train[::20], train.label[::20])  # loads the kernels and the dictionary
+    started = time.process_time()
+    model.fit(train, train.label)
+    fitted = time.process_time()
+    train_fasttext(train, dim=100)
+    ratio = (fitted - started) / (time.process_time() - fitted)
+
+    rules, predicted = model.rules(), pd.Series(model.predict(test))
+    first = model._reasons("en").match(model._comments(test))
+    said = np.array([rule.label for rule in rules])[first]
+    return {
+        "Rules": len(rules),
+        "Agreement": 100 * np.mean(said == predicted),
+        "Mean over labels": 100 * (predicted == said).groupby(predicted).mean().mean(),
+        "Commonest label alone": 100 * predicted.value_counts(normalize=True).max(),
+        "Rules' accuracy": 100 * np.mean(said == test.label),
+        "Model's accuracy": 100 * np.mean(predicted == test.label),
+        "Training CPU, % of fastText's": 100 * ratio,
+    }
+
+
+def main() -> None:
+    parser = arguments(__doc__)
+    parser.add_argument("--corpora", nargs="+", default=["takeaway", "spam", "games", "tickets"])
+    given = parser.parse_args()
+    rows = {
+        name: measure(
+            corpus(given.data, name, "train"),
+            corpus(given.data, name, "test"),
+            SIDE_COLUMNS.get(name),
+        )
+        for name in given.corpora
+    }
+    show(pd.DataFrame.from_dict(rows, orient="index"), decimals=1)
+
+
+if __name__ == "__main__":
+    main()
