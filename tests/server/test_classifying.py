@@ -5,6 +5,7 @@ import logging
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
+from unittest.mock import ANY
 
 import pandas as pd
 import pytest
@@ -98,6 +99,7 @@ def test_side_columns_are_read_and_gaps_filled():
     assert classified(client, texts=texts, side=side) == expected
     assert list(classified(client, texts=texts, side=side, explain=True)[1]["filled"]) == ["店铺"]
     assert client.get("/v1/model").json() == {
+        "model": ANY,
         "labels": [0, 1],
         "complaint": None,
         "side_columns": ["店铺", "价格"],

@@ -100,7 +100,7 @@ class TestWithScriptedJobs:
         with client_of(model, keep_seconds=0.05) as client:
             path = f"/v1/uploads/{upload(client).json()['id']}"
             wait_until(lambda: client.get(path).status_code == 404)
-            assert [file.name for file in folder.glob("*/*")] == ["served.baobian"]
+            assert list(folder.glob("*/*")) == []
 
     def test_stopping_ends_the_jobs_and_deletes_everything(self, model, folder):
         with client_of(model) as client:

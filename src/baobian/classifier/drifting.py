@@ -23,7 +23,7 @@ _ENOUGH_ROWS = 5000
 _STANDARD_ERRORS = 3.0
 # What is too little to matter.
 _WORDING_EFFECT, _MIX_EFFECT = 0.15, 0.25  # Cohen's h
-_NEW_PHRASE_SHARE = 0.025
+_NEW_PHRASE_SHARE, _NEW_PHRASE_ROWS = 0.03, 10
 _CONFIDENCE_DROP = 0.05
 
 
@@ -120,11 +120,12 @@ def _check_wording(bigrams: Bigrams, profile: TrainingProfile) -> dict[str, Drif
     unfamiliar = float(np.mean(surprisal > profile.usual_surprisal))
     least = max(_WORDING_EFFECT, _chance(bigrams.n_rows, profile.rows))
     new = float(np.mean(bigrams.per_row(keyness(bigrams, profile)) > 0))
+    enough = max(_NEW_PHRASE_SHARE, _NEW_PHRASE_ROWS / bigrams.n_rows)
     return {
         "wording": DriftCheck(
             unfamiliar, profile.unfamiliar, _cohens_h(unfamiliar, profile.unfamiliar) > least
         ),
-        "phrases": DriftCheck(new, 0.0, new > _NEW_PHRASE_SHARE),
+        "phrases": DriftCheck(new, 0.0, new > enough),
     }
 
 

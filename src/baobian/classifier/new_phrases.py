@@ -8,10 +8,10 @@ import numpy as np
 
 from baobian.classifier.profile import OPENING, Bigrams, TrainingProfile
 
-_COMMON = 0.01  # of comments
+_RARE, _COMMON = 0.01, 0.015  # of comments
 _FEWEST_COMMENTS = 4
-_TIMES_COMMONER = 5
-_LOG_LIKELIHOOD_RATIO = 9  # thousands of bigrams are tested, so about 1 in 100,000 may pass
+_TIMES_COMMONER = 4
+_LOG_LIKELIHOOD_RATIO = 8  # strict, because thousands of bigrams are tested
 _MOST_PHRASES = 10
 _READ_FOR_EACH = 30
 _EXAMPLES = 2
@@ -38,7 +38,7 @@ def keyness(bigrams: Bigrams, profile: TrainingProfile) -> np.ndarray:
     pooled = (here + before) / (bigrams.n_rows + profile.rows)
     ratio = here * np.log(share / pooled) + before * np.log(expected / pooled)
     is_common = (share >= _COMMON) & (here >= _FEWEST_COMMENTS)
-    was_rare = (share > _TIMES_COMMONER * expected) & (expected <= _COMMON)
+    was_rare = (share > _TIMES_COMMONER * expected) & (expected <= _RARE)
     return ratio * (is_common & was_rare & (ratio > _LOG_LIKELIHOOD_RATIO))
 
 

@@ -1,5 +1,6 @@
 """Classifying a file of any size, a batch at a time."""
 
+import logging
 import os
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -8,17 +9,22 @@ from contextlib import closing
 from typing import Any
 
 from baobian.base.algorithm import JoinedComments
+from baobian.classifier.drifting import wording_drift
 from baobian.classifier.model import CommentClassifier
+from baobian.classifier.sampling import EvenSample
 from baobian.tables.batch import Batch, free_name, free_names
 from baobian.tables.comments import choose_roles, find_side_columns, join_texts
 from baobian.tables.detect.profile import Profile
 from baobian.tables.reading import File, open_table
 from baobian.tables.writing import Target, output_format, refuse_overwriting, write_table
 
+logger = logging.getLogger(__name__)
+
 # Reading and writing hold the interpreter's lock, and cannot keep more threads than this busy.
 _USEFUL_THREADS = 4
+_SAMPLED_ROWS = 2000
 
-_Classified = tuple[Batch, dict[str, list[Any]]]
+_Classified = tuple[Batch, list[str], dict[str, list[Any]]]
 
 
 def classify_file(
@@ -39,6 +45,7 @@ def classify_file(
         refuse_overwriting(out, file if isinstance(file, str | os.PathLike) else None)
     threads = jobs or min(os.cpu_count() or 1, _USEFUL_THREADS)
     tally: Counter[tuple[Any, str]] = Counter()
+    sample = EvenSample(_SAMPLED_ROWS)
 
     with open_table(file, sheet=sheet, expected=text or ()) as table:
         profile = Profile(table.first, table.name)
@@ -51,18 +58,31 @@ def classify_file(
             results = model.decide(JoinedComments(texts, cells)).columns(
                 model.classes_, None, top=top, probabilities=probabilities, decimals=4
             )
-            return batch, {name: column.tolist() for name, column in results.items()}
+            return batch, texts, {name: column.tolist() for name, column in results.items()}
 
         def classified() -> Iterator[Batch]:
             tally.clear()
             with closing(table.batches("Classifying")) as batches:
-                for batch, results in _map_in_order(classify, batches, threads):
+                for batch, texts, results in _map_in_order(classify, batches, threads):
+                    sample.add(texts)
                     tally.update(zip(results["predicted"], results["status"], strict=True))
                     added = zip(free_names(results, batch.columns), results.values(), strict=True)
                     yield Batch(batch.columns | dict(added), batch.numbers, batch.done)
 
         write_table(out, classified, raw=raw, coloured=[free_name("predicted", table.columns)])
+    _warn_of_drift(model, sample.texts)
     return tally
+
+
+def _warn_of_drift(model: CommentClassifier, texts: list[str]) -> None:
+    if failed := wording_drift(model, texts):
+        check = next(iter(failed.values()))
+        logger.warning(
+            "These comments are unlike the model's training rows: %.0f%% have unfamiliar wording, "
+            "where %.0f%% is usual. Even confident labels may be wrong. Run drift to see more.",
+            100 * check.found,
+            100 * check.expected,
+        )
 
 
 def _map_in_order(

@@ -28,6 +28,9 @@ def serve(
         int,
         Option("--keep", min=1, max=10_080, metavar="MINUTES", help="How long to keep an upload."),
     ] = 60,
+    watch: Annotated[
+        bool, Option("--watch", help="Take the new model whenever its file is replaced.")
+    ] = False,
 ) -> None:
     """Serve a model over HTTP, with a page for analysts.
 
@@ -39,7 +42,6 @@ def serve(
       baobian serve
       baobian serve -m shop.baobian --port 8080
     """
-    import baobian
     from baobian import server
 
     limits = server.Limits(keep_seconds=60 * keep)
@@ -47,6 +49,7 @@ def serve(
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with suppress(KeyboardInterrupt):
-            server.serve(baobian.load(model), host=host, port=port, token=token, limits=limits)
+            source = "builtin" if model is None else model
+            server.serve(source, host=host, port=port, token=token, limits=limits, watch=watch)
     finally:
         signal.signal(signal.SIGTERM, previous)

@@ -6,7 +6,7 @@ import lazy_loader
 
 from baobian.errors import MissingExtraError
 
-if not (find_spec("fastapi") and find_spec("uvicorn")):
+if not all(map(find_spec, ("fastapi", "prometheus_client", "uvicorn"))):
     raise MissingExtraError("server")
 
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

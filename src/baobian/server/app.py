@@ -1,18 +1,22 @@
 """Putting the routes, the page and the guard together."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, nullcontext
+from functools import lru_cache
 from typing import Any, get_args
 
 from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import HTMLResponse
+from fastapi.responses import HTMLResponse, PlainTextResponse
 
 from baobian import __version__
-from baobian.classifier import CommentClassifier
 from baobian.errors import InputError
 from baobian.explanation import Language
 from baobian.server import classifying, uploading
+from baobian.server.deployment import Deployment, ModelSource
 from baobian.server.guard import Access, Guard
 from baobian.server.limits import Limits
+from baobian.server.metrics import MEDIA_TYPE, Metering, ServerMetrics
 from baobian.server.page import render_page
 from baobian.server.refusals import (
     RefusedError,
@@ -25,26 +29,34 @@ from baobian.server.workspace import Workspace
 
 
 def create_app(
-    model: CommentClassifier,
+    model: ModelSource,
     *,
     host: str = "127.0.0.1",
     token: str | None = None,
     limits: Limits | None = None,
+    watch: bool = False,
 ) -> FastAPI:
     """Return the ASGI application. Run it with one worker: a process holds its own uploads.
 
     Args:
-        model: A fitted model.
+        model: A fitted model, or a path as for `baobian.load`, which can then be reloaded.
         host: Where it will listen, which decides who may ask.
         token: What callers must send as a bearer token. Only a loopback `host` may have none.
         limits: By default, `Limits()`.
+        watch: Whether to reload the file whenever it changes.
     """
     access, limits = Access(host, token), limits or Limits()
-    classifying.warm_up(model)
-    workspace = Workspace(model, limits)
-    pages = {
-        lang: render_page(lang, model, limits, token is not None) for lang in get_args(Language)
-    }
+    deployment = Deployment(model, classifying.warm_up)
+    if watch and deployment.file is None:
+        raise InputError.of("no_file_to_reload")
+    workspace, metrics = Workspace(deployment, limits), ServerMetrics(deployment)
+    rendered = lru_cache(len(get_args(Language)))(render_page)
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        async with workspace.opened(), deployment.watched() if watch else nullcontext():
+            yield
+
     app = FastAPI(
         title="baobian",
         version=__version__,
@@ -56,7 +68,7 @@ def create_app(
             "metrics": False,
             "logs": False,
         },  # it would record uploads' ids
-        lifespan=lambda app: workspace.opened(),
+        lifespan=lifespan,
         responses=described(401, 403, 422),
         generate_unique_id_function=lambda route: route.name,
         exception_handlers={
@@ -67,18 +79,24 @@ def create_app(
         },
     )
     app.add_middleware(Guard, access=access, limits=limits)
+    app.add_middleware(Metering, metrics=metrics)  # outermost, to count the guard's refusals
 
     @app.get("/health")
     async def health() -> dict[str, str]:
         """Say that the server is up, with its model loaded."""
         return {"status": "ok", "version": __version__}
 
-    classifying.add_routes(app.router, model, limits)
+    @app.get("/metrics", response_class=PlainTextResponse)
+    async def give_metrics() -> PlainTextResponse:
+        """Give counts of requests, labels and statuses, for Prometheus."""
+        return PlainTextResponse(metrics.exposition(), media_type=MEDIA_TYPE)
+
+    classifying.add_routes(app.router, deployment, limits, metrics)
     app.include_router(uploading.routes(workspace))
 
     @app.get("/", include_in_schema=False)
     async def page(lang: Language = "zh") -> HTMLResponse:
-        return HTMLResponse(pages[lang])
+        return HTMLResponse(rendered(lang, deployment.current.model, limits, token is not None))
 
     if token is not None:
         _describe_token(app.openapi())

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import asdict
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any
 
 from fastapi import APIRouter
@@ -14,7 +14,9 @@ from baobian.classifier import CommentClassifier
 from baobian.errors import InputError
 from baobian.explanation import Explanation
 from baobian.parsing.labels import NEGATIVE, find_class
+from baobian.server.deployment import Deployment, Served
 from baobian.server.limits import Limits
+from baobian.server.metrics import ServerMetrics
 from baobian.server.refusals import described, refuse
 from baobian.server.schemas import ClassifyRequest, ModelDescription, Results
 
@@ -59,40 +61,57 @@ class QuickLane:
 class SlowLane:
     """Scores other requests on a thread, one at a time: more would crowd out the quick lane."""
 
-    def __init__(self, model: CommentClassifier, most_waiting: int) -> None:
-        self.model, self.most_waiting = model, most_waiting
+    def __init__(self, most_waiting: int) -> None:
+        self.most_waiting = most_waiting
         self._turn, self._waiting = asyncio.Lock(), 0
 
-    async def answer(self, request: ClassifyRequest) -> list[Answer]:
+    async def answer(self, model: CommentClassifier, request: ClassifyRequest) -> list[Answer]:
         if self._waiting >= self.most_waiting:
             raise refuse(429, "too_many_batches", limit=self.most_waiting)
         self._waiting += 1
         try:
             async with self._turn:
-                return await asyncio.to_thread(answer, self.model, request)
+                return await asyncio.to_thread(answer, model, request)
         finally:
             self._waiting -= 1
 
 
-def add_routes(router: APIRouter, model: CommentClassifier, limits: Limits) -> None:
-    quick, slow = QuickLane(model), SlowLane(model, limits.waiting_batches)
+def add_routes(
+    router: APIRouter, deployment: Deployment, limits: Limits, metrics: ServerMetrics
+) -> None:
+    quick_lane_of, slow = lru_cache(1)(QuickLane), SlowLane(limits.waiting_batches)
 
     @router.post("/v1/classify", response_model=Results, responses=described(400, 408, 413, 429))
     async def classify(request: ClassifyRequest) -> JSONResponse:
         """Label one comment or a batch, as `CommentClassifier.classify` and `explain` do."""
-        lane = quick if quick.admits(request) else slow
-        return JSONResponse({"results": await lane.answer(request)})
+        served = deployment.current
+        if (quick := quick_lane_of(served.model)).admits(request):
+            results = await quick.answer(request)
+        else:
+            results = await slow.answer(served.model, request)
+        metrics.count(results)
+        return JSONResponse({"results": results, "model": served.name})
 
     @router.get("/v1/model")
     async def describe_model() -> ModelDescription:
-        """Give the model's labels, side columns and card."""
-        labels = model.classes_.tolist()
-        return ModelDescription(
-            labels=labels,
-            complaint=find_class(NEGATIVE, labels),
-            side_columns=model.side_names,
-            card=model.card_,
-        )
+        """Give the model's name, labels, side columns and card."""
+        return _description(deployment.current)
+
+    @router.post("/v1/model/reload", responses=described(409))
+    async def reload_model() -> ModelDescription:
+        """Read the served file again, and describe its model. A bad file changes nothing."""
+        return _description(await deployment.reload())
+
+
+def _description(served: Served) -> ModelDescription:
+    labels = served.model.classes_.tolist()
+    return ModelDescription(
+        model=served.name,
+        labels=labels,
+        complaint=find_class(NEGATIVE, labels),
+        side_columns=served.model.side_names,
+        card=served.model.card_,
+    )
 
 
 def warm_up(model: CommentClassifier) -> None:

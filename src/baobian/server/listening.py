@@ -5,9 +5,9 @@ import socket
 
 import uvicorn
 
-from baobian.classifier import CommentClassifier
 from baobian.errors import InputError
 from baobian.server.app import create_app
+from baobian.server.deployment import ModelSource
 from baobian.server.limits import Limits
 
 logger = logging.getLogger(__name__)
@@ -16,19 +16,20 @@ _SECONDS_TO_FINISH = 30
 
 
 def serve(
-    model: CommentClassifier,
+    model: ModelSource,
     *,
     host: str = "127.0.0.1",
     port: int = 8000,
     token: str | None = None,
     limits: Limits | None = None,
+    watch: bool = False,
 ) -> None:
     """Serve until SIGTERM or Ctrl+C, then let running requests finish and delete the uploads.
 
     `port` is the TCP port, or 0 for any free one. The other arguments are those of `create_app`.
     """
     config = uvicorn.Config(
-        create_app(model, host=host, token=token, limits=limits),
+        create_app(model, host=host, token=token, limits=limits, watch=watch),
         access_log=False,  # a path holds an upload's id, which is the key to its comments
         log_level="warning",
         lifespan="on",

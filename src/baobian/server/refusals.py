@@ -16,7 +16,7 @@ _MEANINGS = {
     403: "The Host or Origin header names another site.",
     404: "There is no such upload or file, or it has been deleted.",
     408: "The body stopped arriving.",
-    409: "The upload is not ready for this step.",
+    409: "The upload is not ready for this step, or the model cannot be reloaded.",
     413: "The body is too large.",
     422: "The request is not valid, or has too many comments.",
     429: "Too much work is waiting.",

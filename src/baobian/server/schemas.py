@@ -92,14 +92,16 @@ class ExplainedResult(Result):
 
 
 class Results(BaseModel):
-    """One result for each text, in order."""
+    """One result for each text, in order, and the name of the model that gave them."""
 
     results: list[ExplainedResult | Result]
+    model: str
 
 
 class ModelDescription(BaseModel):
     """`complaint` is the label that an analysis counts by default, if there is a negative one."""
 
+    model: str
     labels: list[Label]
     complaint: Label | None
     side_columns: list[str]

@@ -73,7 +73,7 @@ def routes(workspace: Workspace) -> APIRouter:
         upload = workspace.find(id)
         if request.retrained and not upload.state.retraining:
             raise refuse(409, "not_retrained")
-        _spell_as(label_choices(workspace.model), request.labels)
+        _spell_as(label_choices(upload.model), request.labels)
         return workspace.start(upload, "analysis", analysis=request)
 
     @router.post("/{id}/retraining", **starts_a_job)
@@ -81,7 +81,7 @@ def routes(workspace: Workspace) -> APIRouter:
         """Train a new model from the server's, which stays as it is, and compare the two."""
         upload = workspace.find(id)
         review = _analysis_of(upload).review
-        _spell_as(workspace.model.classes_.tolist(), request.labels)
+        _spell_as(upload.model.classes_.tolist(), request.labels)
         labels = {each.row: each.label for each in request.labels}
         if unoffered := labels.keys() - {each.row for each in review}:
             raise InputError.of("row_not_offered", position=min(unoffered))

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from baobian.classifier import CommentClassifier
+from baobian.server.deployment import Deployment
 from baobian.server.jobs import JobRequest, run_job
 from baobian.server.limits import Limits
 from baobian.server.refusals import refuse
@@ -21,6 +22,7 @@ from baobian.server.upload_schemas import Job, Step, UploadState
 class Upload:
     state: UploadState
     request: JobRequest
+    model: CommentClassifier  # the one served when it came, which all its steps use
     task: asyncio.Task[None] | None = None  # its latest job, and then the wait for its deletion
     touched: float = 0
 
@@ -39,8 +41,8 @@ class Upload:
 class Workspace:
     """Used from the event loop alone, so it needs no locks."""
 
-    def __init__(self, model: CommentClassifier, limits: Limits) -> None:
-        self.model, self.limits = model, limits
+    def __init__(self, deployment: Deployment, limits: Limits) -> None:
+        self.deployment, self.limits = deployment, limits
         self._uploads: dict[str, Upload] = {}
         self._turns = asyncio.Semaphore(limits.running_jobs)
 
@@ -49,8 +51,6 @@ class Workspace:
         """Hold uploads while the block runs, in a folder that only this user can read."""
         with tempfile.TemporaryDirectory(prefix="baobian-") as folder:
             self._folder = Path(folder)
-            self._model_file = self._folder / "served.baobian"
-            self.model.save(self._model_file)
             try:
                 yield
             finally:
@@ -64,10 +64,13 @@ class Workspace:
         state = UploadState(id=secrets.token_urlsafe(24), name=name, job=Job(step="preview"))
         # Not named after the id, which would show in the messages about its files.
         folder = Path(tempfile.mkdtemp(dir=self._folder))
-        upload = Upload(state, JobRequest(folder=folder, name=name, model=self._model_file))
+        request = JobRequest(folder=folder, name=name, model=folder / "served.baobian")
+        served = self.deployment.current
+        upload = Upload(state, request, served.model)
         self._uploads[state.id] = upload
         try:
-            with upload.request.file.open("wb") as file:
+            request.model.write_bytes(served.content)
+            with request.file.open("wb") as file:
                 async for chunk in chunks:
                     file.write(chunk)
             self.start(upload, "preview")
