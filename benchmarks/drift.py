@@ -13,6 +13,8 @@ from baobian.classifier.drifting import wording_drift
 from baobian.classifier.profile import TrainingProfile
 from benchmarks.common import CORPORA, arguments, corpus, show
 
+_SET_ASIDE = 1000
+
 
 def main() -> None:
     parser = arguments(__doc__)
@@ -34,7 +36,9 @@ def main() -> None:
     pairs, others = {}, {}
     baobian.CommentClassifier().fit(["很好", "很差"] * 5, [0, 1] * 5)  # load the kernels
     for own in CORPORA:
-        train = corpus(asked.data, own, "train").sample(frac=1, random_state=0)[: asked.rows]
+        shuffled = corpus(asked.data, own, "train").sample(frac=1, random_state=0)
+        train = shuffled[_SET_ASIDE:][: asked.rows]
+        tests["aside"] = shuffled["text"][:_SET_ASIDE].to_numpy(object)
         start = time.process_time()
         model = baobian.CommentClassifier().fit(train["text"], train["label"])
         trained = time.process_time()
@@ -43,6 +47,7 @@ def main() -> None:
         pairs[own] = {other: alarms(model, own, other, 400) for other in CORPORA}
         whole, rest = tests[own].tolist(), [name for name in CORPORA if name != own]
         others[own] = {
+            "alarms on 400 rows set aside from train.csv, %": alarms(model, "aside", "aside", 400),
             "false alarms on 100 rows, %": alarms(model, own, own, 100),
             "the whole test file fails": baobian.drift(model, whole).reasons,
             "of 8 other files, classify warns of": sum(
