@@ -7,24 +7,31 @@ import baobian
 COMMENT = "包装不错，但是用了一天就坏了"
 
 
-def test_it_prints_the_librarys_label_phrases_and_rule(run):
+def test_it_prints_the_librarys_label_and_phrases(run):
     (expected,) = baobian.load().explain([COMMENT])
     out = run("explain", COMMENT).out
     assert out.startswith(f"negative (confidence {expected.confidence:.1%}")
     assert expected.phrases and all(phrase.text in out for phrase in expected.phrases)
-    assert f"Rule: {expected.rule}" in out
+
+
+def test_it_prints_a_rule_only_for_the_same_label(run, shop_model):
+    texts = ["米饭太难吃", "味道不错", "不错，但是太难吃，很失望", "有点差，但是很好吃，推荐"]
+    for text, expected in zip(texts, baobian.load(shop_model).explain(texts), strict=True):
+        out = run("explain", text, "-m", shop_model).out
+        assert (f"Rule: {expected.rule}" in out) == ("summarise the model" in out)
+        assert ("THEN " in out) == (f"THEN {expected.predicted} (" in out) == bool(expected.rule)
 
 
 def test_json_places_each_phrase_in_the_comment(run):
     result = json.loads(run("explain", COMMENT, "--json").out)
     assert result["confidence"] == pytest.approx(result["probabilities"]["negative"])
-    assert result["phrases"] and result["rule"]["conditions"]
+    assert result["phrases"]
     for phrase in result["phrases"]:
         assert COMMENT[phrase["start"] : phrase["end"]] == phrase["text"]
 
 
 def test_it_can_speak_chinese(run):
-    out = run("explain", COMMENT, "--lang", "zh").out
+    out = run("explain", "太失望了，差评", "--lang", "zh").out
     assert "置信度" in out and "规则：如果" in out
     assert "IF" not in out and "confidence" not in out
 

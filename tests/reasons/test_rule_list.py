@@ -75,6 +75,18 @@ def test_every_figure_is_what_a_reader_would_count(algorithm, seed):
         assert rule.agreement == pytest.approx((predicted[covered] == rule.label).mean())
 
 
+def test_no_rule_rests_on_one_row_or_on_a_phrase_of_the_other_side(model):
+    for rule in model.rules()[:-1]:
+        assert rule.support > 1
+        assert "contains 难吃" not in rule.conditions or rule.label == "差评"
+
+
+def test_a_link_is_called_a_link_and_matches_any_address():
+    texts = [f"请看 https://example.com/{n}" for n in range(20)] + ["请看这里"] * 20
+    model = CommentClassifier().fit(texts, ["广告"] * 20 + ["正常"] * 20)
+    assert model.explain(["www.example.org/a"])[0].rule.conditions == ("contains a link",)
+
+
 def test_the_rules_find_each_cause_and_hold_on_new_rows(model):
     rules, rows = model.rules(), orders(9)
     said = " ".join(map(str, rules))

@@ -266,13 +266,15 @@ class CommentClassifier(TextEstimator):
 
     def _summarise(self, comments: CommentBatch, classes: np.ndarray) -> None:
         """Store rules in words for the model as it now is, given comments and their classes."""
-        from baobian.reasons.summarising import rows_to_count, summarise  # imports scikit-learn
+        from baobian.reasons.summarising import summarise  # imports scikit-learn
 
-        rows = rows_to_count(len(comments))
-        comments, kinds = comments.take(rows), self.side_.kinds if self.side_ else {}
-        answers = self._score(comments).probabilities
-        is_tree = getattr(self.model_, "is_tree_of_terms", False)
-        self.summary_ = summarise(comments, answers, classes[rows], kinds, with_rules=not is_tree)
+        self.summary_ = summarise(
+            comments,
+            classes,
+            lambda batch: self._score(batch).probabilities,
+            self.side_.kinds if self.side_ else {},
+            with_rules=not getattr(self.model_, "is_tree_of_terms", False),
+        )
 
     def _reasons(self, lang: Language) -> Reasons:
         self._check_fitted()

@@ -9,6 +9,7 @@ import numpy as np
 
 from baobian.base.algorithm import CommentBatch
 from baobian.explanation import Language
+from baobian.text.markup import LINK
 from baobian.text.normalising import Normaliser
 from baobian.text.trie import Trie
 from baobian.trees.conditions import Condition
@@ -17,11 +18,12 @@ _BATCH = 2048  # comments
 
 _WORDS = {
     "contains": {"en": "contains {}", "zh": "含有“{}”"},
-    "equals": {"en": "{} = {}", "zh": "{} 为“{}”"},
-    "missing": {"en": "{} is missing", "zh": "{} 缺失"},
-    "after": {"en": "{0} is after {1}", "zh": "{0} 晚于 {1}"},
-    "until": {"en": "{0} is on or before {2}", "zh": "{0} 不晚于 {2}"},
-    "between": {"en": "{0} is after {1}, up to {2}", "zh": "{0} 晚于 {1}、不晚于 {2}"},
+    "link": {"en": "contains a link", "zh": "含有链接"},
+    "equals": {"en": "{} = {}", "zh": "“{}”为“{}”"},
+    "missing": {"en": "{} is missing", "zh": "“{}”缺失"},
+    "after": {"en": "{0} is after {1}", "zh": "“{0}”晚于 {1}"},
+    "until": {"en": "{0} is on or before {2}", "zh": "“{0}”不晚于 {2}"},
+    "between": {"en": "{0} is after {1}, up to {2}", "zh": "“{0}”晚于 {1}、不晚于 {2}"},
 }
 
 
@@ -41,6 +43,8 @@ class Cue:
         """Word a condition on this cue. Of one that is yes or no, rules only ask for yes."""
         if self.kind == "number":
             return condition.describe(self.subject, lang=lang)
+        if self == Cue("contains", LINK):
+            return _WORDS["link"][lang]
         if self.kind != "date":
             return _WORDS[self.kind][lang].format(self.subject, self.value)
         low, high = condition.low, condition.high

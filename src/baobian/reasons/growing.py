@@ -5,7 +5,7 @@ unexplained. Its paths lose their "does not contain" tests, whose work the list'
 rule for 不好吃 stands above that for 好吃.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -17,7 +17,7 @@ from baobian.reasons.rule_list import meets
 from baobian.tabular.columns import Schema
 from baobian.tabular.estimator import Dataset
 from baobian.trees.c45 import C45Classifier
-from baobian.trees.conditions import Premise
+from baobian.trees.conditions import Condition, Premise
 from baobian.trees.tree import Tree
 
 _TREES = 2
@@ -35,21 +35,31 @@ class _Candidate:
 
 
 def grow_rules(
-    cues: Sequence[Cue], columns: list[np.ndarray], answers: np.ndarray, most_rules: int
+    cues: Sequence[Cue],
+    columns: list[np.ndarray],
+    answers: np.ndarray,
+    phrases: Sequence[Collection[str]],
+    most_rules: int,
 ) -> list[tuple[Premise, int]]:
-    """Return at most `most_rules` premises in order, each with its class. The last is empty."""
+    """Return at most `most_rules` premises in order, each with its class. The last is empty.
+
+    A rule that names any phrase names one of the `phrases` of its own class.
+    """
     chosen = _DecisionList(answers)
     if not cues:
         return chosen.rules()
     cells = sparse.csr_array(np.array(columns).T).astype(np.float64)
     labels = np.arange(answers.max() + 1)
     data = Dataset(cells, answers, np.ones(len(answers)), Schema(len(cues), {}), labels)
-    candidates: dict[tuple[frozenset, int], _Candidate] = {}
+    candidates: dict[tuple[frozenset[Condition], int], _Candidate] = {}
     for n_trees in range(1, _TREES + 1):
         if not len(unexplained := chosen.unexplained()):
             break
         grower = C45Classifier(prune=False, collapse=False, max_leaves=2 * most_rules)
         for premise, label in _shortened(grower.fit_coded(data.take(unexplained)).tree_, cues):
+            named = {cues[t.column].subject for t in premise if cues[t.column].kind == "contains"}
+            if named and named.isdisjoint(phrases[label]):
+                continue
             if (key := (frozenset(premise), label)) not in candidates:
                 rows = np.flatnonzero(meets(premise, columns, len(answers)))
                 candidates[key] = _Candidate(premise, label, rows)
@@ -84,6 +94,7 @@ class _DecisionList:
     def __init__(self, answers: np.ndarray) -> None:
         self.answers = answers
         self.price = _PRICE + _PRICE_PER_ROOT_ROW * np.sqrt(len(answers))
+        self.fewest_rows = 1 + np.cbrt(len(answers)) / 4  # 2 of ten rows, 6 of 8,000
         self.default_credit = min(1, np.bincount(answers).max() / len(answers) / _CLEAR_MAJORITY)
         self.chosen: list[_Candidate] = []
 
@@ -123,16 +134,19 @@ class _DecisionList:
             if gains[best, climbed] <= 0:
                 break
             self.chosen.insert(len(self.chosen) - climbed, candidates[best])
+            prices[best] = np.inf
             if len(self.chosen) == size:
                 self._thin()
         self._thin()
 
     def _thin(self) -> None:
-        """Drop the rules that later ones have made needless."""
+        """Drop the rules that others have made needless, or have left next to no rows."""
         total = self._credit(self.chosen).sum()
-        for rule in self.chosen[::-1]:
+        n_rows = np.bincount(self._first(self.chosen), minlength=len(self.chosen) + 1)
+        for rule, own in reversed(list(zip(self.chosen, n_rows[:-1], strict=True))):
             others = [other for other in self.chosen if other is not rule]
-            if total - (without := self._credit(others).sum()) <= self.price * len(rule.premise):
+            without = self._credit(others).sum()
+            if own < self.fewest_rows or total - without <= self.price * len(rule.premise):
                 self.chosen, total = others, without
 
     def _first(self, rules: list[_Candidate]) -> np.ndarray:

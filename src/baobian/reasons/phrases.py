@@ -1,12 +1,14 @@
-"""The whole-word phrases that go most strongly with each of a model's answers."""
+"""The whole-word phrases that lead a model most strongly to each of its answers."""
 
 from collections import Counter
+from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
 
 from baobian.reasons.cues import find_phrases
+from baobian.text.markup import LINK
 from baobian.text.normalising import Normaliser
 from baobian.text.words import Segmenter
 
@@ -14,6 +16,7 @@ _SEGMENTED_CHARACTERS = 100_000
 _MOST_CANDIDATES = 3000
 _LONGEST = 8
 _FEWEST_USES = 2
+_CLEAR_PULL, _FLOOR = 1.0, 1e-6  # in log odds; in probability
 _AS_A_WORD = 0.5  # of its occurrences. Below that, a search for it mostly finds other words.
 # These may go with a class, yet convince nobody until they are part of a pair: 太慢, 没送.
 _VAGUE = """
@@ -25,16 +28,23 @@ _VAGUE = """
 
 
 def rank_phrases(
-    texts: list[str], answers: np.ndarray, n_classes: int, normaliser: Normaliser
+    texts: list[str],
+    probabilities: np.ndarray,
+    predict: Callable[[list[str]], np.ndarray],
+    normaliser: Normaliser,
 ) -> list[list[str]]:
     """Return the phrases that speak for each class, strongest first.
 
-    Strength is the smoothed log odds ratio of a class against the rest, which naive Bayes would
-    give the phrase, times the log of its uses, so that a rare phrase does not lead by luck.
+    A phrase must go with the model's answers to `texts`, by its log odds ratio, and must pull the
+    model that way when it stands alone, or it may be a mere bystander. Its strength is the product
+    of the two, times the log of its uses so that a rare phrase does not lead by luck.
     """
+    answers, n_classes = probabilities.argmax(axis=1), probabilities.shape[1]
     n_segmented = np.searchsorted(np.cumsum([len(t) for t in texts]), _SEGMENTED_CHARACTERS) + 1
     uses = _words_and_pairs(normaliser.normalise(texts[:n_segmented]))
     phrases = [phrase for phrase, _ in uses.most_common(_MOST_CANDIDATES)]
+    if not phrases:
+        return [[] for _ in range(n_classes)]
     rows, numbers = find_phrases(phrases, texts, normaliser)
     occurrences = np.bincount(numbers[rows < n_segmented], minlength=len(phrases))
     is_word = np.array([uses[phrase] for phrase in phrases]) >= _AS_A_WORD * occurrences
@@ -46,11 +56,25 @@ def rank_phrases(
     outside = inside.sum(axis=1, keepdims=True) - inside
     shares = (np.bincount(answers, minlength=n_classes) + 1) / (len(texts) + n_classes)
     log_odds = np.log((inside + 2 * shares) / (outside + 2 * (1 - shares)) * (1 - shares) / shares)
-    strengths = log_odds * np.log(np.maximum(inside, 1)) * is_word[:, None]
+    strengths = (
+        log_odds * _pulls(phrases, predict) * np.log(np.maximum(inside, 1)) * is_word[:, None]
+    )
     return [
         [phrases[at] for at in np.argsort(-own, kind="stable")[: np.sum(own > 1e-9)]]
         for own in strengths.T
     ]
+
+
+def _pulls(phrases: list[str], predict: Callable[[list[str]], np.ndarray]) -> np.ndarray:
+    """Return how far each phrase raises the log odds of each class, or 0 if not far."""
+    probabilities = predict(["", *phrases])
+    log_odds = np.log((probabilities + _FLOOR) / (1 - probabilities + _FLOOR))
+    # Either may lean one way by itself: saying nothing, or the usual phrase.
+    pulls = log_odds[1:] - np.minimum(log_odds[0], np.median(log_odds, axis=0))
+    is_far = pulls >= np.clip(
+        pulls.max(axis=0) / 2, 0, _CLEAR_PULL
+    )  # a timid model has reasons too
+    return pulls * is_far
 
 
 def distinct(phrases: list[str], count: int) -> list[str]:
@@ -80,4 +104,5 @@ def _words_and_pairs(texts: list[str]) -> Counter[str]:
 
 def _is_readable(phrase: str) -> bool:
     is_fragment = phrase.isascii() and (len(phrase) == 1 or not any(map(str.isalpha, phrase)))
-    return len(phrase) <= _LONGEST and phrase.isprintable() and not is_fragment
+    hides_a_link = LINK in phrase and phrase != LINK
+    return len(phrase) <= _LONGEST and phrase.isprintable() and not (is_fragment or hides_a_link)

@@ -1,6 +1,6 @@
 """Summarising a model in words, from nothing but its answers to some labelled comments."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -23,35 +23,43 @@ _SIDE_VALUES = 30
 
 def summarise(
     comments: CommentBatch,
-    probabilities: np.ndarray,
     truth: np.ndarray,
+    predict: Callable[[CommentBatch], np.ndarray],
     side_kinds: Mapping[str, str],
     *,
     with_rules: bool = True,
 ) -> ModelSummary:
-    """Grow rules on a bounded sample of `comments`, and count how they fare on all of them.
+    """Grow rules on a bounded sample of `comments`, and count how they fare on a far larger one.
 
     Args:
         comments: At least one comment, with the model's side columns.
-        probabilities: (comments, classes), as the model gives them before any tuning.
         truth: The true class of each comment.
+        predict: Gives the model's probabilities, before any tuning.
         side_kinds: Whether each side column holds a "number", a "date" or a "name".
         with_rules: False gives only the strongest phrases.
     """
-    normaliser, n_classes = Normaliser(), probabilities.shape[1]
-    rows = _sample(comments)
+    counted = np.sort(_shuffled(len(comments))[:MOST_COUNTED_ROWS])
+    comments, truth = comments.take(counted), truth[counted]
+    normaliser, probabilities = Normaliser(), predict(comments)
+    rows, n_classes = _sample(comments), probabilities.shape[1]
     sample, answers = comments.take(rows), probabilities[rows].argmax(axis=1)
     sample = replace(sample, texts=[text[:_LONGEST_COMMENT] for text in sample.texts])
-    ranked = rank_phrases(sample.texts, answers, n_classes, normaliser)
+
+    def predict_alone(texts: list[str]) -> np.ndarray:
+        gaps = None if sample.side is None else sample.side[:0].reindex(range(len(texts)))
+        return predict(CommentBatch(texts, gaps))
+
+    ranked = rank_phrases(sample.texts, probabilities[rows], predict_alone, normaliser)
     listed = [distinct(own, _LISTED_PHRASES) for own in ranked]
     if not with_rules:
         return ModelSummary(listed, None)
 
     each = max(_PHRASES // n_classes, _PHRASES_A_CLASS)
-    phrases = dict.fromkeys(phrase for own in ranked for phrase in own[:each])
+    strongest = [own[:each] for own in ranked]
+    phrases = dict.fromkeys(phrase for own in strongest for phrase in own)
     cues = [*(Cue("contains", phrase) for phrase in phrases), *_side_cues(sample, side_kinds)]
     most_rules = min(max(_RULES, 2 * n_classes), _MOST_RULES)
-    rules = grow_rules(cues, read_cues(cues, sample, normaliser), answers, most_rules)
+    rules = grow_rules(cues, read_cues(cues, sample, normaliser), answers, strongest, most_rules)
 
     used = sorted({test.column for premise, _ in rules for test in premise})
     rules = [
@@ -59,13 +67,9 @@ def summarise(
         for premise, label in rules
     ]
     cues = [cues[column] for column in used]
-    counted = RuleList.counted(cues, rules, normaliser, comments, probabilities, truth)
-    return ModelSummary(listed, counted)
-
-
-def rows_to_count(n_rows: int) -> np.ndarray:
-    """Return all rows, or a random sample if they are more than is worth scoring again."""
-    return np.sort(_shuffled(n_rows)[:MOST_COUNTED_ROWS])
+    return ModelSummary(
+        listed, RuleList.counted(cues, rules, normaliser, comments, probabilities, truth)
+    )
 
 
 def _shuffled(n_rows: int) -> np.ndarray:
