@@ -1,26 +1,16 @@
-"""How often the rules in words give the model's label on test rows, and what they cost to grow."""
-
-import time
+"""How often the rules in words give the model's label on test rows."""
 
 import numpy as np
 import pandas as pd
 
 from baobian import CommentClassifier
 from benchmarks.common import arguments, corpus, show
-from benchmarks.speed import train_fasttext
 
 SIDE_COLUMNS = {"games": ["likes", "time", "device", "game"]}
 
 
 def measure(train: pd.DataFrame, test: pd.DataFrame, side: list[str] | None) -> dict[str, object]:
-    model = CommentClassifier(text="text", side_columns=side)
-    model.fit(train[::20], train.label[::20])  # loads the kernels and the dictionary
-    started = time.process_time()
-    model.fit(train, train.label)
-    fitted = time.process_time()
-    train_fasttext(train, dim=100)
-    ratio = (fitted - started) / (time.process_time() - fitted)
-
+    model = CommentClassifier(text="text", side_columns=side).fit(train, train.label)
     rules, predicted = model.rules(), pd.Series(model.predict(test))
     first = model._reasons("en").match(model._comments(test))
     said = np.array([rule.label for rule in rules])[first]
@@ -31,7 +21,6 @@ def measure(train: pd.DataFrame, test: pd.DataFrame, side: list[str] | None) -> 
         "Commonest label alone": 100 * predicted.value_counts(normalize=True).max(),
         "Rules' accuracy": 100 * np.mean(said == test.label),
         "Model's accuracy": 100 * np.mean(predicted == test.label),
-        "Training CPU, % of fastText's": 100 * ratio,
     }
 
 

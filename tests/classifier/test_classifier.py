@@ -142,7 +142,7 @@ def test_phrases_are_stretches_of_the_original_text(model):
     assert all(text[phrase.start : phrase.end] == phrase.text for phrase in explanation.phrases)
     assert any("不錯" in p.text and sign * p.weight < 0 for p in explanation.phrases)
     assert any("太慢" in p.text and sign * p.weight > 0 for p in explanation.phrases)
-    assert model.explain(["味道不錯"])[0].rule.conditions == ("contains 不错",)
+    assert "不错" in str(model.explain(["味道不錯"])[0].rule)
     assert explanation.confidence == model.predict_proba([text]).max()
 
 

@@ -94,7 +94,7 @@ class _DecisionList:
     def __init__(self, answers: np.ndarray) -> None:
         self.answers = answers
         self.price = _PRICE + _PRICE_PER_ROOT_ROW * np.sqrt(len(answers))
-        self.fewest_rows = 1 + np.cbrt(len(answers)) / 4  # 2 of ten rows, 6 of 8,000
+        self.fewest_rows = 1 + np.cbrt(len(answers)) / 8  # 2 of ten rows, 4 of 8,000
         self.default_credit = min(1, np.bincount(answers).max() / len(answers) / _CLEAR_MAJORITY)
         self.chosen: list[_Candidate] = []
 
