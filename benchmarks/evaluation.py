@@ -89,6 +89,16 @@ def tuned(data: Path, name: str) -> dict[str, float]:
     }
 
 
+def routing(data: Path, n_classes: int) -> dict[str, float]:
+    """Measure how often the right one of the commonest intents of `tickets` is in the top three."""
+    rows, test = corpus(data, "tickets", "train"), corpus(data, "tickets", "test")
+    intents = rows.label.value_counts().index[:n_classes]
+    rows, test = rows[rows.label.isin(intents)], test[test.label.isin(intents)]
+    model = baobian.CommentClassifier().fit(rows.text, rows.label)
+    hits = model.classify(test.text, top=3).filter(like="predicted").eq(test.label, axis=0)
+    return {"Right first": hits.predicted.mean(), "In the top three": hits.any(axis=1).mean()}
+
+
 def report(data: Path, name: str) -> dict[str, float]:
     """Time scoring, measuring and rendering against the peer's predicting alone."""
     train = corpus(data, name, "train")
@@ -109,7 +119,7 @@ def report(data: Path, name: str) -> dict[str, float]:
 
 def main() -> None:
     parser = arguments(__doc__)
-    parser.add_argument("--only", choices=["coverage", "tuning", "report"])
+    parser.add_argument("--only", choices=["coverage", "tuning", "routing", "report"])
     parser.add_argument("--samples", type=int, default=1000, help="samples from each population")
     options = parser.parse_args()
     if options.only in (None, "coverage"):
@@ -117,6 +127,8 @@ def main() -> None:
         show(pd.DataFrame(found), decimals=1)
     if options.only in (None, "tuning"):
         show(pd.DataFrame({name: tuned(options.data, name) for name in ("shopping", "herbal")}), 3)
+    if options.only in (None, "routing"):
+        show(pd.DataFrame({f"{n} intents": routing(options.data, n) for n in (30, 118)}), 3)
     if options.only in (None, "report"):
         show(pd.DataFrame({name: report(options.data, name) for name in ("shopping", "tickets")}).T)
 

@@ -10,11 +10,12 @@ import pytest
 import baobian
 from baobian.cli import console
 from baobian.errors import InputError, OutputError, _refusals
+from baobian.evaluation import cautions
 from tests.shared import ROOT
 
 PACKAGE = ROOT / "src/baobian"
 REFUSALS = dict(_refusals())
-del REFUSALS["place"]
+del REFUSALS["place"], REFUSALS["measure"]
 FLAG = re.compile(r"(?<![\w-])(--[a-z]|-o\b)|\{flag\}|baobian (train|review)")
 NODES = [
     (path, node)
@@ -62,6 +63,26 @@ def test_no_other_error_of_the_library_names_a_flag():
         if isinstance(node, ast.Raise) and path.parent.name != "cli"
     ]
     assert list(filter(FLAG.search, raised)) == []
+
+
+def test_no_log_or_caution_of_the_library_names_a_flag():
+    logged = [
+        ast.unparse(node.args[0])
+        for path, node in NODES
+        if isinstance(node, ast.Call)
+        and re.fullmatch(r"log(ger)?\.(info|warning)", ast.unparse(node.func))
+        and path.parent.name != "cli"
+    ]
+    assert len(logged) > 10
+    assert list(filter(FLAG.search, [*logged, *cautions._MESSAGES.values()])) == []
+
+
+def test_the_command_line_adds_its_advice_to_logs_and_cautions(run, tmp_path, caplog):
+    (tmp_path / "a.csv").write_text("评论,label\n送得太慢了,差评\n真的很好吃,好评", "utf-8")
+    run("train a.csv --algorithm nb -o m")
+    said = run("evaluate a.csv -m m").err
+    assert "Labels: column 'label' (change with --label or --rating)." in said and "--cv" in said
+    assert "Labels: column 'label'." in caplog.messages
 
 
 def test_python_is_given_the_code_the_values_and_its_own_advice():

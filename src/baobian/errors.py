@@ -80,11 +80,13 @@ class MissingExtraError(BaobianError, ImportError):
 
 
 def _in_words(values: dict[str, Any], lang: str) -> dict[str, Any]:
-    """Join each list, and name the `place` that a `file`, `row` and `line` point to."""
+    """Join each list, translate a `measure`, and name the `place` of a `file`, `row` and `line`."""
     words = {
         name: _COMMAS[lang].join(map(str, value)) if isinstance(value, list) else value
         for name, value in values.items()
     }
+    if "measure" in values:
+        words["measure"] = _refusals()["measure"][values["measure"]][lang]
     if "file" in values:
         known = "_".join(name for name in ("file", "row", "line") if values.get(name) is not None)
         words["place"] = _refusals()["place"][known][lang].format_map(values)

@@ -82,7 +82,7 @@ def test_compare_warns_when_the_test_file_was_trained_on(run):
         ("tune rows.csv -m model -o out --cost 10", "LABEL=X"),
         ("tune rows.csv -m model -o out --capacity 10", "--daily-rows"),
         ("compare rows.csv --features words", "--features"),
-        ("compare rows.csv --test rows.csv --cv 3", "Give one"),
+        ("compare rows.csv --test rows.csv --cv 3", "not both"),
     ],
 )
 def test_a_mistake_exits_with_2_and_writes_nothing(run, tmp_path, command, message):
@@ -90,3 +90,12 @@ def test_a_mistake_exits_with_2_and_writes_nothing(run, tmp_path, command, messa
     assert out == ""
     assert message in err
     assert not (tmp_path / "out").exists()
+
+
+def test_a_threshold_is_set_with_no_file_and_then_reported_on(run, tmp_path):
+    said = run("tune -o set.baobian --threshold 差评=0.3").out
+    assert said.startswith("A row is negative when that has a probability of 0.3 or more.")
+    (tmp_path / "two.csv").write_text("评论,label\n送得太慢了,差评\n真的很好吃,好评", "utf-8")
+    run("evaluate two.csv -m set.baobian --report report.html")
+    assert 'value="0.3"' in (tmp_path / "report.html").read_text("utf-8")
+    assert "--threshold LABEL=X alone" in run("tune -o no.baobian --min-recall 0.9", code=2).err

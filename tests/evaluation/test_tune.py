@@ -5,7 +5,7 @@ from hypothesis import given, settings, strategies as st
 from sklearn.metrics import precision_recall_curve
 
 import baobian
-from baobian import CommentClassifier, InputError
+from baobian import CommentClassifier, InputError, persistence
 from baobian.evaluation import UnreachableGoalError
 from baobian.evaluation.goal import Goal
 from baobian.evaluation.thresholds import choose
@@ -205,3 +205,92 @@ def test_a_point_decides_as_before_among_added_classes(model, goal):
     among_four = wider.decide(np.insert(probabilities, [0, 1], 1e-9, axis=1))[0]
     assert among_four.tolist() == (2 * point.decide(probabilities)[0] + 1).tolist()
     assert wider.decide(np.array([[0.997, 0.001, 0.001, 0.001]]))[0] == 0
+
+
+FOUR = list("abcd")
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(
+    "goal",
+    [
+        {"min_recall": {"a": 0.85, "b": 0.8}},
+        {"min_precision": {"a": 0.9, "b": 0.85, "c": 0.8}},
+        {"min_recall": {"a": 0.9}, "min_precision": {"b": 0.9}},
+        {"min_recall": {"a": 0.8, "b": 0.7, "c": 0.55, "d": 0.55}},
+    ],
+)
+def test_each_of_several_classes_meets_its_goal(goal, seed, tmp_path):
+    sample = rows(800, [0.25] * 4, seed, FOUR)
+    tuned = baobian.tune(echo_model(FOUR), *sample, **goal)
+    persistence.save(tuned.operating_point_, tmp_path / "point")
+    assert persistence.load(tmp_path / "point") == tuned.operating_point_
+    reached, expected = baobian.evaluate(tuned, *sample), tuned.card_["tuning"]["expected"]
+    for name, shares in goal.items():
+        for label, least in shares.items():
+            assert reached.per_class[label][name[4:]] >= least - 1e-9
+            assert expected["per_class"][label][name[4:]] > least - 0.06
+
+
+def test_goals_that_cannot_hold_together_are_refused():
+    sample = rows(300, [0.25] * 4, 0, FOUR)
+    with pytest.raises(UnreachableGoalError, match="together") as raised:
+        baobian.tune(echo_model(FOUR), *sample, min_recall={"a": 0.99, "b": 0.99})
+    nearest = raised.value.nearest["recall"]
+    assert 0.8 < nearest == pytest.approx(0.99 - raised.value.values["gap"])
+    baobian.tune(echo_model(FOUR), *sample, min_recall={"a": nearest, "b": nearest})
+    assert "召回率" in raised.value.worded("zh")
+
+
+def test_of_several_thresholds_the_one_most_exceeded_wins():
+    tuned = baobian.tune(echo_model(list("abc")), threshold={"a": 0.4, "b": 0.1})
+    texts = spelled([[0.5, 0.2, 0.3], [0.8, 0.15, 0.05], [0.39, 0.09, 0.52], [0.4, 0.0, 0.6]])
+    assert tuned.predict(texts).tolist() == list("baca")
+    wider = tuned.operating_point_.for_classes(list("abc"), list("xabc"))
+    assert wider.all_thresholds == {1: 0.4, 2: 0.1}
+
+
+def test_a_threshold_is_on_the_probabilities_that_the_model_gave(model):
+    texts, labels = rows(300)
+    before = baobian.tune(model, texts, labels, prevalence=0.05, min_recall=0.9)
+    for sample in ((), rows(100, seed=1)):
+        after = baobian.tune(before, *sample, threshold=0.3)
+        named = after.predict(texts) == "negative"
+        assert named.tolist() == (before.predict_proba(texts)[:, 0] >= 0.3).tolist()
+        assert after.card_["tuning"]["goal"]["prevalence"] == {"negative": 0.05}
+        assert (after.card_["tuning"]["expected"] is None) == (not sample)
+
+
+@pytest.mark.parametrize("score", ["recall", "precision"])
+def test_a_goal_can_be_on_the_lower_end_of_its_interval(model, score):
+    sample = rows(400)
+    tuned = baobian.tune(model, *sample, lower_bound=True, **{f"min_{score}": 0.9})
+    low, _ = baobian.evaluate(tuned, *sample).per_class["negative"]["intervals"][score]
+    assert 0.9 <= low < 0.91
+
+
+def test_too_few_rows_for_a_lower_end_are_told_how_many_it_needs(model):
+    def tune(pairs):
+        sample = spelled([0.9, 0.1] * pairs), np.tile(LABELS, pairs)
+        return baobian.tune(model, *sample, min_recall=0.97, lower_bound=True)
+
+    with pytest.raises(UnreachableGoalError, match="about 249") as raised:
+        tune(124)
+    assert raised.value.values["needed"] == 249
+    tune(125)
+
+
+@pytest.mark.parametrize(
+    ("goal", "code"),
+    [
+        ({"threshold": 0.5}, "no_focus"),
+        ({"threshold": {"a": 1.5}}, "not_a_threshold"),
+        ({"threshold": {"a": 0.5}, "f_beta": 1}, "threshold_and_goal"),
+        ({"threshold": {"a": 0.5}, "lower_bound": True}, "lower_bound_of_nothing"),
+        ({"min_recall": {"a": 0.5}}, "goal_without_rows"),
+    ],
+)
+def test_what_cannot_be_set_without_rows_is_refused(goal, code):
+    with pytest.raises(InputError) as raised:
+        baobian.tune(echo_model(FOUR), **goal)
+    assert raised.value.code == code

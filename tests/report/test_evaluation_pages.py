@@ -81,7 +81,8 @@ def test_the_copied_command_applies_the_slider(run, tmp_path, browser):
         baobian.evaluate(baobian.load(name), texts, labels).per_class["negative"]
         for name in ("m.baobian", "tuned.baobian")
     )
-    assert before["tp"] < found == after["tp"] and after["fp"] <= false_alarms
+    assert before["tp"] < found == after["tp"] and after["fp"] == false_alarms
+    assert command == "baobian tune -m m.baobian -o tuned.baobian --threshold negative=0.2"
 
 
 @pytest.mark.parametrize(

@@ -65,7 +65,7 @@ def test_a_follow_up_is_read_with_its_review_or_else_pointed_out(caplog):
     )
     with caplog.at_level("INFO"):
         read(content, text=["评论"])
-    assert "--text 评论 --text 追评" in caplog.text
+    assert "--text 评论 --text 追评" in caplog.records[-1].advice
     assert read(content).texts == ["很好\n坏了", "太慢了", "系统默认好评"]
 
 

@@ -185,7 +185,7 @@ class Export:
         names = [getattr(table.roles, role) for table in self.tables]
         if not (first := next(filter(None, names), None)):
             return None
-        log.info("%ss: column %r (change with %s).", role.title(), first, flag)
+        log.info("%ss: column %r.", role.title(), first, extra={"advice": f"change with {flag}"})
         return Column(first, self._end_to_end(names))
 
     def _read_dates(self) -> Dating:

@@ -1,6 +1,6 @@
 """From probabilities to a decision: which class to name, and when to say "unsure"."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -8,6 +8,8 @@ import numpy as np
 
 UNSURE_BELOW_WITH_TWO_CLASSES = 0.7
 UNSURE_BELOW_WITH_MORE_CLASSES = 0.5
+
+_TINY = 1e-300
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,9 @@ class OperatingPoint:
         target: A class that is named exactly when its probability reaches `threshold`.
         threshold: See `target`.
         unsure_below: The confidence under which a decision is unsure, in place of the default.
+        thresholds: More pairs of a class and its threshold. Of the classes that reach theirs, the
+            one that is the most times over it is named. If none does, a class without a
+            threshold is named, or failing that the one that comes nearest.
 
     >>> best, confidence, unsure = OperatingPoint(target=0, threshold=0.2).decide(
     ...     np.array([[0.25, 0.75], [0.1, 0.9]])
@@ -35,6 +40,18 @@ class OperatingPoint:
     target: int | None = None
     threshold: float = 0.5
     unsure_below: float | None = None
+    thresholds: tuple[tuple[int, float], ...] = ()
+
+    @property
+    def all_thresholds(self) -> dict[int, float]:
+        """The threshold of each class that has one, `target` among them."""
+        own = {} if self.target is None else {self.target: self.threshold}
+        return own | dict(self.thresholds)
+
+    def with_thresholds(self, thresholds: Mapping[int, float]) -> Self:
+        """Return this point with these thresholds alone. The first class becomes `target`."""
+        (target, threshold), *others = thresholds.items()
+        return replace(self, target=target, threshold=threshold, thresholds=tuple(others))
 
     def adjust(self, probabilities: np.ndarray) -> np.ndarray:
         """Return an algorithm's probabilities as they stand at the prevalence tuned for."""
@@ -50,11 +67,10 @@ class OperatingPoint:
         """
         probabilities = self.adjust(probabilities)
         merit = probabilities if self.costs is None else -(probabilities @ self.costs)
-        if self.target is not None:
-            reached = probabilities[:, self.target] >= self.threshold
-            merit = merit.copy()
-            merit[:, self.target] = np.where(reached, np.inf, -np.inf)
-        best = merit.argmax(axis=1)
+        if thresholds := self.all_thresholds:
+            best = _by_thresholds(probabilities, thresholds, merit)
+        else:
+            best = merit.argmax(axis=1)
         confidence = probabilities[np.arange(len(best)), best]
         return best, confidence, confidence < self.confidence_needed(probabilities.shape[1])
 
@@ -86,4 +102,24 @@ class OperatingPoint:
             moved["costs"] = tuple(map(tuple, costs.tolist()))
         if self.target is not None:
             moved["target"] = places[self.target]
+        moved["thresholds"] = tuple((places[index], least) for index, least in self.thresholds)
         return replace(self, **moved)
+
+
+def times_over(probabilities: np.ndarray, thresholds: Mapping[int, float]) -> np.ndarray:
+    """Return each probability as a multiple of its threshold: (rows, classes that have one)."""
+    own = probabilities[:, list(thresholds)].astype(np.float64)
+    return (own + _TINY) / (np.array(list(thresholds.values())) + _TINY)  # 0 reaches 0
+
+
+def _by_thresholds(
+    probabilities: np.ndarray, thresholds: Mapping[int, float], merit: np.ndarray
+) -> np.ndarray:
+    classes = np.array(list(thresholds))
+    leader = classes[times_over(probabilities, thresholds).argmax(axis=1)]
+    if len(classes) == merit.shape[1]:
+        return leader
+    reached = np.any([probabilities[:, at] >= least for at, least in thresholds.items()], axis=0)
+    others = merit.copy()
+    others[:, classes] = -np.inf
+    return np.where(reached, leader, others.argmax(axis=1))

@@ -4,9 +4,9 @@ from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from baobian.cli import console
+from baobian.cli import console, options
 from baobian.errors import InputError
-from baobian.parsing.labels import NEUTRAL
+from baobian.parsing.labels import NEUTRAL, polarity, renames_middle
 
 if TYPE_CHECKING:
     from baobian.tables import Comments
@@ -21,8 +21,13 @@ def read(
     label: str | None,
     rating: str | None,
     sheet: str | None,
+    mapping: list[str] | None,
+    three_classes: bool,
 ) -> tuple["Comments", list[Any]]:
-    """Return the rows and their true labels. With no column of comments, `texts` is empty."""
+    """Return the rows and their true labels. With no column of comments, `texts` is empty.
+
+    `mapping` only tells which ratings to keep by name: labels and answers are renamed together.
+    """
     from baobian.tables import Comments, open_table, parse_ratings, select_examples
     from baobian.tables.comments import find_roles, join_texts
     from baobian.tables.detect.profile import Profile
@@ -41,9 +46,19 @@ def read(
         label = others[0]
         console.note(f"Labels: column {label!r} (change with --label or --rating).")
 
+    renamed = [] if label else list(options.pairs(mapping, "--map"))
+    says_neutral = NEUTRAL in map(polarity, set(cells.texts(answers)))
+    three_classes = three_classes or says_neutral or renames_middle(renamed)
     if roles.text:
         comments = Comments(table.name, cells, roles, profile, join_texts(cells, roles.own_words))
-        rows = select_examples(comments, label=label, rating=rating, keep_filler=True)
+        rows = select_examples(
+            comments,
+            label=label,
+            rating=rating,
+            mapping={name: name for name in renamed},
+            keep_filler=True,
+            three_classes=three_classes,
+        )
         console.note(rows.summary())
         _check_distinct(rows.label_column, answers)
         return rows, rows.labels
@@ -51,10 +66,11 @@ def read(
     _check_distinct(column, answers)
     labels: list[Any] = cells.texts(column)
     if rating and not label:
-        labels = [None if name == NEUTRAL else name for name in parse_ratings(labels).labels]
+        labels = parse_ratings(labels).labels_naming(labels, renamed)
+        labels = [None if name == NEUTRAL and not three_classes else name for name in labels]
     return Comments(table.name, cells, roles, profile, []), labels
 
 
 def _check_distinct(labels: str, answers: str) -> None:
     if labels == answers:
-        raise InputError(f"Column {labels!r} holds predictions. Name the true labels with --label.")
+        raise InputError.of("predictions_as_labels", column=labels)

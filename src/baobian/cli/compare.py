@@ -60,6 +60,7 @@ def compare(
     text: options.Text = None,
     label: options.Label = None,
     rating: options.Rating = None,
+    three_classes: options.ThreeClasses = False,
     sheet: options.Sheet = None,
     mapping: options.Map = None,
     lang: options.FileLang = "zh",
@@ -78,7 +79,7 @@ def compare(
     from baobian.tables import refuse_overwriting
 
     if test and cv:
-        raise InputError("--test and --cv are two ways to get rows to score on. Give one.")
+        raise InputError.of("test_and_folds")
     if report:
         refuse_overwriting(report, file, test, *(models or ()))
     if not algorithms and (features or side or settings or not models):
@@ -92,7 +93,7 @@ def compare(
     }
 
     reading: dict[str, Any] = {"text": text, "label": label, "rating": rating, "sheet": sheet}
-    reading |= {"mapping": mapping, "keep_filler": True}
+    reading |= {"mapping": mapping, "keep_filler": True, "three_classes": three_classes}
     classes = list(
         dict.fromkeys(name for each in saved.values() for name in each.classes_.tolist())
     )
@@ -127,7 +128,7 @@ def compare(
     else:
         _print(comparison)
     for caution in comparison.warnings:
-        console.warn(f"{', '.join(caution['models'])}: {caution['message']}")
+        console.warn(f"{', '.join(caution['models'])}: {console.advised(caution)}")
 
 
 def _candidates(

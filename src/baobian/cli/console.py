@@ -4,7 +4,7 @@ import locale
 import logging
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -14,6 +14,7 @@ from baobian.explanation import Language
 
 SYSTEM_LOCALE = locale.setlocale(locale.LC_CTYPE)  # "zh_CN.UTF-8", or "Chinese…" on Windows
 _ERROR = {"zh": "错误：", "en": "Error: "}
+_ADVICE = {"seen_in_training": " For that, give --cv."}
 
 
 def note(message: str) -> None:
@@ -22,6 +23,11 @@ def note(message: str) -> None:
 
 def warn(message: str) -> None:
     note(f"Warning: {message}")
+
+
+def advised(caution: Mapping[str, Any]) -> str:
+    """Return a caution of the library's, with any advice that suits only the command line."""
+    return str(caution["message"]) + _ADVICE.get(caution["code"], "")
 
 
 def refuse(error: BaobianError, arguments: Sequence[str]) -> None:
@@ -36,8 +42,13 @@ def _language(arguments: Sequence[str]) -> Language:
 
 
 class _Notes(logging.Handler):
+    """The library names no flag in a message, but may pass some as `extra={"advice": ...}`."""
+
     def emit(self, record: logging.LogRecord) -> None:
-        (warn if record.levelno >= logging.WARNING else note)(record.getMessage())
+        message = record.getMessage()
+        if advice := getattr(record, "advice", None):
+            message = f"{message.removesuffix('.')} ({advice})."
+        (warn if record.levelno >= logging.WARNING else note)(message)
 
 
 class _Bars:

@@ -47,6 +47,7 @@ def evaluate(
     text: options.Text = None,
     label: options.Label = None,
     rating: options.Rating = None,
+    three_classes: options.ThreeClasses = False,
     sheet: options.Sheet = None,
     mapping: options.Map = None,
     lang: options.FileLang = "zh",
@@ -66,15 +67,16 @@ def evaluate(
 
     trains = bool(algorithm or settings or side)
     if predicted and (model or cv):
-        raise InputError("--predicted scores a column of the file. Leave out --model and --cv.")
+        raise InputError.of("predictions_and_model")
     if (score or score_for) and not predicted:
-        raise InputError("--score and --score-for describe another system. Add --predicted COL.")
+        raise InputError.of("scores_without_predictions")
     if trains and (model or not cv):
-        raise InputError("--algorithm, --set and --with say what to train: give --cv and no -m.")
+        raise InputError.of("training_without_folds")
     if report:
         refuse_overwriting(report, file, model)
 
     columns: dict[str, Any] = {"text": text, "label": label, "rating": rating, "sheet": sheet}
+    columns |= {"mapping": mapping, "three_classes": three_classes}
     asked: dict[str, Any] = {"focus": focus, "beta": beta}
     if predicted:
         rows, labels = answers.read(file, predicted, score, **columns)
@@ -90,7 +92,7 @@ def evaluate(
     else:
         saved = baobian.load(model) if model or not cv else None
         classes = saved.classes_.tolist() if saved else None
-        rows = inputs.examples(file, **columns, mapping=mapping, classes=classes, keep_filler=True)
+        rows = inputs.examples(file, **columns, classes=classes, keep_filler=True)
         if saved is None:
             X, reading = inputs.for_training(rows, side)
             tried = baobian.CommentClassifier(
@@ -110,7 +112,7 @@ def evaluate(
         from baobian.report import evaluation, page
 
         system = predicted or (Path(model).name if model else tried.algorithm if cv else "baobian")
-        tune = _tune_arguments(file, model or (cv and "MODEL"), **columns, map=mapping)
+        tune = ["-m", model or "MODEL"] if model or cv else []
         subject = f"{system} · {rows.name}"
         page.write(evaluation.evaluation_page(result, lang, subject=subject, tune=tune), report)
         console.note(f"Wrote {report}.")
@@ -119,16 +121,7 @@ def evaluate(
     else:
         _print(result)
     for caution in result.warnings:
-        console.warn(caution["message"])
-
-
-def _tune_arguments(file: Path, model: Any, **flags: str | list[str] | None) -> list[str]:
-    """Return what gives `baobian tune` the same rows and model."""
-    words = [str(file), *(["-m", str(model)] if model else [])]
-    for name, given in flags.items():
-        for value in [given] if isinstance(given, str) else given or ():
-            words += [f"--{name}", value]
-    return words
+        console.warn(console.advised(caution))
 
 
 def _places(rows: "Comments", by: str | None) -> dict[str, Any]:

@@ -28,6 +28,7 @@ def examples(
     mapping: list[str] | None = None,
     classes: Sequence[Any] | None = None,
     keep_filler: bool = False,
+    three_classes: bool = False,
 ) -> "Examples":
     """Read the labelled rows. With a model's `classes`, labels are spelled as it spells them."""
     from baobian.tables import read_comments, select_examples
@@ -41,6 +42,7 @@ def examples(
         classes=classes,
         mapping=renames,
         keep_filler=keep_filler,
+        three_classes=three_classes,
     )
     console.note(found.summary())
     return found
@@ -53,11 +55,9 @@ def for_training(
     from baobian.errors import InputError
 
     columns = dict.fromkeys(rows.profile.require(name, "--with") for name in side or ())
-    for role, names in {"labels": [rows.label_column], "comments": rows.roles.own_words}.items():
-        if clash := columns.keys() & names:
-            raise InputError(
-                f"Column {clash.pop()!r} holds the {role}, so it cannot be a side column too. "
-                "Leave it out of --with."
-            )
+    if rows.label_column in columns:
+        raise InputError.of("labels_as_side_column", column=rows.label_column)
+    if clash := columns.keys() & rows.roles.own_words:
+        raise InputError.of("comments_as_side_column", column=clash.pop())
     arguments = {"text": rows.roles.text[0], "side_columns": list(columns)} if columns else {}
     return rows.joined(list(columns)), arguments

@@ -22,6 +22,9 @@ Text = Annotated[
 ]
 Label = Annotated[str | None, Option("--label", metavar="COL", help="The label column.")]
 Rating = Annotated[str | None, Option("--rating", metavar="COL", help="The rating column.")]
+ThreeClasses = Annotated[
+    bool, Option("--three-classes", help="Keep the middle ratings, as the label neutral.")
+]
 Sheet = Annotated[str | None, Option("--sheet", metavar="NAME", help="The worksheet to read.")]
 Map = Annotated[
     list[str] | None,

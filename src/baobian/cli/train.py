@@ -25,6 +25,7 @@ def train(
     text: options.Text = None,
     label: options.Label = None,
     rating: options.Rating = None,
+    three_classes: options.ThreeClasses = False,
     mapping: options.Map = None,
     sheet: options.Sheet = None,
     seed: options.Seed = 0,
@@ -44,13 +45,19 @@ def train(
     # Whatever can be wrong without reading the file is said before any long work.
     refuse_overwriting(out, file)
     if out.is_dir():
-        raise InputError(f"{out} is a folder. Give -o a file name, such as shop.baobian.")
+        raise InputError.of("model_path_is_folder", path=str(out))
     chosen = options.settings(settings)
     catalog.build(algorithm, chosen, seed)
     earlier = None if start_from is None else load(start_from)
 
     examples = inputs.examples(
-        file, text=text, label=label, rating=rating, sheet=sheet, mapping=mapping
+        file,
+        text=text,
+        label=label,
+        rating=rating,
+        sheet=sheet,
+        mapping=mapping,
+        three_classes=three_classes,
     )
     if earlier:
         side = side or earlier.side_names

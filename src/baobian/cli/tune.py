@@ -3,17 +3,15 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
 from baobian.cli import console, inputs, options
 from baobian.cli.layout import print_json, print_table, share, span
 from baobian.errors import InputError
 from baobian.parsing.labels import find_class
 
+_CLASS_FIGURES = {"recall": "Recall of", "precision": "Precision of", "flagged": "Rows labelled"}
 _FIGURES = {
-    "recall": "Recall of {focus}",
-    "precision": "Precision of {focus}",
-    "flagged": "Rows labelled {focus}",
     "accuracy": "Accuracy",
     "unsure": "Rows marked unsure",
     "accuracy_when_sure": "Accuracy on the rest",
@@ -25,14 +23,24 @@ def _per_label(flag: str, help: str) -> Any:
 
 
 def tune(
-    file: options.File,
     out: Annotated[Path, Option("--out", "-o", metavar="MODEL", help="The tuned model to write.")],
+    file: Annotated[
+        Path | None,
+        Argument(metavar="FILE", help="Labelled rows. --threshold alone needs none."),
+    ] = None,
     model: options.Model = None,
     min_recall: Annotated[
         list[str] | None, _per_label("--min-recall", "Find at least this share of a class.")
     ] = None,
     min_precision: Annotated[
         list[str] | None, _per_label("--min-precision", "Be right this often on naming a class.")
+    ] = None,
+    lower_bound: Annotated[
+        bool,
+        Option("--lower-bound", help="Hold each --min goal on the lower end of its 95% interval."),
+    ] = False,
+    threshold: Annotated[
+        list[str] | None, _per_label("--threshold", "Name a class from this probability up.")
     ] = None,
     f_beta: Annotated[
         float | None,
@@ -71,6 +79,7 @@ def tune(
     text: options.Text = None,
     label: options.Label = None,
     rating: options.Rating = None,
+    three_classes: options.ThreeClasses = False,
     sheet: options.Sheet = None,
     mapping: options.Map = None,
     seed: options.Seed = 0,
@@ -83,31 +92,37 @@ def tune(
     Examples:
       baobian tune held.csv -m shop.baobian -o tuned.baobian --min-recall negative=0.97
       baobian tune held.csv -o tuned.baobian --cost negative=10 --prevalence negative=0.05
+      baobian tune -m shop.baobian -o tuned.baobian --threshold negative=0.3
     """
     import baobian
     from baobian.tables import refuse_overwriting
 
     refuse_overwriting(out, file, *(value for value in cost or () if "=" not in value))
     if out.is_dir():
-        raise InputError(f"{out} is a folder. Give -o a file name, such as tuned.baobian.")
+        raise InputError.of("model_path_is_folder", path=str(out))
     if (capacity is None) != (daily_rows is None):
-        raise InputError("Give both --capacity and --daily-rows: together they make a share.")
+        raise InputError.of("half_a_capacity")
     saved = baobian.load(model)
     classes = saved.classes_.tolist()
     goal: dict[str, Any] = {
         "min_recall": _shares(min_recall, "--min-recall"),
         "min_precision": _shares(min_precision, "--min-precision"),
         "prevalence": _shares(prevalence, "--prevalence"),
+        "threshold": _shares(threshold, "--threshold"),
+        "lower_bound": lower_bound,
         "f_beta": f_beta,
         "costs": _costs(cost, classes) if cost else None,
         "max_flagged": min(capacity / daily_rows, 1) if capacity and daily_rows else None,
         "min_accuracy": _number(min_accuracy, "--min-accuracy") if min_accuracy else None,
     }
-    rows = inputs.examples(
-        file, text=text, label=label, rating=rating, sheet=sheet, mapping=mapping, classes=classes
-    )
-    X = rows.joined(saved.side_names)
-    tuned = baobian.tune(saved, X, rows.labels, focus=focus, cv=cv, random_state=seed, **goal)
+    X, labels = None, None
+    if file:
+        columns: dict[str, Any] = {"text": text, "label": label, "rating": rating, "sheet": sheet}
+        rows = inputs.examples(
+            file, **columns, mapping=mapping, three_classes=three_classes, classes=classes
+        )
+        X, labels = rows.joined(saved.side_names), rows.labels
+    tuned = baobian.tune(saved, X, labels, focus=focus, cv=cv, random_state=seed, **goal)
     tuned.save(out)
     console.note(f"Wrote {out}.")
 
@@ -117,19 +132,19 @@ def tune(
     else:
         _print(tuning, daily_rows)
     for caution in tuning["warnings"]:
-        console.warn(caution["message"])
+        console.warn(console.advised(caution))
 
 
 def _number(written: str, flag: str) -> float:
     try:
         return float(written[:-1]) / 100 if written.endswith("%") else float(written)
     except ValueError:
-        raise InputError(f"{flag} needs a number, such as 0.95, not {written!r}.") from None
+        raise InputError.of("not_a_number", flag=flag, value=written) from None
 
 
 def _shares(values: list[str] | None, flag: str) -> dict[str, float] | float | None:
     """Read LABEL=X, or a lone X for the focus class."""
-    if values and len(values) == 1 and values[0][:1].isdigit() and "=" not in values[0]:
+    if values and len(values) == 1 and values[0][:1] in set(".0123456789") and "=" not in values[0]:
         return _number(values[0], flag)
     return {label: _number(x, flag) for label, x in options.pairs(values, flag).items()} or None
 
@@ -151,9 +166,7 @@ def _cost_matrix(path: Path, classes: list[Any]) -> dict[tuple[str, str], str]:
     from baobian.tables import open_table
 
     if not path.is_file():
-        raise InputError(
-            f"--cost takes LABEL=X, TRUE:PREDICTED=X or a file, and {str(path)!r} is none of these."
-        )
+        raise InputError.of("unreadable_cost", value=str(path))
     with open_table(path, expected=list(map(str, classes))) as table:
         cells = table.read()
     grid = list(zip(*map(cells.texts, cells.columns), strict=True))
@@ -169,18 +182,28 @@ def _cost_matrix(path: Path, classes: list[Any]) -> dict[tuple[str, str], str]:
 
 
 def _print(tuning: dict[str, Any], daily_rows: int | None) -> None:
-    focus, before, after = tuning["focus"], tuning["untuned"], tuning["expected"]
-    intervals = after["intervals"]
-    if tuning["threshold"] is not None:
-        print(f"A row is {focus} when that has a probability of {tuning['threshold']:.4g} or more.")
-    elif "costs" in tuning["goal"]:
+    for label, threshold in tuning["thresholds"].items():
+        print(f"A row is {label} when that has a probability of {threshold:.4g} or more.")
+    if len(tuning["thresholds"]) > 1:
+        print("If several do, or every class falls short, the highest for its threshold wins.")
+    elif not tuning["thresholds"] and "costs" in tuning["goal"]:
         print("A row gets the label with the lowest expected cost.")
-    print(f"It is unsure when its confidence is below {tuning['unsure_below']:.4g}.\n")
+    print(f"It is unsure when its confidence is below {tuning['unsure_below']:.4g}.")
+    if tuning["expected"]:
+        print()
+        _print_forecast(tuning["untuned"], tuning["expected"], daily_rows)
 
+
+def _print_forecast(before: dict[str, Any], after: dict[str, Any], daily_rows: int | None) -> None:
+    def line(name: str, key: str, old: dict[str, Any], new: dict[str, Any]) -> list[str]:
+        return [name, share(old[key]), share(new[key]), span(new["intervals"][key])]
+
+    intervals = after["intervals"]
     table = [["", "Untuned", "Expected on new rows", "95% interval"]]
-    for key, name in _FIGURES.items():
-        shares = share(before[key]), share(after[key])
-        table.append([name.format(focus=focus), *shares, span(intervals[key])])
+    for label, own in after["per_class"].items():
+        for key, name in _CLASS_FIGURES.items():
+            table.append(line(f"{name} {label}", key, before["per_class"][label], own))
+    table += [line(name, key, before, after) for key, name in _FIGURES.items()]
     if "cost" in after:
         costs = f"{before['cost']:.4f}", f"{after['cost']:.4f}"
         table.append(["Cost per row", *costs, span(intervals["cost"], ".4f")])

@@ -33,7 +33,7 @@ _MESSAGES = {
     "one_prediction": "Every row got the same prediction, so MCC is undefined (counted as 0).",
     "seen_in_training": (
         "The model was trained on {count:,} of these {rows:,} rows ({share:.1%}), which flatters "
-        "it. Use rows it has not seen, or cross-validate with --cv."
+        "it. Use rows it has not seen, or cross-validate."
     ),
     "other_prevalence": (
         "The model is tuned for {label} at {tuned_for:.1%} of rows, and here it is {share:.1%}. "

@@ -72,7 +72,7 @@ def compare(
     False
     """
     if metric not in METRICS:
-        raise InputError(f"Cannot rank by {metric!r}. Choose from {', '.join(METRICS)}.")
+        raise InputError.of("no_metric", metric=metric, metrics=list(METRICS))
     named = _by_name(models, random_state)
     text = next((model.text for model in named.values() if model.text), None)
     training = sample = LabelledRows.of(texts, labels, text, _shared_classes(named), label_map)

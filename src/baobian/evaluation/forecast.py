@@ -14,6 +14,8 @@ from baobian.evaluation.thresholds import choose
 _FOLDS = 10
 _NOTICEABLE = 0.01  # how far under its goal a forecast may be without a warning
 
+_Estimate = tuple[float | None, list[float] | None]  # with its interval
+
 
 def held_out_decisions(
     goal: Goal, probabilities: np.ndarray, truth: np.ndarray, groups: np.ndarray, random_state: int
@@ -31,11 +33,17 @@ def figures(
     goal: Goal, truth: np.ndarray, best: np.ndarray, unsure: np.ndarray, weights: np.ndarray
 ) -> dict[str, Any]:
     """Score some decisions, each figure with its interval. Undefined ones are None."""
-    belongs, flagged, right = truth == goal.target, best == goal.target, best == truth
-    estimates = {
-        "recall": _share(flagged[belongs], weights[belongs]),
-        "precision": _share(belongs[flagged], weights[flagged]),
-        "flagged": _share(flagged, weights),
+    right = best == truth
+
+    def of_class(index: int) -> dict[str, _Estimate]:
+        belongs, flagged = truth == index, best == index
+        return {
+            "recall": _share(flagged[belongs], weights[belongs]),
+            "precision": _share(belongs[flagged], weights[flagged]),
+            "flagged": _share(flagged, weights),
+        }
+
+    estimates = of_class(goal.target) | {
         "accuracy": _share(right, weights),
         "unsure": _share(unsure, weights),
         "accuracy_when_sure": _share(right[~unsure], weights[~unsure]),
@@ -44,6 +52,12 @@ def figures(
         cost, variance = _mean(goal.costs[truth, best], weights)
         margin = Z * variance**0.5
         estimates["cost"] = cost, [max(cost - margin, 0.0), cost + margin]
+    named = [goal.target, *goal.min_recall, *goal.min_precision, *goal.thresholds]
+    per_class = {goal.labels[index]: _recorded(of_class(index)) for index in named}
+    return _recorded(estimates) | {"per_class": per_class}
+
+
+def _recorded(estimates: dict[str, _Estimate]) -> dict[str, Any]:
     return {
         **{name: value for name, (value, _) in estimates.items()},
         "intervals": {name: interval for name, (_, interval) in estimates.items()},
@@ -52,18 +66,22 @@ def figures(
 
 def shortfalls(goal: Goal, expected: dict[str, Any]) -> Iterator[cautions.Caution]:
     """Warn of limits that were met on the tuning rows by luck."""
-    limits = {
-        "recall": goal.min_recall.get(goal.target),
-        "precision": goal.min_precision.get(goal.target),
-        "accuracy_when_sure": goal.min_accuracy,
-    }
-    for name, least in limits.items():
-        if least and (reached := expected[name] or 0.0) < least - _NOTICEABLE:
-            score = name.replace("_", " ")
+    limits = [
+        (
+            f"{measure} of {goal.labels[index]}",
+            least,
+            expected["per_class"][goal.labels[index]][measure],
+        )
+        for measure, index, least in goal.limits
+    ]
+    if goal.min_accuracy:
+        limits.append(("accuracy when sure", goal.min_accuracy, expected["accuracy_when_sure"]))
+    for score, least, reached in limits:
+        if (reached := reached or 0.0) < least - _NOTICEABLE:
             yield cautions.caution("short_on_new_rows", score=score, goal=least, expected=reached)
 
 
-def _share(hits: np.ndarray, weights: np.ndarray) -> tuple[float | None, list[float] | None]:
+def _share(hits: np.ndarray, weights: np.ndarray) -> _Estimate:
     if not len(hits):
         return None, None
     share, variance = _mean(hits, weights)

@@ -84,7 +84,8 @@ def _with_scores(outcomes: Outcomes, values: np.ndarray, score_for: Any) -> Outc
     else:
         scored = _class_scored(values[answered], outcomes.predicted[answered], classes)
         meaning = "confidence" if scored is None else f"the score for {outcomes.labels[scored]}"
-        logger.info("Reading the scores as %s (change with --score-for LABEL).", meaning)
+        advice = {"advice": "change with --score-for LABEL"}
+        logger.info("Reading the scores as %s.", meaning, extra=advice)
 
     is_probability = ((values[answered] >= 0) & (values[answered] <= 1)).all()
     if scored is None and not is_probability:

@@ -1,9 +1,9 @@
 """What a user wants of an operating point, checked and put in terms of class numbers."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from numbers import Real
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -15,9 +15,14 @@ from baobian.evaluation.sample import class_index
 class UnreachableGoalError(InputError):
     """No operating point meets the goal. `nearest` holds what can be had instead."""
 
-    def __init__(self, message: str, nearest: dict[str, float] | None = None) -> None:
+    def __init__(self, message: str = "", nearest: dict[str, float] | None = None) -> None:
         super().__init__(message)
         self.nearest = nearest or {}
+
+    def reaching(self, measure: str, nearest: float) -> Self:
+        """Return this error, with `nearest` as what can be had of `measure`."""
+        self.nearest = {measure: nearest}
+        return self
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +30,7 @@ class Goal:
     """Limits to keep to, and what to make the best of within them."""
 
     labels: list[Any]
-    target: int  # the class whose threshold moves
+    target: int  # the focus: with two classes, the one whose threshold moves
     min_recall: dict[int, float] = field(default_factory=dict)
     min_precision: dict[int, float] = field(default_factory=dict)
     max_flagged: float | None = None  # the share of rows that may be named `target`
@@ -33,23 +38,60 @@ class Goal:
     costs: np.ndarray | None = None
     min_accuracy: float | None = None
     prevalence: dict[int, float] = field(default_factory=dict)
+    class_weights: tuple[float, ...] | None = None  # for `prevalence`, if they are known already
+    thresholds: dict[int, float] = field(default_factory=dict)  # set outright
+    lower_bound: bool = False  # whether a limit is on the lower end of its interval
 
     def __post_init__(self) -> None:
-        limited = {*self.min_recall, *self.min_precision}
-        if len(self.labels) > 2 and limited - {self.target}:
-            names = [self.labels[index] for index in sorted(limited | {self.target})]
-            raise InputError.of("goal_for_several_classes", labels=names)
         if self.f_beta is not None and self.costs is not None:
-            raise InputError("The best F-beta and the lowest cost are different goals. Give one.")
-        if (
-            not (self.moves_threshold or self.min_accuracy or self.prevalence)
-            and self.costs is None
-        ):
+            raise InputError.of("beta_and_costs")
+        if self.thresholds and self.moves_threshold:
+            raise InputError.of("threshold_and_goal")
+        if self.lower_bound and not (self.limits or self.min_accuracy):
+            raise InputError.of("lower_bound_of_nothing")
+        aims = (self.moves_threshold, self.min_accuracy, self.prevalence, self.thresholds)
+        if not any(aims) and self.costs is None:
             raise InputError.of("no_goal")
 
     @property
     def moves_threshold(self) -> bool:
         return bool(self.min_recall or self.min_precision or self.max_flagged or self.f_beta)
+
+    @property
+    def limits(self) -> list[tuple[str, int, float]]:
+        """The measure, class and least value of each recall and precision asked for."""
+        wanted = {"recall": self.min_recall, "precision": self.min_precision}
+        return [(name, *limit) for name, shares in wanted.items() for limit in shares.items()]
+
+    @property
+    def moved(self) -> list[int]:
+        """The classes whose thresholds are to be found."""
+        if len(self.labels) == 2:
+            return [self.target] if self.moves_threshold or self.costs is not None else []
+        focus = [self.target] if self.max_flagged or self.f_beta else []
+        return list(dict.fromkeys([*focus, *self.min_recall, *self.min_precision]))
+
+    def eased(self, gap: float) -> Self:
+        """Return this goal with every least recall and precision lower by `gap`."""
+
+        def lowered(shares: dict[int, float]) -> dict[int, float]:
+            return {index: max(round(least - gap, 12), 0.0) for index, least in shares.items()}
+
+        return replace(
+            self, min_recall=lowered(self.min_recall), min_precision=lowered(self.min_precision)
+        )
+
+    def part_for(self, index: int) -> Self:
+        """Return what is asked of one of several classes that move. By default, the best F1."""
+        is_focus = index == self.target
+        return replace(
+            self,
+            target=index,
+            min_recall={at: least for at, least in self.min_recall.items() if at == index},
+            min_precision={at: least for at, least in self.min_precision.items() if at == index},
+            max_flagged=self.max_flagged if is_focus else None,
+            f_beta=None if self.costs is not None else (is_focus and self.f_beta) or 1.0,
+        )
 
     def to_dict(self) -> dict[str, Any]:
         def named(shares: dict[int, float]) -> dict[Any, float]:
@@ -63,29 +105,40 @@ class Goal:
             "costs": None if self.costs is None else self.costs.tolist(),
             "min_accuracy": self.min_accuracy,
             "prevalence": named(self.prevalence),
+            "threshold": named(self.thresholds),
+            "lower_bound": self.lower_bound,
         }
         return {name: part for name, part in parts.items() if part}
 
 
-def read_share(value: Any, name: str) -> float:
+def read_share(value: Any, measure: str) -> float:
     if not isinstance(value, Real) or not 0 < float(value) <= 1:
-        raise InputError(f"{name} must be above 0 and at most 1, such as 0.95, not {value!r}.")
+        raise InputError.of("not_a_share", measure=measure, value=value)
     return float(value)
 
 
-def read_positive(value: Any, name: str) -> float:
+def read_threshold(value: Any) -> float:
+    if not isinstance(value, Real) or not 0 <= float(value) <= 1:
+        raise InputError.of("not_a_threshold", value=value)
+    return float(value)
+
+
+def read_beta(value: Any) -> float:
     if not isinstance(value, Real) or not 0 < float(value) < np.inf:
-        raise InputError(f"{name} must be a number above 0, not {value!r}.")
+        raise InputError.of("not_positive", name="Beta", value=repr(value))
     return float(value)
 
 
-def read_shares(given: Any, name: str, labels: list[Any], default: int) -> dict[int, float]:
-    """Read {label: share}, or a bare share, which is that of the class `default`."""
-    if given is None:
-        return {}
+def by_class(given: Any, labels: list[Any], default: int) -> dict[int, Any]:
+    """Read {label: value}, or a bare value, which is that of the class `default`."""
     if not isinstance(given, Mapping):
-        return {default: read_share(given, name)}
-    return {class_index(label, labels): read_share(share, name) for label, share in given.items()}
+        return {} if given is None else {default: given}
+    return {class_index(label, labels): value for label, value in given.items()}
+
+
+def read_shares(given: Any, measure: str, labels: list[Any], default: int) -> dict[int, float]:
+    shares = by_class(given, labels, default)
+    return {index: read_share(share, measure) for index, share in shares.items()}
 
 
 def read_costs(given: Any, labels: list[Any]) -> np.ndarray:
@@ -110,11 +163,8 @@ def read_costs(given: Any, labels: list[Any]) -> np.ndarray:
     else:
         cells = np.array(given, dtype=object)
     if cells.shape != (len(labels),) * 2:
-        raise InputError(
-            f"A cost matrix needs a row and a column for each of the {len(labels)} classes, but "
-            f"its shape is {cells.shape}. Or give {{label: the cost of missing it}}."
-        )
+        raise InputError.of("cost_matrix_shape", classes=len(labels), shape=cells.shape)
     for cost in cells.flat:
         if not isinstance(cost, Real) or not 0 <= float(cost) < np.inf:
-            raise InputError(f"A cost must be a number, 0 or above, not {cost!r}.")
+            raise InputError.of("not_a_cost", value=cost)
     return cells.astype(float)

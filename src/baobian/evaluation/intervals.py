@@ -22,6 +22,15 @@ def wilson(successes: ArrayLike, trials: ArrayLike) -> tuple[Any, Any]:
     return np.clip(centre - margin, 0, share), np.clip(centre + margin, share, 1)
 
 
+def trials_needed(share: ArrayLike, least: float) -> Any:
+    """Return the trials at which the interval of `share` begins at `least`, which is lower.
+
+    >>> int(np.ceil(trials_needed(1.0, 0.97)))
+    125
+    """
+    return Z**2 * least * (1 - least) / (np.asarray(share) - least) ** 2
+
+
 def proportion(successes: float, trials: float) -> list[float]:
     """Return `wilson` for one proportion, as JSON holds it."""
     return [float(end) for end in wilson(successes, trials)]

@@ -8,7 +8,7 @@ import numpy as np
 
 from baobian.classifier import CommentClassifier, arguments
 from baobian.evaluation import cautions, foreign
-from baobian.evaluation.goal import read_positive
+from baobian.evaluation.goal import read_beta
 from baobian.evaluation.outcomes import Outcomes
 from baobian.evaluation.result import Evaluation, by_group, summarise
 from baobian.evaluation.sample import LabelledRows, choose_focus, column
@@ -49,7 +49,7 @@ def evaluate(
     >>> result.accuracy, result.labels
     (1.0, ['negative', 'positive'])
     """
-    beta = read_positive(beta, "Beta")
+    beta = read_beta(beta)
     tuning = model.card_.get("tuning") if is_fitted(model) and cv is None else None
     classes = classes_of(model) if cv is None else None
     sample = LabelledRows.of(texts, labels, model.text, classes, label_map)
@@ -97,7 +97,7 @@ def evaluate_predictions(
     >>> evaluate_predictions(["好评", "差评", None], ["positive", "negative", "negative"]).accuracy
     0.6666666666666666
     """
-    beta, labels = read_positive(beta, "Beta"), column(labels, "labels")
+    beta, labels = read_beta(beta), column(labels, "labels")
     outcomes, kept, warnings = foreign.read(predicted, labels, scores, score_for, label_map)
     groups, ids = _groups_and_ids(by, row_ids, kept, len(labels))
     focus = choose_focus(focus, outcomes.labels, outcomes.truth)

@@ -16,10 +16,7 @@ def row_weights(truth: np.ndarray, prevalence: dict[int, float]) -> np.ndarray:
     weights, others = np.ones(len(truth)), ~np.isin(truth, list(prevalence))
     rest = 1 - sum(prevalence.values())
     if (rest < 1e-9) if others.any() else (abs(rest) > 1e-9):
-        raise InputError(
-            f"The prevalences add up to {1 - rest:g}. They must add up to 1 if every class in the "
-            "file has one, and to less if not."
-        )
+        raise InputError.of("prevalences_do_not_add_up", total=1 - rest)
     for index, share in prevalence.items():
         weights[truth == index] = share / max((truth == index).mean(), 1e-12)
     weights[others] = rest / max(others.mean(), 1e-12)

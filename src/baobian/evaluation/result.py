@@ -49,9 +49,7 @@ class Evaluation(Record):
         """Return the scores given to `label` (by default `focus`), for drawing curves."""
         index = class_index(self.focus if label is None else label, self.labels)
         if index not in self._outcomes.scores:
-            raise InputError(
-                f"There are no scores for {self.labels[index]!r}, so it has no threshold to move."
-            )
+            raise InputError.of("class_not_scored", label=self.labels[index])
         return Ranking(self._outcomes.scores[index], self._outcomes.truth == index)
 
 

@@ -111,16 +111,21 @@ def code(given: list[Any], classes: Sequence[Any] = ()) -> tuple[list[Any], np.n
 def class_index(label: Any, labels: list[Any]) -> int:
     """Find a class that the user named, in any of its spellings."""
     if (found := find_class(label, labels)) is None:
-        shown = ", ".join(map(str, labels[:20])) + (", …" if len(labels) > 20 else "")
-        raise InputError(f"There is no class {label!r}. Choose from {shown}.")
+        raise InputError.of("no_such_class", label=label, labels=_first(labels))
     return labels.index(found)
 
 
-def choose_focus(focus: Any, labels: list[Any], truth: np.ndarray) -> int:
+def _first(labels: list[Any]) -> list[Any]:
+    return labels[:20] + ["…"] * (len(labels) > 20)
+
+
+def choose_focus(focus: Any, labels: list[Any], truth: np.ndarray | None) -> int:
     """Return the class asked for, else complaints, the rarer of two or the commonest of many."""
     if focus is not None:
         return class_index(focus, labels)
     if (complaint := find_class(NEGATIVE, labels)) is not None:
         return labels.index(complaint)
+    if truth is None:
+        raise InputError.of("no_focus", labels=_first(labels))
     support = np.bincount(truth, minlength=len(labels))
     return int(support[1] <= support[0]) if len(labels) == 2 else int(support.argmax())

@@ -1,16 +1,19 @@
 """Finding the operating point that meets a goal on some labelled rows."""
 
-from dataclasses import dataclass, replace
+from bisect import bisect_left
+from dataclasses import replace
 
 import numpy as np
 
-from baobian.base.decision import OperatingPoint
+from baobian.base.decision import OperatingPoint, times_over
 from baobian.evaluation.goal import Goal, UnreachableGoalError
 from baobian.evaluation.intervals import Z
+from baobian.evaluation.limits import ROUNDING, Limit, Proportion, ratio
 from baobian.evaluation.prevalence import class_weights, row_weights
 
 _FEWEST_ROWS = 10  # for a precision or an accuracy to count as reached, and not as luck
-_ROUNDING = 1e-9
+_MOST_ROUNDS = 40
+_STEPS = 200  # in which limits are eased, from not at all to nothing left
 
 
 def choose(
@@ -20,17 +23,20 @@ def choose(
     point, shortfall, weights = OperatingPoint(), None, np.ones(len(truth))
     if goal.prevalence:
         weights = row_weights(truth, goal.prevalence)
-        scales = class_weights(probabilities, truth, weights, list(goal.prevalence))
+        scales = goal.class_weights or class_weights(
+            probabilities, truth, weights, list(goal.prevalence)
+        )
         point = replace(point, class_weights=scales)
     if goal.costs is not None:
         point = replace(point, costs=tuple(map(tuple, goal.costs.tolist())))
 
-    if goal.moves_threshold or (goal.costs is not None and len(goal.labels) == 2):
-        sweep = _Sweep(point.adjust(probabilities)[:, goal.target], weights)
-        aimed = replace(point, target=goal.target, threshold=np.inf)
-        otherwise = aimed.decide(probabilities)[0]
-        threshold, shortfall = _best_threshold(goal, sweep, truth, otherwise)
-        aimed = replace(aimed, threshold=threshold)
+    if goal.thresholds:
+        point = point.with_thresholds(goal.thresholds)
+    elif len(goal.moved) > 1:
+        point, shortfall = _move_several(goal, point, probabilities, truth, weights)
+    elif goal.moved:
+        own = replace(goal, target=goal.moved[0])
+        aimed, shortfall = _move(own, point, probabilities, truth, weights)
         # Costs alone set the best threshold for calibrated probabilities. One fitted to the rows
         # carries their noise, so it must prove itself.
         if goal.moves_threshold or _is_cheaper(aimed, point, probabilities, truth, weights):
@@ -38,9 +44,93 @@ def choose(
 
     if goal.min_accuracy:
         best, confidence, _ = point.decide(probabilities)
-        needed, missed = _band(goal.min_accuracy, _Sweep(confidence, weights), best == truth)
+        needed, missed = _band(goal, goal.min_accuracy, _Sweep(confidence, weights), best == truth)
         point, shortfall = replace(point, unsure_below=needed), shortfall or missed
     return point, shortfall
+
+
+def _move(
+    goal: Goal,
+    point: OperatingPoint,
+    probabilities: np.ndarray,
+    truth: np.ndarray,
+    weights: np.ndarray,
+    near: float | None = None,
+) -> tuple[OperatingPoint, UnreachableGoalError | None]:
+    """Give `goal.target` its best threshold, or the one most `near` that keeps to its limits."""
+    adjusted, thresholds = point.adjust(probabilities), point.all_thresholds
+    scores = adjusted[:, goal.target]
+    if rivals := {index: least for index, least in thresholds.items() if index != goal.target}:
+        # To be named, the class must be more times over its threshold than any rival is.
+        floor = 1 if len(rivals) + 1 < len(goal.labels) else 0
+        scores = scores / np.maximum(times_over(adjusted, rivals).max(axis=1), floor)
+    otherwise = point.with_thresholds(thresholds | {goal.target: np.inf}).decide(probabilities)[0]
+    threshold, shortfall = _best_threshold(goal, _Sweep(scores, weights), truth, otherwise, near)
+    return point.with_thresholds(thresholds | {goal.target: threshold}), shortfall
+
+
+def _move_several(
+    goal: Goal,
+    start: OperatingPoint,
+    probabilities: np.ndarray,
+    truth: np.ndarray,
+    weights: np.ndarray,
+) -> tuple[OperatingPoint, UnreachableGoalError | None]:
+    """Meet the limits of several classes, or else find how little they must all be eased."""
+    for index in goal.moved:
+        start, shortfall = _move(goal.part_for(index), start, probabilities, truth, weights)
+        if shortfall:
+            return start, shortfall
+
+    def search(steps: int) -> OperatingPoint | None:
+        return _move_in_turn(goal.eased(steps / _STEPS), start, probabilities, truth, weights)
+
+    if point := search(0):
+        return point, None
+    steps = bisect_left(range(_STEPS), True, lo=1, key=lambda steps: search(steps) is not None)
+    measure, _, least = goal.eased(steps / _STEPS).limits[0]
+    error = UnreachableGoalError.of("unreachable_together", gap=steps / _STEPS)
+    return search(steps) or start, error.reaching(measure, least)
+
+
+def _move_in_turn(
+    goal: Goal,
+    point: OperatingPoint,
+    probabilities: np.ndarray,
+    truth: np.ndarray,
+    weights: np.ndarray,
+) -> OperatingPoint | None:
+    """Move one threshold after another until every limit holds (coordinate search), or give up.
+
+    Classes that each seek their best can take rows back and forth for ever, so after the first
+    round a threshold moves no further than its limits demand.
+    """
+    for is_first in [True] + [False] * _MOST_ROUNDS:
+        before = point
+        for index in goal.moved:
+            near = None if is_first else point.all_thresholds[index]
+            point, _ = _move(goal.part_for(index), point, probabilities, truth, weights, near)
+        if _keeps_to_limits(goal, point.decide(probabilities)[0], truth, weights):
+            return point
+        if point == before:
+            break
+    return None
+
+
+def _keeps_to_limits(goal: Goal, best: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> bool:
+    for measure, index, least in goal.limits:
+        rows = (truth if measure == "recall" else best) == index
+        own = weights[rows]
+        is_enough = measure == "recall" or len(own) >= _fewest(len(truth))
+        hits = own[(best == truth)[rows]].sum() * is_enough
+        if Proportion.of(hits, own.sum(), own @ own).values(goal.lower_bound) < least - ROUNDING:
+            return False
+    flagged = np.average(best == goal.target, weights=weights)
+    return bool(flagged <= (goal.max_flagged or 1) + ROUNDING)
+
+
+def _fewest(n_rows: int) -> int:
+    return min(_FEWEST_ROWS, max(n_rows // 10, 1))
 
 
 class _Sweep:
@@ -54,96 +144,64 @@ class _Sweep:
         taken, left = np.append(1.0, ranked)[self.rows], np.append(ranked, 0.0)[self.rows]
         self.thresholds = np.maximum((taken + left) / 2, np.nextafter(left, np.inf))
         self.thresholds[-1] = 0.0
-        self.weight = self.total(np.ones(len(scores)))
-        self.is_enough = self.rows >= min(_FEWEST_ROWS, max(len(scores) // 10, 1))
+        self.is_enough = self.rows >= _fewest(len(scores))
 
     def total(self, values: np.ndarray) -> np.ndarray:
         """Return the weighted sum of `values` over the rows that each cut takes."""
         return np.append(0.0, (values * self._weights)[self._order].cumsum())[self.rows]
 
-
-@dataclass(frozen=True)
-class _Limit:
-    """A least value that a measure, given for every cut, must have."""
-
-    name: str
-    label: object
-    values: np.ndarray
-    least: float
+    def sums(self, rows: np.ndarray) -> np.ndarray:
+        """Return the weight and the squared weight of those of `rows` that each cut takes."""
+        return np.array([self.total(rows), self.total(rows * self._weights)])
 
 
 def _best_threshold(
-    goal: Goal, sweep: _Sweep, truth: np.ndarray, otherwise: np.ndarray
+    goal: Goal, sweep: _Sweep, truth: np.ndarray, otherwise: np.ndarray, near: float | None
 ) -> tuple[float, UnreachableGoalError | None]:
     """Keep to the limits, and within them make the best of whatever the goal leaves open."""
     target = goal.target
-    found, flagged = sweep.total(truth == target), sweep.weight
-    support, everything = found[-1], flagged[-1]
-    passed_over = (everything - support) - (flagged - found)
+    own, taken = sweep.sums(truth == target), sweep.sums(np.ones(len(truth)))
+    others, left = (taken - own)[:, -1], taken[:, -1:] - taken
+    found, flagged, support = own[0], taken[0], own[0, -1]
+    passed_over = others[0] - (flagged - found)
     enough_left = sweep.rows <= sweep.rows[-1] - sweep.rows[sweep.is_enough][0]
     # For the target (True), and with two classes for the other one (False).
-    recall = {True: _share(found, support), False: _share(passed_over, everything - support)}
-    precision = {
-        True: _share(found, flagged) * sweep.is_enough,
-        False: _share(passed_over, everything - flagged) * enough_left,
+    proportions = {
+        ("recall", True): Proportion.of(found, *own[:, -1]),
+        ("recall", False): Proportion.of(passed_over, *others),
+        ("precision", True): Proportion.of(found * sweep.is_enough, *taken),
+        ("precision", False): Proportion.of(passed_over * enough_left, *left),
     }
-    limits = [
-        _Limit(name, goal.labels[index], values[index == target], least)
-        for name, values, wanted in (
-            ("recall", recall, goal.min_recall),
-            ("precision", precision, goal.min_precision),
-        )
-        for index, least in wanted.items()
-    ]
-    allowed = flagged <= ((goal.max_flagged or 1) + _ROUNDING) * everything
+    allowed = flagged <= ((goal.max_flagged or 1) + ROUNDING) * flagged[-1]
     shortfall = None
-    for position, limit in enumerate(limits):
-        nearest = float(limit.values[allowed].max())
-        if nearest < limit.least - _ROUNDING and shortfall is None:
-            shortfall = _fall_short(limit, nearest, goal, limits[:position])
-        allowed &= limit.values >= min(limit.least, nearest) - _ROUNDING
+    for measure, index, least in goal.limits:
+        proportion = proportions[measure, index == target]
+        limit = Limit(measure, goal.labels[index], least, proportion, goal.lower_bound)
+        allowed, missed = limit.narrow(allowed, len(truth))
+        shortfall = shortfall or missed
 
-    if goal.costs is not None:
+    if near is not None:
+        merit = -np.abs(sweep.thresholds - near)
+    elif goal.costs is not None:
         merit = sweep.total(goal.costs[truth, otherwise] - goal.costs[truth, target])
-    elif goal.f_beta or len(limits) > 1:
-        merit = _share(found, (goal.f_beta or 1) ** 2 * support + flagged)
+    elif goal.f_beta or len(goal.limits) > 1:
+        merit = ratio(found, (goal.f_beta or 1) ** 2 * support + flagged)
     elif goal.min_recall and not goal.max_flagged:
-        merit = recall[target not in goal.min_recall]  # that of the other side
+        merit = proportions["recall", target not in goal.min_recall].share  # that of the other side
     else:
-        merit = recall[target in goal.min_precision or not goal.min_precision]
+        merit = proportions["recall", target in goal.min_precision or not goal.min_precision].share
     ranked = np.lexsort((found + passed_over, merit, allowed))  # fewer mistakes break a tie
     return float(sweep.thresholds[ranked[-1]]), shortfall
 
 
-def _fall_short(
-    limit: _Limit, nearest: float, goal: Goal, kept: list[_Limit]
-) -> UnreachableGoalError:
-    terms = [f"a {each.name} of {each.least:g} for {each.label}" for each in kept]
-    if goal.max_flagged:
-        terms.append(f"at most {goal.max_flagged:.1%} of rows to read")
-    together = f" together with {' and '.join(terms)}" if terms else ""
-    return UnreachableGoalError(
-        f"A {limit.name} of {limit.least:g} for {limit.label} cannot be reached{together}. "
-        f"The nearest reachable {limit.name} is {_rounded_down(nearest)}. "
-        "Ask for that, or train on more labelled rows.",
-        {limit.name: nearest},
-    )
-
-
 def _band(
-    least: float, sweep: _Sweep, right: np.ndarray
+    goal: Goal, least: float, sweep: _Sweep, right: np.ndarray
 ) -> tuple[float, UnreachableGoalError | None]:
     """Return the lowest confidence at which the rows that reach it are accurate enough."""
-    accuracy = _share(sweep.total(right), sweep.weight) * sweep.is_enough
-    nearest, shortfall = float(accuracy.max()), None
-    if nearest < least - _ROUNDING:
-        shortfall = UnreachableGoalError(
-            f"An accuracy of {least:g} cannot be reached, even on the most confident rows. "
-            f"The nearest reachable accuracy is {_rounded_down(nearest)}. "
-            "Ask for that, or train on more labelled rows.",
-            {"accuracy": nearest},
-        )
-    return float(sweep.thresholds[accuracy >= min(least, nearest) - _ROUNDING][-1]), shortfall
+    hits, taken = sweep.total(right) * sweep.is_enough, sweep.sums(np.ones(len(right)))
+    limit = Limit("accuracy", None, least, Proportion.of(hits, *taken), goal.lower_bound)
+    allowed, shortfall = limit.narrow(np.ones(len(hits), dtype=bool), len(right))
+    return float(sweep.thresholds[allowed][-1]), shortfall
 
 
 def _is_cheaper(
@@ -158,12 +216,3 @@ def _is_cheaper(
     ours, theirs = (costs[truth, each.decide(probabilities)[0]] for each in (point, other))
     savings = weights * (theirs - ours)
     return bool(savings.sum() > Z * np.linalg.norm(savings))
-
-
-def _share(parts: np.ndarray, wholes: np.ndarray | float) -> np.ndarray:
-    return parts / np.maximum(wholes, _ROUNDING)
-
-
-def _rounded_down(share: float) -> str:
-    """Write a share so that asking for what is written succeeds."""
-    return f"{np.floor(share * 1000 + _ROUNDING) / 1000:g}"

@@ -49,11 +49,7 @@ class Trial:
         splits = list(folds.split(sample.truth, sample.duplicates, cv, random_state))
         for training, test in progress.track(splits, "Cross-validating"):
             if len(np.unique(sample.truth[training])) < 2:
-                raise InputError(
-                    "Cross-validation needs two classes with at least two different comments "
-                    f"each, but one fold has only {sample.labels_of(training)[0]!r} to learn from. "
-                    "Add more labelled rows."
-                )
+                raise InputError.of("fold_of_one_class", label=sample.labels_of(training)[0])
             fitted, seconds = train(model, sample, training)
             yield self.score(fitted, test, seconds)
 

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,15 @@ from baobian.base.decision import OperatingPoint
 from baobian.classifier import CommentClassifier
 from baobian.errors import InputError
 from baobian.evaluation import cautions, forecast, thresholds
-from baobian.evaluation.goal import Goal, read_costs, read_positive, read_share, read_shares
+from baobian.evaluation.goal import (
+    Goal,
+    by_class,
+    read_beta,
+    read_costs,
+    read_share,
+    read_shares,
+    read_threshold,
+)
 from baobian.evaluation.prevalence import row_weights
 from baobian.evaluation.sample import LabelledRows, choose_focus
 from baobian.evaluation.trial import Trial, classes_of
@@ -20,8 +29,8 @@ Shares = Mapping[Any, float] | float | None
 
 def tune(
     model: CommentClassifier,
-    texts: Any,
-    labels: Any,
+    texts: Any = None,
+    labels: Any = None,
     *,
     min_recall: Shares = None,
     min_precision: Shares = None,
@@ -30,6 +39,8 @@ def tune(
     max_flagged: float | None = None,
     min_accuracy: float | None = None,
     prevalence: Shares = None,
+    threshold: Shares = None,
+    lower_bound: bool = False,
     focus: Any = None,
     cv: int | None = None,
     label_map: Mapping[Any, Any] | None = None,
@@ -41,7 +52,8 @@ def tune(
 
     Args:
         model: A fitted model.
-        texts: Comments that it was not trained on, or a data frame that it reads.
+        texts: Comments that it was not trained on, or a data frame that it reads. A `threshold`
+            alone needs none.
         labels: Their true labels.
         min_recall: `{label: share}` to find, or a bare share for `focus`.
         min_precision: `{label: share}` of the rows given that label that must deserve it.
@@ -51,6 +63,10 @@ def tune(
         max_flagged: The share of all rows that can be read, and so may be labelled `focus`.
         min_accuracy: Mark the fewest rows as unsure that leave the rest this accurate.
         prevalence: `{label: share}` of the rows where the model will be used.
+        threshold: `{label: probability}` from which to name a class, set outright. It is on the
+            probabilities that the model gives now, so any prevalence it is tuned for is kept.
+        lower_bound: Hold the lower end of the 95% interval to each least recall, precision and
+            accuracy, in place of the value itself.
         focus: The class that matters most. By default the one a goal names, or complaints.
         cv: Tune on the model's own training rows, by cross-validating with this many folds.
         label_map: Labels to rename first.
@@ -64,35 +80,75 @@ def tune(
     >>> tuned = tune(baobian.load(), comments, truth, min_recall={"negative": 1.0})
     >>> tuned.predict(["还行吧"]).tolist()
     ['negative']
+    >>> tune(baobian.load(), threshold={"negative": 0.0}).predict(["很满意"]).tolist()
+    ['negative']
     """
     classes = classes_of(model)
-    sample = LabelledRows.of(texts, labels, model.text, classes, label_map)
+    sample = None
+    if texts is not None or labels is not None:
+        sample = LabelledRows.of(texts, labels, model.text, classes, label_map)
     matrix = None if costs is None else read_costs(costs, classes)
     if focus is None:
-        focus = _class_named(classes, [min_recall, min_precision, prevalence], matrix)
-    known = np.flatnonzero(sample.truth < len(classes))
-    truth = sample.truth[known]
+        focus = _class_named(classes, [min_recall, min_precision, threshold, prevalence], matrix)
+    truth = None if sample is None else sample.truth[sample.truth < len(classes)]
     target = choose_focus(focus, classes, truth)
+    outright = by_class(threshold, classes, target)
     goal = Goal(
         classes,
         target,
-        min_recall=read_shares(min_recall, "A recall", classes, target),
-        min_precision=read_shares(min_precision, "A precision", classes, target),
-        max_flagged=None if max_flagged is None else read_share(max_flagged, "The share to read"),
-        f_beta=None if f_beta is None else read_positive(f_beta, "Beta"),
+        min_recall=read_shares(min_recall, "recall", classes, target),
+        min_precision=read_shares(min_precision, "precision", classes, target),
+        max_flagged=None if max_flagged is None else read_share(max_flagged, "flagged"),
+        f_beta=None if f_beta is None else read_beta(f_beta),
         costs=matrix,
-        min_accuracy=None if min_accuracy is None else read_share(min_accuracy, "An accuracy"),
-        prevalence=read_shares(prevalence, "A prevalence", classes, target),
+        min_accuracy=None if min_accuracy is None else read_share(min_accuracy, "accuracy"),
+        prevalence=read_shares(prevalence, "prevalence", classes, target),
+        thresholds={index: read_threshold(least) for index, least in outright.items()},
+        lower_bound=bool(lower_bound),
     )
-    warnings = _check_support(goal, truth)
+    if sample is None and (cv or list(goal.to_dict()) != ["threshold"]):
+        raise InputError.of("goal_without_rows")
+    if goal.thresholds and not goal.prevalence:
+        earlier = model.card_.get("tuning", {}).get("goal", {}).get("prevalence")
+        goal = replace(
+            goal,
+            prevalence=by_class(earlier, classes, target),
+            class_weights=model.operating_point_.class_weights,
+        )
 
     tuned = copy.copy(model)
-    tuned.operating_point_ = OperatingPoint()
+    if sample is None:
+        point = OperatingPoint(goal.class_weights).with_thresholds(goal.thresholds)
+        measured: dict[str, Any] = {"rows": 0, "untuned": None, "expected": None, "warnings": []}
+    else:
+        tuned.operating_point_ = OperatingPoint()
+        point, measured = _on_rows(goal, tuned, sample, cv, random_state)
+    tuned.operating_point_ = point
+    tuned.card_ = model.card_ | {
+        "tuning": {
+            "goal": goal.to_dict(),
+            "focus": classes[target],
+            "threshold": point.all_thresholds.get(target),
+            "thresholds": {classes[index]: at for index, at in point.all_thresholds.items()},
+            "unsure_below": point.confidence_needed(len(classes)),
+            **measured,
+        }
+    }
+    return tuned
+
+
+def _on_rows(
+    goal: Goal, untuned: CommentClassifier, sample: LabelledRows, cv: int | None, random_state: int
+) -> tuple[OperatingPoint, dict[str, Any]]:
+    """Return the point that meets `goal` on `sample`, and the record of what to expect of it."""
+    known = np.flatnonzero(sample.truth < len(goal.labels))
+    truth = sample.truth[known]
+    warnings = _check_support(goal, truth)
     trial = Trial(sample)
-    for _ in trial.run(tuned, cv, random_state):
+    for _ in trial.run(untuned, cv, random_state):
         pass
-    probabilities = trial.probabilities[known, : len(classes)]
-    tuned.operating_point_, shortfall = thresholds.choose(goal, probabilities, truth)
+    probabilities = trial.probabilities[known, : len(goal.labels)]
+    point, shortfall = thresholds.choose(goal, probabilities, truth)
     if shortfall:
         raise shortfall
 
@@ -101,20 +157,12 @@ def tune(
     held_out = forecast.held_out_decisions(goal, probabilities, truth, groups, random_state)
     expected = forecast.figures(goal, truth, *held_out, weights)
     best, _, unsure = OperatingPoint().decide(probabilities)
-    point = tuned.operating_point_
-    tuned.card_ = model.card_ | {
-        "tuning": {
-            "goal": goal.to_dict(),
-            "focus": classes[target],
-            "rows": len(truth),
-            "threshold": None if point.target is None else point.threshold,
-            "unsure_below": point.confidence_needed(len(classes)),
-            "untuned": forecast.figures(goal, truth, best, unsure, weights),
-            "expected": expected,
-            "warnings": [*trial.cautions(), *warnings, *forecast.shortfalls(goal, expected)],
-        }
+    return point, {
+        "rows": len(truth),
+        "untuned": forecast.figures(goal, truth, best, unsure, weights),
+        "expected": expected,
+        "warnings": [*trial.cautions(), *warnings, *forecast.shortfalls(goal, expected)],
     }
-    return tuned
 
 
 def _class_named(classes: list[Any], shares: list[Shares], costs: np.ndarray | None) -> Any:
@@ -128,13 +176,11 @@ def _class_named(classes: list[Any], shares: list[Shares], costs: np.ndarray | N
 def _check_support(goal: Goal, truth: np.ndarray) -> list[cautions.Caution]:
     """Refuse if a class that the goal rests on has next to no rows, and warn if it has few."""
     needed = np.full(len(goal.labels), len(goal.labels) == 2)
-    needed[list(goal.prevalence)] = True
-    needed[goal.target] |= goal.moves_threshold
+    needed[[*goal.prevalence, *goal.moved]] = True
     support = np.bincount(truth, minlength=len(goal.labels))
     for index in np.flatnonzero(needed & (support < 2)):
-        raise InputError(
-            f"Tuning needs rows labelled {goal.labels[index]!r}, and there are {support[index]}. "
-            "Add some: a few hundred give a dependable threshold."
+        raise InputError.of(
+            "class_without_rows", label=goal.labels[index], rows=int(support[index])
         )
     small = needed & (support < cautions.FEWEST_TO_JUDGE)
     return cautions.about_classes(

@@ -77,6 +77,16 @@ def find_class(label: object, classes: Iterable[Any]) -> Any | None:
     return None
 
 
+def has_three_classes(labels: Iterable[object]) -> bool:
+    """Return whether some of the labels mean positive, some neutral and some negative."""
+    return {POSITIVE, NEUTRAL, NEGATIVE} <= set(map(polarity, set(labels)))
+
+
+def renames_middle(renamed: Iterable[object]) -> bool:
+    """Return whether the labels to rename include the one that middle ratings get."""
+    return NEUTRAL in map(label_key, renamed)
+
+
 def match_labels(
     labels: Sequence[str | None],
     classes: Iterable[Any] | None = None,
@@ -93,7 +103,8 @@ def match_labels(
     counts = Counter(label for label in labels if label is not None)
     renames = {label_key(old): _tidy(new) or None for old, new in (mapping or {}).items()}
     for unused in sorted(renames.keys() - set(map(label_key, counts))):
-        log.warning("The label %r is to be renamed, but no row has it.", unused)
+        if label_key(renames[unused]) != unused:
+            log.warning("The label %r is to be renamed, but no row has it.", unused)
     names = {label: renames.get(label_key(label), label) for label in counts}
     if classes is not None:
         names = _in_classes(names, counts, list(classes))

@@ -3,12 +3,12 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from baobian.parsing.cells import as_text
-from baobian.parsing.labels import NEGATIVE, NEUTRAL, POSITIVE, polarity
+from baobian.parsing.labels import NEGATIVE, NEUTRAL, POSITIVE, label_key, polarity
 
 _WORDS = {
     word: stars
@@ -54,6 +54,25 @@ class Ratings:
             else NEGATIVE
             for stars in self.stars
         ]
+
+    def labels_naming(self, cells: Sequence[str], names: Iterable[object]) -> list[str | None]:
+        """Return `labels`, but with one of `names` wherever the rating is that one.
+
+        A name stands for the cells that are spelled like it, and a number for its value too.
+
+        >>> cells = ["5", "3.0", "三星", "2.5"]
+        >>> parse_ratings(cells).labels_naming(cells, ["3"])
+        ['positive', '3', '3', 'neutral']
+        """
+        spelled = {label_key(name): str(name) for name in names}
+        valued: dict[float | None, str] = {
+            5 * float(key) / self.scale: name
+            for key, name in spelled.items()
+            if re.fullmatch(_NUMBER, key)
+        }
+        named = {cell: spelled.get(label_key(cell)) for cell in set(cells)}
+        rows = zip(cells, self.stars, self.labels, strict=True)
+        return [named[cell] or valued.get(stars, label) for cell, stars, label in rows]
 
 
 def parse_ratings(cells: Iterable[Any]) -> Ratings:

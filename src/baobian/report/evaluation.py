@@ -40,7 +40,7 @@ def evaluation_page(
 
     Args:
         subject: What was measured, under the title.
-        tune: The arguments that give `baobian tune` the same rows and model.
+        tune: The arguments that give `baobian tune` the same model, and perhaps rows.
     """
     say = _Wording("evaluation", lang)
     is_many = len(result.labels) > _MOST_IN_MATRIX
@@ -135,11 +135,10 @@ def _is_miscalibrated(calibration: dict[str, Any]) -> bool:
 
 
 def _command(result: Evaluation, arguments: Sequence[str]) -> str | None:
-    """Return a tuning command but for its goal, or None for the answers of another system."""
+    """Return a tuning command but for its threshold, or None for the answers of another system."""
     if result.seen_in_training is None:
         return None
-    folds = ["--cv", str(result.folds)] if result.folds else []
-    return _typed(["baobian", "tune", *arguments, *folds, "-o", "tuned.baobian"])
+    return _typed(["baobian", "tune", *arguments, "-o", "tuned.baobian"])
 
 
 def _typed(words: Sequence[str]) -> str:

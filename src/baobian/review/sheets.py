@@ -55,9 +55,10 @@ def find_labels(comments: Comments, model: CommentClassifier) -> str | None:
     values, classes = set(comments.profile.samples[column]), model.classes_.tolist()
     known = sum(bool(polarity(value)) or find_class(value, classes) is not None for value in values)
     if names.rank(column, "label") in (0, 1) or known > len(values) / 2:
-        log.info("Labels: column %r (change with --label).", column)
+        log.info("Labels: column %r.", column, extra={"advice": "change with --label"})
         return column
-    log.info("If column %r holds labels to check, name it with --label.", column)
+    advice = {"advice": "if it holds labels to check, name it with --label"}
+    log.info("Column %r is not read as labels.", column, extra=advice)
     return None
 
 

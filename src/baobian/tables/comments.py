@@ -101,10 +101,12 @@ def choose_roles(profile: Profile, text: Sequence[str] | None) -> Roles:
     if not text:
         columns = "columns" if len(roles.own_words) > 1 else "column"
         names = ", ".join(map(repr, roles.own_words))
-        log.info("Comments: %s %s of %s (change with --text).", columns, names, profile.file_name)
+        advice = {"advice": "change with --text"}
+        log.info("Comments: %s %s of %s.", columns, names, profile.file_name, extra=advice)
     if unread := unread_columns(profile, roles):
         flags = " ".join(f"--text {name}" for name in (*roles.own_words, *unread))
-        log.info("Other columns hold opinions. To read them too: %s", flags)
+        advice = {"advice": f"to read them too: {flags}"}
+        log.info("Other columns hold opinions: %s.", ", ".join(unread), extra=advice)
     return roles
 
 

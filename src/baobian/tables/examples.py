@@ -8,7 +8,13 @@ from typing import Any
 
 from baobian.errors import InputError
 from baobian.parsing.cells import excerpt
-from baobian.parsing.labels import NEUTRAL, clean_labels, match_labels
+from baobian.parsing.labels import (
+    NEUTRAL,
+    clean_labels,
+    has_three_classes,
+    match_labels,
+    renames_middle,
+)
 from baobian.parsing.ratings import parse_ratings
 from baobian.tables.comments import Comments
 from baobian.tables.detect.recognition import is_vague, label_columns
@@ -44,22 +50,34 @@ def select_examples(
     classes: Iterable[Any] | None = None,
     mapping: Mapping[str, str] | None = None,
     keep_filler: bool = False,
+    three_classes: bool = False,
 ) -> Examples:
     """Return the rows that have a comment and a label, and say why the others are left out.
 
     Args:
         comments: What `read_comments` returns.
         label: The column of labels, by name or by number from 1. By default it is recognised.
-        rating: A column of ratings to take the labels from instead. Middle ones are left out.
+        rating: A column of ratings to take the labels from instead. Middle ones are left out,
+            unless `classes`, `mapping` or `three_classes` has a place for them.
         classes: A model's classes. Labels are spelled as these are, or else left out.
-        mapping: Labels to rename first, such as `{"1": "positive"}`.
+        mapping: Labels to rename first, such as `{"1": "positive"}`. A rating goes by its
+            value or by its sentiment.
         keep_filler: Keep the rows that hold only a platform's filler, such as 系统默认好评.
+        three_classes: Keep the middle ratings, as "neutral".
     """
     column, is_rating = _choose_column(comments, label, rating)
     if column in comments.roles.text:
         raise InputError.of("comment_as_label", column=column)
     cells = comments.rows.texts(column)
-    given = _from_ratings(cells, column) if is_rating else clean_labels(cells)
+    classes = None if classes is None else list(classes)
+    keeps_middle = (
+        three_classes or has_three_classes(classes or ()) or renames_middle(mapping or ())
+    )
+    given = (
+        _from_ratings(cells, column, mapping or (), keeps_middle)
+        if is_rating
+        else clean_labels(cells)
+    )
     unlabelled = "no rating" if is_rating else "no label"
     filler = is_placeholder(comments.texts).tolist()
 
@@ -71,8 +89,10 @@ def select_examples(
             reasons.append("placeholder, the platform's filler")
         elif name is None:
             reasons.append("unreadable rating" if is_rating and cell.strip() else unlabelled)
+        elif is_rating and name == NEUTRAL and not keeps_middle:
+            reasons.append("middle rating")
         else:
-            reasons.append("middle rating" if is_rating and name == NEUTRAL else None)
+            reasons.append(None)
     usable = [None if reason else name for name, reason in zip(given, reasons, strict=True)]
     labels = match_labels(usable, classes, mapping)
     _report_renames(usable, labels)
@@ -117,33 +137,37 @@ def _choose_column(comments: Comments, label: str | None, rating: str | None) ->
         raise InputError.of(
             "several_label_columns", file=comments.name, listing=profile.describe(candidates)
         )
+    advice = {"advice": "change with --label or --rating"}
     if candidates:
-        log.info("Labels: column %r (change with --label or --rating).", candidates[0])
+        log.info("Labels: column %r.", candidates[0], extra=advice)
         return candidates[0], False
     if roles.rating:
-        log.info(
-            "Labels: the ratings in column %r (change with --label or --rating).", roles.rating
-        )
+        log.info("Labels: the ratings in column %r.", roles.rating, extra=advice)
         return roles.rating, True
     raise InputError.of(
         "no_label_column", file=comments.name, listing=profile.describe(profile.columns)
     )
 
 
-def _from_ratings(cells: list[str], column: str) -> list[str | None]:
+def _from_ratings(
+    cells: list[str], column: str, renamed: Iterable[str], keeps_middle: bool
+) -> list[str | None]:
     ratings = parse_ratings(cells)
     written = [cell for cell in cells if cell.strip()]
     if written and set(clean_labels(written)) <= {"0", "1", "-1"} and len(set(written)) > 1:
         raise InputError.of("labels_as_ratings", column=column, labels=sorted(set(written)))
     if written and not any(stars is not None for stars in ratings.stars):
         raise InputError.of("no_ratings", column=column, first=excerpt(written[0]))
+    labels = ratings.labels_naming(cells, renamed)
+    drops_middle = NEUTRAL in labels and not keeps_middle
     log.info(
         "Ratings are out of %s: %g and up is positive, %g and below is negative.",
         ratings.scale,
         0.8 * ratings.scale,
         0.4 * ratings.scale,
+        extra={"advice": "--three-classes keeps the middle"} if drops_middle else None,
     )
-    return ratings.labels
+    return labels
 
 
 def _report_renames(before: list[str | None], after: list[Any]) -> None:

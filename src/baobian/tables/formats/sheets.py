@@ -39,7 +39,8 @@ def choose(book: Book, source: Source, sheet: str | None, expected: Collection[s
     chosen, *selection.unread_sheets = likely or [max(titles, key=book.height)]
     selection.sheet = chosen if selection.unread_sheets else None
     if others := ", ".join(title for title in book.offered if title != chosen):
-        log.info("Reading sheet %r of %s. Choose another with --sheet: %s.", chosen, name, others)
+        advice = {"advice": "change with --sheet"}
+        log.info("Reading sheet %r of %s, which also has %s.", chosen, name, others, extra=advice)
     return chosen
 
 

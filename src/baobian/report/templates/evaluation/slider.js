@@ -45,11 +45,9 @@ function showPoint() {
   if (element("apply")) showCommand(point);
 }
 
-/** The recall is rounded down, to enough places that no smaller count of rows reaches it. */
-function showCommand({ tp, fn }) {
-  const scale = 10 ** String(tp + fn).length;
+function showCommand({ threshold, tp }) {
   const { goal } = classes[element("class").selectedIndex];
-  element("goal").textContent = goal + Math.floor((tp * scale) / (tp + fn)) / scale;
+  element("goal").textContent = goal + Number(threshold.toFixed(3));
   element("apply").hidden = !tp;
   element("copied").hidden = true;
 }
