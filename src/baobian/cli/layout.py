@@ -25,9 +25,13 @@ def print_table(rows: Sequence[Sequence[object]], left: Sequence[int] = (0,)) ->
     print()
 
 
+def one_line(text: str) -> str:
+    """Return a user's text with no line break, and nothing that a terminal would obey."""
+    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
+
+
 def quote(comment: str, length: int = 80) -> str:
-    """Return a comment's start on one line, with nothing that a terminal would obey."""
-    line = " ".join("".join(c if c.isprintable() else " " for c in comment).split())
+    line = one_line(comment)
     return line[:length] + "…" * (len(line) > length)
 
 

@@ -12,8 +12,6 @@ from baobian.errors import InputError
 if TYPE_CHECKING:
     from baobian.explanation import Rule
 
-_LONGEST_QUOTE = 80
-
 _WORDS = {
     "en": {
         "summary": "These rules summarise the model, which weighs far more than they show.\n"
@@ -68,9 +66,9 @@ def rules(
     if summary:
         print(words["summary"].format_map(summary))
     for number, rule in enumerate(found, start=1):
-        print(f"{number}. {_one_line(str(rule))}")
-        for quote in map(_one_line, rule.examples):
-            print(f"     {quote[:_LONGEST_QUOTE]}{'…' * (len(quote) > _LONGEST_QUOTE)}")
+        print(f"{number}. {layout.one_line(str(rule))}")
+        for example in rule.examples:
+            print(f"     {layout.quote(example)}")
     if any(phrases.values()):
         print(words["phrases"])
         for label, own in phrases.items():
@@ -82,7 +80,3 @@ def _summary(found: "list[Rule]") -> dict[str, float] | None:
     agreeing = [rule.support * rule.agreement for rule in found if rule.agreement is not None]
     rows = sum(rule.support for rule in found)
     return {"rows": rows, "agreement": sum(agreeing) / rows} if agreeing else None
-
-
-def _one_line(text: str) -> str:
-    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
