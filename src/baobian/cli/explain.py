@@ -89,7 +89,7 @@ def _print(explanation: "Explanation", lang: "Language") -> None:
     if explanation.side_weights:
         print(words["side"])
         weights = explanation.side_weights.items()
-        layout.print_table([("", f"{weight:+.2f}", name) for name, weight in weights], [2])
+        layout.print_table([("", f"{weight:+z.2f}", name) for name, weight in weights], [2])
     for column, value in explanation.filled.items():
         print(words["filled"].format(column, value))
     if rule:

@@ -42,7 +42,7 @@ class Cue:
     def describe(self, condition: Condition, lang: Language) -> str:
         """Word a condition on this cue. Of one that is yes or no, rules only ask for yes."""
         if self.kind == "number":
-            return condition.describe(self.subject, lang=lang)
+            return condition.describe(f"“{self.subject}”" if lang == "zh" else self.subject)
         if self == Cue("contains", LINK):
             return _WORDS["link"][lang]
         if self.kind != "date":
