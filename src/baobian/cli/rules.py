@@ -42,7 +42,7 @@ def rules(
     lang: options.TextLang = "en",
     as_json: options.Json = False,
 ) -> None:
-    """Print a model's IF-THEN rules in words, and each label's strongest phrases.
+    """Print a model's rules in words, and its strongest phrases.
 
     \b
     Examples:
