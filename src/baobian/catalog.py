@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from baobian.errors import InputError
 
 if TYPE_CHECKING:
-    from baobian.base.algorithm import Algorithm
+    from baobian.base.algorithm import Learner
 
 ALGORITHMS = {
     "fusion": "Bayes-weighted character n-grams under a small C4.5 tree (the default)",
@@ -32,7 +32,7 @@ ALGORITHMS = {
 }
 
 
-def build(name: str, settings: Mapping[str, Any] | None = None, random_state: int = 0) -> Algorithm:
+def build(name: str, settings: Mapping[str, Any] | None = None, random_state: int = 0) -> Learner:
     """Return the unfitted algorithm called `name`, which checks the values of its settings.
 
     >>> build("nb", {"depth": 3})  # doctest: +ELLIPSIS

@@ -95,12 +95,10 @@ def test_a_sample_is_never_offered_to_train_on_for_being_labelled(job):
     assert offered(labels=labels, sample=sample)[1] == picked < offered(labels=labels)[1]
 
 
-def test_a_new_model_that_lacks_a_labelled_class_says_so(job, tmp_path):
+def test_retraining_keeps_a_class_that_nobody_labelled(job, tmp_path):
     frame = three_classes()
     baobian.CommentClassifier().fit(frame["text"], frame["label"]).save(tmp_path / "three")
-    asked = AnalysisRequest(retrained=True, labels=[{"row": 0, "label": "咨询"}])
-    request = job(gbk_csv(ROWS[:20]), tmp_path / "three", analysis=asked)
-    two = frame[frame["label"] != "咨询"]
-    baobian.CommentClassifier().fit(two["text"], two["label"]).save(request.retrained_model)
-    with pytest.raises(InputError, match="trained on no comment labelled 咨询"):
-        steps.analyse(request)
+    labels = dict.fromkeys(range(20), "好评")
+    request = job(gbk_csv(ROWS[:20]), tmp_path / "three", labels=labels, held_back=[0])
+    steps.retrain(request)
+    assert baobian.load(request.retrained_model).predict(["烤鱼多少钱"]).tolist() == ["咨询"]

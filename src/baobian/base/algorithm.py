@@ -38,10 +38,11 @@ class JoinedComments:
 
     @classmethod
     def concatenate(cls, parts: Iterable[JoinedComments]) -> Self:
-        """Put one or more parts that have the same side columns end to end."""
+        """Put parts end to end. One that lacks a side column has gaps in it."""
         parts = list(parts)
         side = {
-            name: [cell for part in parts for cell in part.side[name]] for name in parts[0].side
+            name: [cell for part in parts for cell in part.side.get(name, [None] * len(part))]
+            for name in dict.fromkeys(name for part in parts for name in part.side)
         }
         return cls([text for part in parts for text in part.texts], side)
 
@@ -153,9 +154,7 @@ class Decisions(NamedTuple):
 
 
 class Algorithm(Protocol):
-    """Classes are numbered from 0, and each has at least one training row."""
-
-    def fit(self, comments: CommentBatch, classes: np.ndarray, weights: np.ndarray) -> Self: ...
+    """What scores and explains comments. Classes are numbered from 0."""
 
     def score(self, comments: CommentBatch) -> Scores: ...
 
@@ -169,3 +168,9 @@ class Algorithm(Protocol):
 
     def match_rules(self, comments: CommentBatch) -> np.ndarray:
         """Return the index of the rule that decides each comment, or -1 where no one rule does."""
+
+
+class Learner(Algorithm, Protocol):
+    """An algorithm that is trained from nothing. Each class has at least one training row."""
+
+    def fit(self, comments: CommentBatch, classes: np.ndarray, weights: np.ndarray) -> Self: ...

@@ -9,6 +9,8 @@ an older form, or to raise `ValueError` on arrays that do not fit together.
 import pkgutil
 
 _PLACES = {
+    "baobian:Corrected": "updating.corrected:Corrected",
+    "baobian:HashedWeights": "updating.hashing:HashedWeights",
     "baobian:Cue": "reasons.cues:Cue",
     "baobian:RuleList": "reasons.rule_list:RuleList",
     "baobian:Summary": "reasons.summary:ModelSummary",

@@ -1,4 +1,4 @@
-"""Starting a new model from an earlier one."""
+"""Starting a model of other labels, or with side columns, from an earlier one."""
 
 import logging
 
@@ -6,7 +6,6 @@ import numpy as np
 
 from baobian.base.algorithm import Algorithm
 from baobian.classifier.seen import SeenTexts
-from baobian.errors import InputError
 from baobian.fusion.base_model import BaseModelSource
 from baobian.fusion.model import Fusion
 from baobian.parsing.labels import find_class
@@ -18,18 +17,18 @@ _TOLERATED_SHARE = 0.02
 
 
 def inherit(
-    algorithm: Algorithm,
+    algorithm: Fusion,
     labels: np.ndarray,
     base: Algorithm,
     base_labels: np.ndarray,
     uses_side_columns: bool,
 ) -> None:
     """Give an unfitted algorithm the verdicts of `base` as one more score."""
-    if not isinstance(algorithm, Fusion):
-        raise InputError("Only the fusion algorithm can start from a model. Drop one of the two.")
     matches = [find_class(label, base_labels) for label in labels]
     same = np.array([[old == match for match in matches] for old in base_labels], float)
     certain = (same.sum(axis=0) == 1).all() and (same.sum(axis=1) == 1).all()
+    if same.any() and (lost := base_labels[~same.any(axis=1)].tolist()):
+        logger.warning("The new model has these labels alone, and drops the classes %s.", lost[:10])
     algorithm.base_model = BaseModelSource(base, uses_side_columns, same * certain)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import logging
 import os
 from collections.abc import Sequence
@@ -14,7 +15,7 @@ import numpy as np
 from baobian import __version__, catalog, persistence
 from baobian.base.algorithm import Algorithm, CommentBatch, Decisions, Scores
 from baobian.base.decision import OperatingPoint
-from baobian.classifier import arguments
+from baobian.classifier import arguments, updating
 from baobian.classifier.adapting import inherit, warn_of_overlap
 from baobian.classifier.batches import score_in_batches
 from baobian.classifier.parameters import TextEstimator
@@ -24,7 +25,10 @@ from baobian.classifier.seen import SeenTexts
 from baobian.classifier.typical import typical_comments
 from baobian.errors import InputError, ModelFileError, NotFittedError
 from baobian.explanation import Explanation, Language, Rule
+from baobian.fusion.model import Fusion
 from baobian.text.placeholders import is_placeholder
+from baobian.updating.corrected import Corrected
+from baobian.updating.fairness import Sampling, sampling_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -38,6 +42,7 @@ BUILTIN = Path(__file__).parents[1] / "sentiment.baobian"
 BUILTIN_STANCE = BUILTIN.with_name("stance.baobian")
 _SHIPPED: dict[object, Path] = {"builtin": BUILTIN, "builtin-stance": BUILTIN_STANCE}
 MAX_CLASSES = 1000
+_ENOUGH_TO_STACK = 300
 
 _STATUSES = np.array(["ok", "unsure", "unknown", "empty", "placeholder"], dtype=object)
 _UNSURE, _UNKNOWN, _EMPTY, _PLACEHOLDER = range(1, 5)
@@ -50,7 +55,8 @@ class CommentClassifier(TextEstimator):
         algorithm: One of `baobian.catalog.ALGORITHMS`.
         text: In a frame, the column of comments, or several to join.
         side_columns: In a frame, other columns to learn from. Bayes fills their gaps.
-        start_from: "builtin", a model file or a fitted model, to adapt with few labels.
+        start_from: "builtin", a model file or a fitted model, to adapt with few labels. If most
+            of the labels are among its classes, fitting is an `update` of it.
         settings: The algorithm's settings, such as `{"max_leaves": 4}`.
         random_state: The same seed and rows give the same model.
         n_jobs: Threads to predict with; -1 is one for each core.
@@ -101,20 +107,32 @@ class CommentClassifier(TextEstimator):
         """
         earlier = self._earlier_model()
         side = self._side_columns_of(X, earlier)
-        comments = _comments_of(X, self.text, side)
-        labels, classes = arguments.code_labels(y, len(comments))
-        weights = arguments.weights_of(sample_weight, len(comments))
-        has_text = np.array([bool(text.strip()) for text in comments.texts], dtype=bool)
-        rows = np.flatnonzero(has_text & ~is_placeholder(comments.texts) & (weights > 0))
-        present, classes, counts = np.unique(classes[rows], return_inverse=True, return_counts=True)
-        comments, labels = comments.take(rows), labels[present]
-        check_classes(labels, counts)
-
+        comments, labels, classes, weights = _usable(
+            _comments_of(X, self.text, side), y, sample_weight
+        )
         algorithm = catalog.build(self.algorithm, self.settings, self.random_state or 0)
         if earlier:
+            if not isinstance(algorithm, Fusion):
+                raise InputError.of("start_needs_fusion")
+            names = updating.respelled(earlier.classes_.tolist(), labels.tolist())
+            if (
+                names
+                and side is earlier.side_
+                and not earlier._stacks_better(comments, labels, classes)
+            ):
+                if self.settings:
+                    logger.warning("The model is updated, not trained, so settings are unused.")
+                return self._correct(earlier, names, comments, labels, classes, weights)
+            if names and earlier._sampling(comments, labels, classes) == Sampling.MISTAKES:
+                logger.warning(
+                    "These rows look picked for being mistakes, and new side columns need a fair "
+                    "sample. The new model may be far worse: test it, or update without them."
+                )
             inherit(algorithm, labels, earlier.model_, earlier.classes_, bool(earlier.side_))
             warn_of_overlap(earlier.seen_, comments.texts)
-        algorithm = algorithm.fit(comments, classes, weights[rows])
+        counts = np.bincount(classes)
+        check_classes(labels, counts)
+        algorithm = algorithm.fit(comments, classes, weights)
         seen = SeenTexts(comments.texts, earlier.seen_ if earlier else None)
         self._adopt(algorithm, labels, counts, seen, side)
         held_out = getattr(algorithm, "held_out_", None)
@@ -123,6 +141,24 @@ class CommentClassifier(TextEstimator):
         if earlier:
             self.card_["started_from"] = earlier.card_
         return self
+
+    def update(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Return a newer model that has also learned these rows. This one stays as it is.
+
+        The rows may be corrections, a fair sample, or of only some classes. The newer model has
+        the same side columns and goal, and stays close to this one on comments unlike them.
+
+        Args:
+            X: Comments, as for `fit`.
+            y: A label for each. One that means none of `classes_` is added as a class.
+            sample_weight: How much each row counts, from 0 up. By default, 1 each.
+
+        >>> newer = load().update(["这个价格真是绝了"], ["差评"])
+        >>> newer.predict(["这个价格真是绝了", "非常满意"]).tolist()
+        ['negative', 'positive']
+        """
+        rows = _usable(self._comments(X), y, sample_weight)
+        return copy.copy(self)._correct(self, self.classes_.tolist(), *rows)
 
     def predict(self, X: Any) -> np.ndarray:
         """Return a class for every comment, even one that `classify` leaves blank.
@@ -281,9 +317,85 @@ class CommentClassifier(TextEstimator):
         labels = self.classes_.tolist()
         return Reasons(self.model_, self.summary_, self.operating_point_, labels, lang)
 
+    def _correct(
+        self,
+        earlier: CommentClassifier,
+        names: list[Any],
+        comments: CommentBatch,
+        labels: np.ndarray,
+        classes: np.ndarray,
+        weights: np.ndarray,
+    ) -> Self:
+        """Become `earlier`, with its classes called `names`, corrected by these rows."""
+        from baobian.reasons.carrying import carried_over  # these import SciPy
+        from baobian.updating.learning import Lesson, learn
+
+        old = earlier.classes_.tolist()
+        given = [*names, *updating.spell_as(names, labels.tolist())]
+        labels, numbers = arguments.code_labels(given, len(given))
+        places, classes = numbers[: len(old)], numbers[len(old) :][classes]
+        added = ~np.isin(np.arange(len(labels)), places)
+        counts = np.bincount(classes, minlength=len(labels))
+        check_classes(labels, counts * added)
+
+        model = earlier.model_
+        if not isinstance(model, Corrected):
+            usual = updating.usual_counts(earlier.card_, old)
+            model = Corrected.of(model, earlier.seen_.normaliser, usual)
+        was_calibrated = model.class_counts.any()
+        point = earlier.operating_point_.for_classes(names, labels.tolist())
+        model, sampling = learn(
+            model.renumbered(places, len(labels)),
+            Lesson(comments, classes, weights, ~earlier.seen_.contains(comments.texts)),
+            added,
+            point,
+            stand_in=lambda: load().model_,
+            random_state=self.random_state or 0,
+        )
+        updating.report(sampling, labels[added].tolist())
+
+        renames = dict(zip(old, names, strict=True))
+        history = updating.history(earlier.card_, sampling, renames, point)
+        if sampling == Sampling.FAIR and not was_calibrated:
+            renames = {}  # it is now calibrated to these rows, not to those that were profiled
+        self.profile_ = earlier.profile_ and earlier.profile_.extended(comments.texts, renames)
+        self._adopt(model, labels, counts, SeenTexts(comments.texts, earlier.seen_), earlier.side_)
+        self.operating_point_ = point
+        self.card_ |= history
+        self.summary_ = earlier.summary_ and carried_over(
+            earlier.summary_,
+            places,
+            added,
+            comments,
+            classes,
+            lambda batch: self._score(batch).probabilities,
+        )
+        return self
+
+    def _stacks_better(
+        self, comments: CommentBatch, labels: np.ndarray, classes: np.ndarray
+    ) -> bool:
+        """Whether a general model has here enough fair rows to train a text model of their own."""
+        return (
+            updating.is_blend(self.card_)
+            and "tuning" not in self.card_
+            and len(classes) >= _ENOUGH_TO_STACK
+            and self._sampling(comments, labels, classes) == Sampling.FAIR
+        )
+
+    def _sampling(
+        self, comments: CommentBatch, labels: np.ndarray, classes: np.ndarray
+    ) -> Sampling:
+        """Say how those of the rows that have one of this model's classes seem to be picked."""
+        own = self.classes_.tolist()
+        names = updating.spell_as(own, labels.tolist())
+        truth = np.array([own.index(name) if name in own else -1 for name in names])[classes]
+        probabilities = self._score(comments).probabilities[truth >= 0]
+        return sampling_of(probabilities, truth[truth >= 0], updating.usual_counts(self.card_, own))
+
     def _check_fitted(self) -> None:
         if not hasattr(self, "model_"):
-            raise NotFittedError("This model is not trained. Call fit, or use baobian.load().")
+            raise NotFittedError.of("not_fitted")
 
     def _comments(self, X: Any) -> CommentBatch:
         self._check_fitted()
@@ -312,16 +424,13 @@ class CommentClassifier(TextEstimator):
         names = self.side_names
         if earlier and earlier.side_:
             if names != list(earlier.side_.kinds):
-                raise InputError(
-                    f"The model to start from uses the side columns {list(earlier.side_.kinds)}. "
-                    "Train with the same ones, in that order."
-                )
+                raise InputError.of("other_side_columns", columns=list(earlier.side_.kinds))
             return earlier.side_
         if not names:
             return None
         side = arguments.side_cells(X, names)
         if not side.keys() >= set(names):
-            raise InputError(f"side_columns names {names}, so train on a data frame that has them.")
+            raise InputError.of("side_columns_not_given", columns=names)
         from baobian.classifier.side_columns import SideColumns
 
         return SideColumns.of(side, names)
@@ -339,10 +448,7 @@ def load(path: str | os.PathLike[str] | None = None) -> CommentClassifier:
     """
     model = persistence.load(model_file(path))
     if not isinstance(model, CommentClassifier):
-        raise ModelFileError(
-            f"{path} holds a {type(model).__name__}, not a model of comments. "
-            "Open it with baobian.persistence.load."
-        )
+        raise ModelFileError.of("not_a_comment_model", path=str(path), kind=type(model).__name__)
     return model
 
 
@@ -358,6 +464,20 @@ def _comments_of(
     if side is None:
         return CommentBatch(texts)
     return CommentBatch(texts, side.read(arguments.side_cells(X, list(side.kinds)), len(texts)))
+
+
+def _usable(
+    comments: CommentBatch, y: Any, sample_weight: Any
+) -> tuple[CommentBatch, np.ndarray, np.ndarray, np.ndarray]:
+    """Return the rows worth learning from, their distinct labels, and their classes and weights."""
+    labels, classes = arguments.code_labels(y, len(comments))
+    weights = arguments.weights_of(sample_weight, len(comments))
+    has_text = np.array([bool(text.strip()) for text in comments.texts], dtype=bool)
+    rows = np.flatnonzero(has_text & ~is_placeholder(comments.texts) & (weights > 0))
+    if not len(rows):
+        raise InputError.of("nothing_to_learn")
+    present, classes = np.unique(classes[rows], return_inverse=True)
+    return comments.take(rows), labels[present], classes, weights[rows]
 
 
 def check_classes(labels: np.ndarray, counts: np.ndarray) -> None:

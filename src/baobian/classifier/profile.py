@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -89,11 +89,12 @@ class TrainingProfile:
             shares = np.bincount(held_out.argmax(axis=1), minlength=len(labels)) / len(held_out)
             self.mix = dict(zip(labels.tolist(), shares.tolist(), strict=True))
 
-    def extended(self, texts: Sequence[str]) -> TrainingProfile:
+    def extended(self, texts: Sequence[str], names: Mapping[Any, Any]) -> TrainingProfile:
         """Return a copy that also knows the wording of `texts`, which an update has learned.
 
         Such rows are seldom a fair sample, so the confidence and the mix stay as they were. A new
-        class needs nothing more: drift compares the mix among the classes that are in it.
+        class needs nothing more: drift compares the mix among the classes that are in it. `names`
+        says what each class is now called; if it is empty, only the wording is kept.
         """
         bigrams, newer = self._sample(texts), copy.copy(self)
         # Each bigram becomes as common as it surely is in `texts`, unless it was commoner.
@@ -102,6 +103,8 @@ class TrainingProfile:
         counts = np.maximum(self.counts_of(codes), self.floor + 1)
         np.maximum.at(counts, codes.searchsorted(bigrams.codes), (surely * self.rows).astype(int))
         newer._keep(codes, counts)
+        newer.mix = {names[label]: share for label, share in self.mix.items() if names}
+        newer.held_out_rows *= bool(names)
         return newer
 
     def surprisal(self, bigrams: Bigrams, counts: np.ndarray) -> np.ndarray:

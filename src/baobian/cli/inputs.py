@@ -48,6 +48,42 @@ def examples(
     return found
 
 
+def training_files(files: Sequence[Path], **reading: Any) -> list["Examples"]:
+    """Read each file's labelled rows, spell each class alike in all, and describe them."""
+    from baobian.parsing.labels import clean_labels, match_labels
+    from baobian.tables.quality import Quality
+
+    parts = [examples(file, **reading) for file in files]
+    if len(parts) > 1:
+        spelled = iter(match_labels(clean_labels([name for part in parts for name in part.labels])))
+        for part in parts:
+            part.labels = [next(spelled) for _ in part.labels]
+    quality = Quality.of(*parts)
+    console.note(quality.summary())
+    quality.require_classes(parts[0].label_column)
+    return parts
+
+
+def together(
+    parts: Sequence["Examples"], side: Sequence[str]
+) -> tuple["JoinedComments", list[Any]]:
+    """Return the comments and labels of several files, end to end."""
+    from baobian.base.algorithm import JoinedComments
+
+    X = JoinedComments.concatenate(part.joined(side) for part in parts)
+    return X, [label for part in parts for label in part.labels]
+
+
+def check_model_path(out: Path, *read: Path | None) -> None:
+    """Refuse, before any long work, a path that a model should not be written to."""
+    from baobian.errors import InputError
+    from baobian.tables import refuse_overwriting
+
+    refuse_overwriting(out, *read)
+    if out.is_dir():
+        raise InputError.of("model_path_is_folder", path=str(out))
+
+
 def for_training(
     rows: "Examples", side: list[str] | None
 ) -> tuple["JoinedComments", dict[str, Any]]:

@@ -12,6 +12,11 @@ from baobian.explanation import Language
 File = Annotated[
     Path, Argument(metavar="FILE", help="A comment export in any format, or - for standard input.")
 ]
+Files = Annotated[
+    list[Path],
+    Argument(metavar="FILE...", help="Labelled exports in any format, or - for standard input."),
+]
+ModelOut = Annotated[Path, Option("--out", "-o", metavar="MODEL", help="The model file to write.")]
 Model = Annotated[
     str | None,
     Option("--model", "-m", metavar="MODEL", help="A file, builtin (default) or builtin-stance."),

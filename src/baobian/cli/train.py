@@ -1,18 +1,16 @@
 """`baobian train`."""
 
-from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 from baobian.catalog import ALGORITHMS
 from baobian.cli import console, inputs, options
-from baobian.errors import InputError
 
 
 def train(
-    file: options.File,
-    out: Annotated[Path, Option("--out", "-o", metavar="MODEL", help="The model file to write.")],
+    files: options.Files,
+    out: options.ModelOut,
     algorithm: Annotated[
         str, Option("--algorithm", metavar="NAME", help=f"One of {', '.join(ALGORITHMS)}.")
     ] = "fusion",
@@ -35,23 +33,20 @@ def train(
     \b
     Examples:
       baobian train labelled.xlsx -o shop.baobian
+      baobian train january.csv february.csv -o shop.baobian
       baobian train export.csv --rating 评分 --start-from builtin -o shop.baobian
     """
     from baobian import catalog
     from baobian.classifier import CommentClassifier, load
-    from baobian.tables import refuse_overwriting
-    from baobian.tables.quality import Quality
 
-    # Whatever can be wrong without reading the file is said before any long work.
-    refuse_overwriting(out, file)
-    if out.is_dir():
-        raise InputError.of("model_path_is_folder", path=str(out))
+    # Whatever can be wrong without reading the files is said before any long work.
+    inputs.check_model_path(out, *files)
     chosen = options.settings(settings)
     catalog.build(algorithm, chosen, seed)
     earlier = None if start_from is None else load(start_from)
 
-    examples = inputs.examples(
-        file,
+    parts = inputs.training_files(
+        files,
         text=text,
         label=label,
         rating=rating,
@@ -61,16 +56,21 @@ def train(
     )
     if earlier:
         side = side or earlier.side_names
-    X, columns = inputs.for_training(examples, side)
-    quality = Quality.of(examples)
-    console.note(quality.summary())
-    quality.require_classes(examples.label_column)
+    _, columns = inputs.for_training(parts[0], side)
+    X, labels = inputs.together(parts, columns.get("side_columns", ()))
 
     model = CommentClassifier(
         algorithm, start_from=earlier, settings=chosen or None, random_state=seed, **columns
     )
-    model.fit(X, examples.labels).save(out)
+    model.fit(X, labels).save(out)
+    if earlier:
+        from baobian.review.comparing import cross_validate
+
+        trial = cross_validate(earlier, model, X, labels)
+        if trial and trial.is_clearly_worse:
+            before, after = trial.accuracies
+            console.warn(f"Cross-validated, it is {after:.1%} right, down from {before:.1%}.")
     print(
-        f"Saved {out}: {algorithm}, {len(model.classes_)} classes, "
+        f"Saved {out}: {model.card_['algorithm']}, {len(model.classes_)} classes, "
         f"trained on {model.card_['rows']:,} rows."
     )

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from baobian.base.algorithm import Algorithm, CommentBatch
+from baobian.fusion.phrases import spread
 from baobian.fusion.sources import Attribution, CrossFitting, Feature, Target
 from baobian.fusion.streams import Streams
 
@@ -37,12 +38,9 @@ class BaseModelSource:
         self, comment: CommentBatch, streams: Streams, target: Target, weights: np.ndarray
     ) -> Attribution:
         closest = np.argmax(self.transition_matrix, axis=0)[[target.label]]
-        labels, origins = range(len(self.transition_matrix)), streams.characters.origins
-        characters = np.zeros(len(origins))
-        for phrase in self.model.explain(self._view(comment), closest, labels, "en")[0].phrases:
-            inside = 1 + np.flatnonzero((phrase.start <= origins[1:]) & (origins[1:] < phrase.end))
-            characters[inside] += phrase.weight / max(len(inside), 1)
-        return Attribution(weights[0] * characters)
+        labels = range(len(self.transition_matrix))
+        phrases = self.model.explain(self._view(comment), closest, labels, "en")[0].phrases
+        return Attribution(weights[0] * spread(phrases, streams.characters.origins))
 
     def _log_odds(self, base: np.ndarray) -> np.ndarray:
         logs = np.log(base @ self.transition_matrix + _NEVER, dtype=np.float32)

@@ -145,7 +145,7 @@ class Fusion:
             characters += part.characters
             filled |= part.filled
             side_weights |= part.side_columns
-        phrases = phrases_of(comment.texts[0], streams, characters)
+        phrases = phrases_of(comment.texts[0], streams.characters, streams.parse.spans, characters)
         return Evidence(phrases, filled, side_weights=side_weights)
 
     def __getstate__(self) -> dict[str, Any]:

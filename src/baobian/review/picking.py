@@ -10,6 +10,7 @@ from baobian.base.algorithm import JoinedComments
 from baobian.classifier import CommentClassifier
 from baobian.classifier.arguments import code_labels, is_frame, texts_of
 from baobian.errors import InputError
+from baobian.parsing.labels import find_class
 from baobian.text import Normaliser, fingerprints
 
 _POOL_PER_PICK, _LEAST_POOL = 10, 3000
@@ -100,8 +101,11 @@ def suspect_labels(
         if len(set(classes[seen])) > 1 or len(names) == 1:
             model = CommentClassifier(start_from=start_from, random_state=random_state)
             model.fit(texts[seen], names[classes[seen]])
-            columns = np.searchsorted(names, model.classes_)
-            probabilities[np.ix_(held, columns)] = model.predict_proba(texts[held])
+            own = dict(
+                zip(model.classes_.tolist(), model.predict_proba(texts[held]).T, strict=True)
+            )
+            for column, name in enumerate(names.tolist()):  # `start_from` may bring other classes
+                probabilities[held, column] = own.get(find_class(name, own), 0)
     given = probabilities[np.arange(len(texts)), classes]
     odds = np.divide(probabilities.max(axis=1), given, out=np.zeros(len(texts)), where=given > 0)
     rows = np.argsort(-odds, kind="stable")[: np.count_nonzero(odds >= _SUSPECT_ODDS)]

@@ -1,34 +1,18 @@
 """Adapting a model to one export from a few labels, and a fair test of whether that helped."""
 
 from collections.abc import Collection, Mapping
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from baobian.base.algorithm import JoinedComments
 from baobian.classifier import CommentClassifier
-from baobian.evaluation.significance import mcnemar
+from baobian.review.comparing import BeforeAndAfter
 from baobian.review.picking import pick_rows
 from baobian.text import fingerprints
 
 _UNCERTAIN, _HELD_BACK = 60, 30
 _MOST_ROWS = 1000
-
-
-class BeforeAndAfter(NamedTuple):
-    """The true labels of some rows, and two models' answers for them."""
-
-    truth: np.ndarray
-    before: np.ndarray
-    after: np.ndarray
-
-    @property
-    def verdict(self) -> Literal["better", "worse", "unclear"]:
-        """Whether the second model differs at the 5% level, by McNemar's exact test."""
-        was_right, is_right = self.before == self.truth, self.after == self.truth
-        if mcnemar(was_right, is_right) >= 0.05:
-            return "unclear"
-        return "better" if is_right.sum() > was_right.sum() else "worse"
 
 
 def rows_to_review(
@@ -55,15 +39,13 @@ def rows_to_review(
 def adapt(
     model: CommentClassifier, X: JoinedComments, labels: Mapping[int, Any]
 ) -> CommentClassifier:
-    """Return the model that `train --start-from` gives for the rows that have `labels`."""
-    adapted = CommentClassifier(text=model.text, side_columns=model.side_columns, start_from=model)
+    """Return the model that `update` gives for the rows that have `labels`."""
     rows = sorted(labels)
-    return adapted.fit(X.take(rows), [labels[row] for row in rows])
+    return model.update(X.take(rows), [labels[row] for row in rows])
 
 
 def before_and_after(
     old: CommentClassifier, new: CommentClassifier, X: JoinedComments, labels: Mapping[int, Any]
 ) -> BeforeAndAfter:
     """Try both models on the rows that have `labels`."""
-    answers = (model.predict(X.take(list(labels))).astype(object) for model in (old, new))
-    return BeforeAndAfter(np.array(list(labels.values()), object), *answers)
+    return BeforeAndAfter.of(old, new, X.take(list(labels)), list(labels.values()))

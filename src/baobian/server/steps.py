@@ -74,7 +74,7 @@ def analyse(request: JobRequest) -> AnalysisResult:
         tables.append(sample)
     analysis = analyze(
         tables,
-        _retrained(request, served) if asked.retrained else served,
+        baobian.load(request.retrained_model) if asked.retrained else served,
         date=asked.date,
         rating=asked.rating,
         by=asked.by,
@@ -165,16 +165,6 @@ def _column(name: str, cells: list[str]) -> ColumnPreview:
     digest = hashlib.sha256("\0".join(cells).encode(errors="replace")).hexdigest()
     top = [shown(cell, _PREVIEW_CHARACTERS) for cell in cells[:_PREVIEW_ROWS]]
     return ColumnPreview(name=name, cells=top, digest=digest)
-
-
-def _retrained(request: JobRequest, served: "CommentClassifier") -> "CommentClassifier":
-    """Return the new model, which knows only the classes that it was given."""
-    model, asked = baobian.load(request.retrained_model), request.analysis
-    needed = [*asked.complaint, *(each.label for each in asked.labels)]
-    lost = [name for name in served.classes_.tolist() if name not in model.classes_.tolist()]
-    if unlearned := [name for name in lost if name in needed]:
-        raise InputError.of("unlearned_classes", classes=unlearned)
-    return model
 
 
 def _review(

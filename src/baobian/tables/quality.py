@@ -20,23 +20,28 @@ class Quality:
 
     class_counts: Counter[Any]
     duplicates: int  # rows that repeat an earlier row's text
-    conflicts: list[tuple[str, list[int]]]  # texts with several labels, and their row numbers
+    conflicts: list[tuple[str, list[int | str]]]  # texts with several labels, and their row numbers
 
     @classmethod
-    def of(cls, examples: Examples) -> Self:
-        marks = fingerprints(examples.texts)
+    def of(cls, *parts: Examples) -> Self:
+        texts = [text for part in parts for text in part.texts]
+        labels = [label for part in parts for label in part.labels]
+        numbers = [
+            f"{number} of {part.name}" if len(parts) > 1 else number
+            for part in parts
+            for number in part.rows.numbers
+        ]
+        marks = fingerprints(texts)
         _, groups, sizes = np.unique(marks, return_inverse=True, return_counts=True)
         repeats: dict[int, list[int]] = {}
         for row in np.flatnonzero(sizes[groups] > 1).tolist():
             repeats.setdefault(groups[row], []).append(row)
         conflicts = []
         for rows in repeats.values():
-            a_row_by_label = {
-                examples.labels[row]: examples.rows.numbers[row] for row in rows[::-1]
-            }
-            if len(a_row_by_label) > 1:
-                conflicts.append((examples.texts[rows[0]], sorted(a_row_by_label.values())))
-        return cls(Counter(examples.labels), len(marks) - len(sizes), conflicts)
+            firsts = sorted({labels[row]: row for row in rows[::-1]}.values())
+            if len(firsts) > 1:
+                conflicts.append((texts[rows[0]], [numbers[row] for row in firsts]))
+        return cls(Counter(labels), len(marks) - len(sizes), conflicts)
 
     def summary(self) -> str:
         counts, total = self.class_counts.most_common(), self.class_counts.total()

@@ -1,0 +1,112 @@
+"""`baobian update`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from baobian.cli import console, inputs, options
+from baobian.cli.layout import print_table, share
+from baobian.errors import InputError
+
+if TYPE_CHECKING:
+    from baobian.classifier import CommentClassifier
+    from baobian.review.comparing import BeforeAndAfter
+    from baobian.tables import Examples
+
+_VERDICTS = {
+    "better": "The update is better, by more than chance.",
+    "worse": "The update is worse, by more than chance.",
+    "unclear": "The difference could be chance.",
+}
+
+
+def update(
+    files: options.Files,
+    out: options.ModelOut,
+    model: options.Model = None,
+    test: Annotated[
+        Path | None,
+        Option("--test", metavar="FILE", help="Other labelled rows, to compare the models on."),
+    ] = None,
+    force: Annotated[bool, Option("--force", help="Write even a clearly worse model.")] = False,
+    text: options.Text = None,
+    label: options.Label = None,
+    rating: options.Rating = None,
+    three_classes: options.ThreeClasses = False,
+    mapping: options.Map = None,
+    sheet: options.Sheet = None,
+) -> None:
+    """Teach a model corrections, more rows or a new class.
+
+    It keeps its classes, side columns and goal. A clearly worse model is not written.
+
+    \b
+    Examples:
+      baobian update corrections.csv -m shop.baobian -o newer.baobian --test test.csv
+      baobian update week1.xlsx week2.xlsx -m shop.baobian -o newer.baobian
+    """
+    from baobian.classifier import load
+    from baobian.review.comparing import BeforeAndAfter, cross_validate
+
+    inputs.check_model_path(out, *files, test)
+    old = load(model)
+    reading: dict[str, Any] = {"text": text, "label": label, "rating": rating, "sheet": sheet}
+    reading |= {"mapping": mapping, "three_classes": three_classes}
+    parts = inputs.training_files(files, **reading)
+    X, labels = inputs.together(parts, old.side_names)
+    new = old.update(X, labels)
+
+    if test:
+        rows = inputs.examples(test, **reading, classes=new.classes_.tolist())
+        source, trial = rows.name, _on_unseen(old, new, rows)
+    else:
+        source, trial = "The new rows, cross-validated", cross_validate(old, new, X, labels)
+    taught = BeforeAndAfter.of(old, new, X, labels)
+    table = [["", "rows", "before", "after"], _line("The new rows, as taught", taught)]
+    if trial:
+        table.append(_line(source, trial))
+        if "tuning" in new.card_:
+            table += _of_focus(trial, new.card_["tuning"]["focus"])
+    print_table(table)
+    print(
+        _VERDICTS[trial.verdict]
+        if trial
+        else "Not measured on other comments: these rows cannot stand for them. Give --test FILE."
+    )
+    if trial and trial.is_clearly_worse and not force:
+        before, after = trial.accuracies
+        raise InputError.of("worse_update", before=before, after=after)
+    new.save(out)
+    print(f"Saved {out}: {len(new.classes_)} classes, updated with {new.card_['rows']:,} rows.")
+
+
+def _on_unseen(
+    old: "CommentClassifier", new: "CommentClassifier", rows: "Examples"
+) -> "BeforeAndAfter":
+    from baobian.review.comparing import BeforeAndAfter
+
+    X = rows.joined(old.side_names)
+    unseen = (~new.has_seen(X)).nonzero()[0]
+    if not len(unseen):
+        raise InputError.of("nothing_held_out", file=rows.name)
+    if left_out := len(X) - len(unseen):
+        console.note(f"Leaving out {left_out:,} rows of {rows.name} that the model is trained on.")
+    return BeforeAndAfter.of(old, new, X.take(unseen), [rows.labels[row] for row in unseen])
+
+
+def _line(name: str, trial: "BeforeAndAfter") -> list[str]:
+    return [name, f"{len(trial.truth):,}", *map(share, trial.accuracies)]
+
+
+def _of_focus(trial: "BeforeAndAfter", focus: Any) -> list[list[str]]:
+    """A tuned model's goal is seldom accuracy, so show the class that it was tuned for."""
+
+    def among(rows: Any, hits: Any) -> str:
+        return share(float(hits[rows].mean()) if rows.any() else None)
+
+    truly, *named = (column == focus for column in trial)
+    return [
+        [f"  recall of {focus}", f"{truly.sum():,}", *(among(truly, each) for each in named)],
+        [f"  precision of {focus}", "", *(among(each, truly) for each in named)],
+    ]

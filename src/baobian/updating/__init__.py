@@ -1,0 +1,1 @@
+"""Teaching a fitted model more rows, as one correction to its log-probabilities."""

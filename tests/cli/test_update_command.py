@@ -1,0 +1,70 @@
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import baobian
+from tests.samples import reviews
+from tests.shared import corpus
+
+
+def write(name, texts, labels, **columns):
+    pd.DataFrame({"text": texts, "label": labels, **columns}).to_csv(name, index=False)
+
+
+@pytest.fixture
+def plain(run):
+    reviews().to_csv("rows.csv", index=False)
+    run("train rows.csv -o old")
+
+
+def test_corrections_alone_are_not_passed_off_as_a_test(run, plain):
+    write("fixes.csv", ["好吃得不得了呢", "服务真是好极了呢"], ["negative"] * 2)
+    out = run("update fixes.csv -m old -o new").out
+    assert "Not measured" in out and "cross-validated" not in out
+    assert baobian.load("new").predict(["好吃得不得了呢"])[0] == "差评"
+
+
+def test_a_fair_sample_is_cross_validated(run):
+    corpus("takeaway", "test").sample(120, random_state=0).to_csv("week.csv", index=False)
+    assert "cross-validated" in run("update week.csv -o new").out
+
+
+def test_a_clearly_worse_model_is_written_only_by_force(run, plain):
+    praise = reviews().query("label == '好评'").text.drop_duplicates()
+    write("wrong.csv", praise + "，回头见", "差评")
+    write("test.csv", praise + "，回头见啦", "好评")
+    refused = run("update wrong.csv -m old -o new --test test.csv", code=2)
+    assert "clearly worse" in refused.err and "--force" in refused.err
+    assert "test.csv" in refused.out and not Path("new").exists()
+    run("update wrong.csv -m old -o new --test test.csv --force")
+    assert Path("new").exists()
+
+
+def test_it_never_tests_on_training_rows_nor_writes_over_its_input(run, plain):
+    write("fixes.csv", ["好吃得不得了呢"], ["差评"])
+    assert "every comment" in run("update fixes.csv -m old -o new --test rows.csv", code=2).err
+    run("update fixes.csv -m old -o rows.csv --test rows.csv", code=2)
+    assert "is a folder" in run("update fixes.csv -m old -o .", code=2).err
+
+
+def test_side_columns_are_kept_though_one_file_lacks_them(run, shop_model):
+    write("a.csv", ["这家真的很顶"], ["差评"], 店铺="东门店", 价格=20)
+    write("b.csv", ["发票怎么开呢", "能开发票吗"], ["发票"] * 2)
+    run("update", "a.csv", "b.csv", "-m", shop_model, "-o", "new")
+    new = baobian.load("new")
+    assert new.side_names == ["店铺", "价格"] and len(new.classes_) == 3
+    assert new.predict(pd.read_csv("a.csv"))[0] == "差评"
+
+
+def test_train_joins_files_that_spell_their_labels_differently(run):
+    rows = reviews()
+    rows.to_csv("a.csv", index=False)
+    write(
+        "b.csv",
+        [rows.text[0], "这家真的很顶"],
+        ["负面" if rows.label[0] == "好评" else "正面", "正面"],
+    )
+    assert "2 of b.csv" in run("train a.csv b.csv -o model").err  # the conflict names its file
+    model = baobian.load("model")
+    assert (model.classes_.tolist(), model.card_["rows"]) == (["好评", "差评"], len(rows) + 2)
