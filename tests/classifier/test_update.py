@@ -6,6 +6,7 @@ import pytest
 import baobian
 from baobian import CommentClassifier, InputError
 from baobian.base.decision import OperatingPoint
+from baobian.review import suspect_labels
 from baobian.text.normalising import Normaliser
 from baobian.updating.fairness import Sampling, sampling_of
 from baobian.updating.frequencies import document_frequencies
@@ -227,3 +228,12 @@ def test_how_common_a_character_was_is_read_back_from_the_weights(emotions):
     shares = document_frequencies(model, ["的我天"], stand_in=None)
     found = shares[buckets_of(model.normaliser.encode(["的我天"]))[1:4, 0]]
     assert found == pytest.approx([texts.str.contains(each).mean() for each in "的我天"], rel=0.1)
+
+
+def test_folds_may_start_from_a_model_with_more_classes_than_their_rows():
+    rows = three_classes()
+    old, two = CommentClassifier().fit(rows.text, rows.label), rows[rows.label != "咨询"]
+    result = baobian.evaluate(CommentClassifier(start_from=old), two.text, two.label, cv=2)
+    assert (result.labels, result.accuracy) == (["好评", "差评"], 1)
+    labels = ["差评", *two.label[1:]]
+    assert suspect_labels(two.text, labels, start_from=old).rows.tolist() == [0]

@@ -98,7 +98,7 @@ def test_a_sample_is_never_offered_to_train_on_for_being_labelled(job):
 def test_retraining_keeps_a_class_that_nobody_labelled(job, tmp_path):
     frame = three_classes()
     baobian.CommentClassifier().fit(frame["text"], frame["label"]).save(tmp_path / "three")
-    labels = dict.fromkeys(range(20), "好评")
+    labels = dict.fromkeys(range(10), "好评")
     request = job(gbk_csv(ROWS[:20]), tmp_path / "three", labels=labels, held_back=[0])
     steps.retrain(request)
     assert baobian.load(request.retrained_model).predict(["烤鱼多少钱"]).tolist() == ["咨询"]

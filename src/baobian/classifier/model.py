@@ -344,15 +344,16 @@ class CommentClassifier(TextEstimator):
             model = Corrected.of(model, earlier.seen_.normaliser, usual)
         was_calibrated = model.class_counts.any()
         point = earlier.operating_point_.for_classes(names, labels.tolist())
+        unseen = ~earlier.seen_.contains(comments.texts)
         model, sampling = learn(
             model.renumbered(places, len(labels)),
-            Lesson(comments, classes, weights, ~earlier.seen_.contains(comments.texts)),
+            Lesson(comments, classes, weights, unseen),
             added,
             point,
             stand_in=lambda: load().model_,
             random_state=self.random_state or 0,
         )
-        updating.report(sampling, labels[added].tolist())
+        updating.report(sampling, labels[added].tolist(), unseen)
 
         renames = dict(zip(old, names, strict=True))
         history = updating.history(earlier.card_, sampling, renames, point)

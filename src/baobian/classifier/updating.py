@@ -66,7 +66,14 @@ def usual_counts(card: Mapping[str, Any], classes: list[Any]) -> np.ndarray:
     return np.array([counts.get(str(name), 0) for name in classes], float)
 
 
-def report(sampling: Sampling, added: list[Any]) -> None:
+def report(sampling: Sampling, added: list[Any], unseen: np.ndarray) -> None:
+    if unseen.mean() < 0.5:
+        logger.warning(
+            "The model was trained on %d of these %d comments. Those are only put right where it "
+            "has them wrong.",
+            np.sum(~unseen),
+            len(unseen),
+        )
     if added:
         logger.warning("Adding the new class %s.", ", ".join(map(repr, added)))
     if sampling in _CAUTIONS:

@@ -1,6 +1,5 @@
 """Getting a model's answers for labelled rows, as it stands or by cross-validation."""
 
-import logging
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ import numpy as np
 from sklearn.base import clone
 
 from baobian._utils import folds, progress
+from baobian._utils.logs import silenced
 from baobian.base.algorithm import Decisions
 from baobian.classifier import CommentClassifier
 from baobian.errors import InputError
@@ -60,8 +60,11 @@ class Trial:
         started = time.process_time()
         decisions = model.decide(comments)
         seconds = time.process_time() - started
-        # A fold's model may lack a rare class.
-        columns = np.array([self.sample.labels.index(label) for label in model.classes_.tolist()])
+        # A fold's model may lack a rare class, or have more from the model that it started from.
+        own, labels = model.classes_.tolist(), self.sample.labels
+        is_shared = np.array([label in labels for label in own])
+        columns = np.array([labels.index(label) for label in own if label in labels])
+        decisions = decisions if is_shared.all() else _among(decisions, is_shared)
         self.probabilities[np.ix_(rows, columns)] = decisions.probabilities
         self.predicted[rows], self.status[rows] = columns[decisions.best], decisions.status
         self.seen[rows], self.learned[columns] = model.has_seen(comments), True
@@ -80,6 +83,13 @@ class Trial:
         ]
 
 
+def _among(decisions: Decisions, classes: np.ndarray) -> Decisions:
+    """Decide again, with only the marked `classes` to choose from."""
+    probabilities = decisions.probabilities[:, classes]
+    probabilities /= probabilities.sum(axis=1, keepdims=True)
+    return Decisions(probabilities.argmax(1), probabilities.max(1), decisions.status, probabilities)
+
+
 def train(
     model: CommentClassifier, sample: LabelledRows, rows: np.ndarray
 ) -> tuple[CommentClassifier, float]:
@@ -87,13 +97,9 @@ def train(
     comments, labels = sample.comments_for(model, rows), sample.labels_of(rows)
     # What `fit` remarks on, such as a class of one row, would be said of each fold in turn.
     # Our own warnings say it once, of the whole sample.
-    logger, silence = logging.getLogger(CommentClassifier.__module__), lambda record: False
-    logger.addFilter(silence)
-    try:
+    with silenced("baobian.classifier"):
         started = time.process_time()
         return clone(model).fit(comments, labels), time.process_time() - started
-    finally:
-        logger.removeFilter(silence)
 
 
 def is_fitted(model: Any) -> bool:
