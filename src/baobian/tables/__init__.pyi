@@ -6,7 +6,7 @@ from .examples import (
     select_examples as select_examples,
 )
 from .formats.workbook import Sheet as Sheet, write_workbook as write_workbook
-from .reading import open_table as open_table
+from .reading import open_table as open_table, read_arff as read_arff
 from .writing import (
     output_format as output_format,
     refuse_overwriting as refuse_overwriting,

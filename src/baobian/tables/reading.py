@@ -9,13 +9,16 @@ from collections.abc import Collection, Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
 from baobian._utils import progress
 from baobian.errors import InputError
 from baobian.tables.batch import Batch
-from baobian.tables.formats import danmaku, delimited, markup, records
+from baobian.tables.formats import arff, danmaku, delimited, markup, records
 from baobian.tables.formats.source import Source
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 File = str | os.PathLike[str] | IO[bytes]
 
@@ -83,6 +86,31 @@ def open_table(
     ['太慢了']
     """
     expected = [column for column in expected if not column.isdecimal()]  # those are positions
+    with _source(file, name) as source:
+        yield Table(source, sheet, expected)
+
+
+def read_arff(file: File) -> "pd.DataFrame":
+    """Read one of Weka's files into a frame, with NaN for each `?`.
+
+    A nominal attribute becomes a categorical of the values that it declares, in their order.
+
+    Args:
+        file: A path, "-" for standard input, or a binary file object.
+
+    >>> from io import BytesIO
+    >>> file = BytesIO("@relation 订单\\n@attribute 辣度 {微辣,中辣}\\n@data\\n中辣".encode())
+    >>> read_arff(file)["辣度"].cat.categories.tolist()
+    ['微辣', '中辣']
+    """
+    with _source(file, None) as source:
+        if not arff.is_arff(source):
+            raise InputError.of("not_arff", file=source.name)
+        return arff.frame(source)
+
+
+@contextmanager
+def _source(file: File, name: str | None) -> Iterator[Source]:
     with ExitStack() as stack:
         path = None
         if not isinstance(file, str | os.PathLike):
@@ -96,7 +124,7 @@ def open_table(
             copy = stack.enter_context(tempfile.TemporaryFile())
             shutil.copyfileobj(stream, copy)
             stream = copy
-        yield Table(Source(stream, name or default_name, path), sheet, expected)
+        yield Source(stream, name or default_name, path)
 
 
 def _open(path: Path) -> IO[bytes]:
@@ -130,6 +158,8 @@ def _batches(source: Source, sheet: str | None, expected: Collection[str]) -> It
         raise InputError.of("code_fence", file=source.name)
     if _PYTHON_DICT.match(source.head):
         raise InputError.of("python_dictionaries", file=source.name)
+    if arff.is_arff(source):
+        return arff.batches(source)
     if records.is_json(source):
         return records.batches(source, expected)
     if danmaku.is_danmaku(source):
