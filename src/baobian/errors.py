@@ -66,7 +66,17 @@ class ModelFileError(InputError):
 
 
 class NotFittedError(InputError, AttributeError):
-    """A model that was used before it was trained."""
+    """A model that was used before it was trained.
+
+    Each instance is scikit-learn's `NotFittedError` too, which is imported only to raise one.
+    """
+
+    def __new__(cls, *message: object) -> Self:
+        ours: type = cls
+        return super().__new__(_also_scikit_learns(ours), *message)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self).__base__, self.args, vars(self)  # the class that has a name to import
 
 
 class MissingExtraError(BaobianError, ImportError):
@@ -77,6 +87,15 @@ class MissingExtraError(BaobianError, ImportError):
             f"This needs baobian's {extra!r} extra. "
             f'In a clone of the project, run: pip install ".[{extra}]"'
         )
+
+
+@cache
+def _also_scikit_learns(ours: type) -> Any:
+    from sklearn.exceptions import NotFittedError as Theirs
+
+    if issubclass(ours, Theirs):
+        return ours
+    return type(ours.__name__, (ours, Theirs), {"__module__": ours.__module__})
 
 
 def _in_words(values: dict[str, Any], lang: str) -> dict[str, Any]:

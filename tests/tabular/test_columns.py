@@ -34,6 +34,10 @@ def test_values_are_matched_by_name_and_an_unseen_one_is_a_gap():
         (pd.Series([True, None, False], dtype="boolean"), 2, [1, nan, 0]),
         (pd.Series(["x", nan, 5]), 2, [1, nan, 0]),
         (pd.Series([None, None, None]), 0, [nan, nan, nan]),
+        (pd.Series(["3.5", " ?", "-5"]), 0, [3.5, nan, -5]),
+        (pd.Series([3, "?", None]), 0, [3, nan, nan]),
+        (pd.Series(["3", "?", "5"], dtype="category"), 3, [0, 2, 1]),
+        (pd.Series(["3", "?", "多"]), 3, [0, 1, 2]),
     ],
 )
 def test_each_kind_of_column_is_coded(column, size, codes):
@@ -41,6 +45,17 @@ def test_each_kind_of_column_is_coded(column, size, codes):
     schema = Schema.of(frame)
     assert schema.sizes.tolist() == [size]
     assert_array_equal(schema.encode(frame)[:, 0], codes)
+
+
+def test_a_question_mark_is_read_as_the_stored_schema_has_it():
+    later = pd.DataFrame({"price": ["5", "?"]})
+    assert_array_equal(Schema(1, {}).encode(later), [[5], [nan]])
+    assert_array_equal(Schema(1, {0: ["5", "?"]}).encode(later), [[0], [1]])
+
+
+def test_many_numbers_taken_as_names_are_remarked_on(caplog):
+    Schema.of(pd.DataFrame({"price": [*map(str, range(30)), "?", "n/a"]}))
+    assert "'price' is text" in caplog.text
 
 
 def test_numbers_beside_text_in_a_list_stay_numbers():

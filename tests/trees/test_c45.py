@@ -33,6 +33,9 @@ def test_gives_the_size_and_probabilities_of_j48(name, variant):
     assert (model.n_nodes_, model.n_leaves_) == (sizes["size"], sizes["leaves"])
     expected = pd.read_csv(folder / f"{stem}.proba.csv")
     np.testing.assert_allclose(model.predict_proba(X), expected, rtol=0, atol=1e-12)
+    _title, printed = (folder / f"{stem}.txt").read_text("utf-8").split("-\n", 1)
+    # J48 takes 0.833335 and 0.833336 for one number, and may print either.
+    assert model.to_text().strip().replace("0.833336", "0.833335") == printed.strip()
 
 
 def plain_gain(values, y, weights, is_nominal):

@@ -7,6 +7,8 @@ import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn.base import clone
+from sklearn.ensemble import AdaBoostClassifier
+from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from baobian import persistence
@@ -78,6 +80,35 @@ def test_support_and_accuracy_are_those_of_the_training_rows(model):
     for number, rule in enumerate(model.rules()):
         assert rule.support == np.sum(matches == number)
         assert rule.accuracy == pytest.approx(np.mean(y[matches == number] == rule.label))
+
+
+@every_model
+def test_adaboost_boosts_whole_trees(model):
+    X, y = random_table(1, gaps=0)
+    X = Dataset.of(X, y).cells
+    first = AdaBoostClassifier(model, n_estimators=2, random_state=0).fit(X, y).estimators_[0]
+    assert first.n_leaves_ == clone(first).fit(X, y).n_leaves_
+    assert first.score(X, y) > np.bincount(y).max() / len(y) + 0.1
+
+
+@every_model
+def test_importances_are_shares_of_the_columns_tested(model):
+    X = pd.DataFrame({"still": 0, "x": [0, 0, 1, 1] * 20, "y": list("abbbabab") * 10})
+    y = (X["x"] == 1) ^ (X["y"] == "a")
+    shares = clone(model).fit(X, y).feature_importances_
+    assert shares[0] == 0 and shares.min() >= 0 and shares.sum() == pytest.approx(1)
+    assert not clone(model).fit(X[["still"]], y).feature_importances_.any()
+    assert not hasattr(model, "feature_importances_")
+
+
+@pytest.mark.parametrize(
+    ("model", "criterion"), [(ID3Classifier(), "entropy"), (CARTClassifier(1, prune=False), "gini")]
+)
+def test_importances_are_those_of_scikit_learn(model, criterion):
+    X = np.random.default_rng(0).integers(0, 2, (200, 3))
+    y = X[:, 0] & (X[:, 1] | X[:, 2])
+    theirs = DecisionTreeClassifier(criterion=criterion).fit(X, y).feature_importances_
+    np.testing.assert_allclose(clone(model).fit(X, y).feature_importances_, theirs)
 
 
 @every_model

@@ -21,6 +21,17 @@ def test_two_tests_of_a_column_read_as_one_range(model):
     ]
 
 
+def test_the_indented_tree_has_a_line_for_each_branch(model):
+    assert model.to_text(labels=["差评", "好评"], lang="zh").splitlines() == [
+        "分钟 <= 30",
+        "|   分钟 <= 10: 差评 (5.0)",
+        "|   分钟 > 10: 好评 (8.0)",
+        "分钟 > 30: 差评 (6.0)",
+        *["", "叶子数：3", "", "节点数：5"],
+    ]
+    assert C45Classifier().fit([[0]] * 3, list("aab")).to_text().startswith(": a (3.0/1.0)\n")
+
+
 def test_rules_take_other_names_labels_and_language(model):
     rule = model.rules(["用时"], ["差评", "好评"], "zh")[2]
     assert str(rule) == "如果用时 > 30，则判为 差评（6 条，准确率 100.0%）"
@@ -39,7 +50,7 @@ def test_names_that_do_not_fit_are_refused(model, arguments, message):
         model.rules(**arguments)
 
 
-@pytest.mark.parametrize("method", ["rules", "premises", "to_graphviz"])
+@pytest.mark.parametrize("method", ["rules", "premises", "to_graphviz", "to_text"])
 def test_an_unfitted_model_says_so(method):
     with pytest.raises(NotFittedError):
         getattr(C45Classifier(), method)()

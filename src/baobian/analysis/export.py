@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
+from baobian._utils.frames import as_pandas
 from baobian.analysis.dating import Dating, date_rows
 from baobian.analysis.duplicates import Repeats
 from baobian.analysis.masking import mask, mask_names
@@ -267,6 +268,7 @@ def _read(
     source: Source, text: Sequence[str], expected: Sequence[str]
 ) -> tuple[list[Comments], list[str] | None]:
     """Return the tables in `source`, and the texts themselves if it is a list of them."""
+    source = as_pandas(source)
     if isinstance(source, pd.DataFrame):
         if source.empty:
             raise InputError("The table has no rows. Give one with a column of comments.")

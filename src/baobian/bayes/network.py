@@ -6,7 +6,6 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from sklearn.utils.validation import check_is_fitted
 
 from baobian.bayes.discretiser import Discretiser
 from baobian.bayes.information import check_width, integer_codes
@@ -30,7 +29,7 @@ class NetworkClassifier(AdditiveClassifier):
 
     def structure(self) -> str:
         """Return the arcs as text, with a line `column <- its parents` for each column."""
-        check_is_fitted(self)
+        self._check_fitted()
         lines = []
         for column, parents in enumerate(self.parents_):
             names = ["class" if node == CLASS else self.schema_.name(node) for node in parents]

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from baobian._utils.frames import as_pandas
 from baobian.base.algorithm import JoinedComments
 from baobian.errors import InputError
 from baobian.text.joining import join_columns
@@ -35,6 +36,7 @@ def texts_of(X: Any, columns: str | Sequence[str] | None = None) -> list[str]:
     """Return the comments in a list, or in `columns` of a frame, joined as a file's are."""
     if isinstance(X, JoinedComments):
         return X.texts
+    X = as_pandas(X)
     if is_frame(X):
         names = names_of(columns) or list(X.columns)
         if not columns and len(names) != 1:
@@ -57,6 +59,7 @@ def texts_of(X: Any, columns: str | Sequence[str] | None = None) -> list[str]:
 
 def side_cells(X: Any, names: Sequence[str]) -> Mapping[str, Any]:
     """Return the side columns that came with the comments. A frame must have all of `names`."""
+    X = as_pandas(X)
     if not is_frame(X):
         return X.side if isinstance(X, JoinedComments) else {}
     check_columns(X, names, "side_columns")
@@ -65,6 +68,7 @@ def side_cells(X: Any, names: Sequence[str]) -> Mapping[str, Any]:
 
 def code_labels(y: Any, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
     """Return the sorted distinct labels, and each row's index among them."""
+    y = as_pandas(y)
     if y is None or isinstance(y, str | bytes) or not isinstance(y, Iterable):
         raise InputError(f"Expected a list with a label for each comment, but got {y!r:.40}.")
     cells = np.array(y if hasattr(y, "__len__") else list(y), dtype=object).ravel().tolist()

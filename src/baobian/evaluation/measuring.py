@@ -1,24 +1,26 @@
 """`evaluate`: measuring a model, or another system's output, against labels."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
+from baobian._utils.frames import as_pandas
 from baobian.classifier import CommentClassifier, arguments
-from baobian.evaluation import cautions, foreign
+from baobian.evaluation import cautions, foreign, table_models
 from baobian.evaluation.goal import read_beta
 from baobian.evaluation.outcomes import Outcomes
 from baobian.evaluation.result import Evaluation, by_group, summarise
 from baobian.evaluation.sample import LabelledRows, choose_focus, column
 from baobian.evaluation.trial import Part, Trial, classes_of, is_fitted
+from baobian.tabular.estimator import TableClassifier
 
 _MISTAKES_LISTED = 20
 
 
 def evaluate(
-    model: CommentClassifier,
+    model: CommentClassifier | TableClassifier,
     texts: Any,
     labels: Any,
     *,
@@ -33,10 +35,11 @@ def evaluate(
     """Score the model's best guess on every row that has a comment and a label.
 
     Args:
-        model: A fitted model. With `cv`, only its arguments are used.
-        texts: The comments, or a data frame that the model reads.
+        model: A fitted model of comments or of tables, or a pipeline that ends in the latter.
+            With `cv`, only its arguments are used.
+        texts: The comments, or a data frame or table that the model reads.
         labels: The true labels. 好评 and 差评 are matched to positive and negative.
-        cv: Cross-validate with this many folds, keeping duplicates in one fold.
+        cv: Cross-validate with this many folds, keeping copies of a comment in one fold.
         by: Each row's group, such as its shop, for results per group.
         focus: The class that matters most. By default, complaints.
         beta: How many times as much recall counts as precision in `f_beta`.
@@ -50,6 +53,18 @@ def evaluate(
     (1.0, ['negative', 'positive'])
     """
     beta = read_beta(beta)
+    if table_models.is_table_model(model):
+        labels = as_pandas(labels)
+        labels = list(labels) if isinstance(labels, Iterator) else labels
+        outcomes, kept, warnings = table_models.answer(
+            model, texts, labels, cv, label_map, random_state
+        )
+        groups, _ = _groups_and_ids(by, row_ids, kept, len(labels))
+        focus = choose_focus(focus, outcomes.labels, outcomes.truth)
+        fields = _fields(outcomes, focus, beta, groups, warnings)
+        fields |= {"folds": cv, "seen_in_training": None, "tuning": None, "mistakes": []}
+        return Evaluation(fields, outcomes)
+
     tuning = model.card_.get("tuning") if is_fitted(model) and cv is None else None
     classes = classes_of(model) if cv is None else None
     sample = LabelledRows.of(texts, labels, model.text, classes, label_map)

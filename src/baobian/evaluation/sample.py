@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from baobian._utils.frames import as_pandas
 from baobian.base.algorithm import JoinedComments
 from baobian.classifier import arguments
 from baobian.classifier.model import MAX_CLASSES, CommentClassifier
@@ -41,15 +42,12 @@ class LabelledRows:
         label_map: Mapping[Any, Any] | None = None,
     ) -> LabelledRows:
         """Read comments as `CommentClassifier` does, and spell their labels as in `classes`."""
+        X = as_pandas(X)
         texts = arguments.texts_of(X, text)
         cells = column(y, "labels", len(texts))
         cells = [cell if text.strip() else None for cell, text in zip(cells, texts, strict=True)]
         given = read_labels(cells, classes, label_map)
-        kept = np.flatnonzero([label is not None for label in given])
-        if not len(kept):
-            raise InputError.of("nothing_to_measure")
-        if left_out := len(texts) - len(kept):
-            logger.warning("Left out %d of %d rows: no comment or no label.", left_out, len(texts))
+        kept = labelled_rows(given, "no comment or no label")
         labels, truth = code([given[row] for row in kept], classes or ())
         table = X.take(kept) if arguments.is_frame(X) or isinstance(X, JoinedComments) else None
         return cls([texts[row] for row in kept], table, labels, truth, kept, len(texts))
@@ -71,8 +69,19 @@ class LabelledRows:
         return [self.labels[index] for index in self.truth[rows]]
 
 
+def labelled_rows(labels: list[Any], fault: str = "no label") -> np.ndarray:
+    """Return the positions of the labels that are not None, and say how many were."""
+    kept = np.flatnonzero([label is not None for label in labels])
+    if not len(kept):
+        raise InputError.of("nothing_to_measure")
+    if left_out := len(labels) - len(kept):
+        logger.warning("Left out %d of %d rows: %s.", left_out, len(labels), fault)
+    return kept
+
+
 def column(cells: Any, name: str, n_rows: int | None = None) -> list[Any]:
     """Return a list, array or series as a list, having checked its length."""
+    cells = as_pandas(cells)
     if isinstance(cells, str | bytes | Mapping) or not isinstance(cells, Iterable):
         raise InputError(f"Expected a list of {name}, one for each row, but got {cells!r:.40}.")
     values = np.array(cells if hasattr(cells, "__len__") else list(cells), dtype=object).ravel()

@@ -11,6 +11,7 @@ from baobian.base.algorithm import CommentBatch
 from baobian.fusion.sources import Attribution, CrossFitting, Feature, Target
 from baobian.fusion.streams import Streams
 from baobian.impute.imputer import NaiveBayesImputer
+from baobian.tabular.columns import with_names
 
 _MAX_VALUES, _MAX_BINS, _ROWS_PER_BIN = 1000, 64, 50
 _PRIOR_ROWS = 4.0  # of average rows that each value starts with
@@ -38,7 +39,7 @@ class SideSource:
         self.names = list(side)
         self.values = {name: _common_values(side[name]) for name in side if side[name].dtype == "O"}
         self.cuts = {name: _cuts(side[name]) for name in side if name not in self.values}
-        self.imputer = NaiveBayesImputer().fit(self._familiar(side))
+        self.imputer = NaiveBayesImputer().fit(with_names(self._familiar(side)))
         codes = self._code(side, self._fill(side))
         sizes = [len(self.values.get(name, ())) + len(self.cuts.get(name, ())) + 2 for name in side]
         memberships = np.eye(classes.max() + 1)[classes] * weights[:, None]

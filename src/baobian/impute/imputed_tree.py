@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils.validation import check_is_fitted
 
 from baobian.bayes import NaiveBayesClassifier
 from baobian.explanation import Rule
@@ -56,9 +55,19 @@ class ImputedTreeClassifier(TableClassifier):
     def n_leaves_(self) -> int:
         return self.tree_.n_leaves_
 
+    @property
+    def feature_importances_(self) -> np.ndarray:
+        self._check_fitted()
+        return self.tree_.feature_importances_
+
+    def to_text(self, *args: Any, **kwargs: Any) -> str:
+        """Return the indented tree, as `C45Classifier.to_text` does."""
+        self._check_fitted()
+        return self.tree_.to_text(*args, **kwargs)
+
     def rules(self, *args: Any, **kwargs: Any) -> list[Rule]:
         """Return the tree's IF-THEN rules, as `C45Classifier.rules` does."""
-        check_is_fitted(self)
+        self._check_fitted()
         return self.tree_.rules(*args, **kwargs)
 
     def fill_coded(self, cells: Cells) -> Cells:

@@ -12,9 +12,10 @@ from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import validate_data
 
+from baobian._utils.frames import as_pandas, is_foreign, with_columns
 from baobian.impute.filling import GAP, PairCounts
 from baobian.impute.slots import INTERVALS, MAX_SLOTS, ColumnSlots, usual_cell, value_limit
-from baobian.tabular.columns import Cells, Schema, as_table, each_column, fill_gaps
+from baobian.tabular.columns import Cells, Schema, as_table, each_column, fill_gaps, marked_gaps
 from baobian.tabular.estimator import Dataset, TableEstimator, check_choice, check_positive
 
 logger = logging.getLogger(__name__)
@@ -95,6 +96,7 @@ class NaiveBayesImputer(OneToOneFeatureMixin, TransformerMixin, TableEstimator):
                 raise ValueError("the imputer's counts do not fit its columns")
 
     def _read(self, X: Any, y: Any) -> Dataset:
+        X, y = as_pandas(X), as_pandas(y)
         if y is None or type_of_target(y, input_name="y") not in ("binary", "multiclass"):
             y = np.zeros(as_table(X).shape[0])  # one class, which is no evidence
         data = Dataset.of(X, y)
@@ -159,7 +161,13 @@ class NaiveBayesImputer(OneToOneFeatureMixin, TransformerMixin, TableEstimator):
         filled = pd.DataFrame(table).copy()
         for index, codes in enumerate(each_column(cells)):
             filled.isetitem(index, _fill_column(filled.iloc[:, index], codes, index, self.schema_))
-        return filled if isinstance(X, pd.DataFrame) else filled.to_numpy(dtype=object)
+        if isinstance(X, pd.DataFrame):
+            return filled
+        if is_foreign(X):
+            return with_columns(
+                X, filled[[name for name in filled if not filled[name].equals(table[name])]]
+            )
+        return filled.to_numpy(dtype=object)
 
 
 def usual_cells(data: Dataset) -> np.ndarray:
@@ -170,6 +178,8 @@ def usual_cells(data: Dataset) -> np.ndarray:
 
 def _fill_column(column: pd.Series, codes: np.ndarray, index: int, schema: Schema) -> pd.Series:
     """Fill a user's column, keeping its type wherever that can hold the new values."""
+    if index not in schema.values and marked_gaps(column).any():
+        return pd.Series(codes, column.index)
     gaps = column.isna().to_numpy() & ~np.isnan(codes)
     if not gaps.any():
         return column

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from baobian._utils.folds import split
+from baobian._utils.frames import as_pandas
 from baobian._utils.progress import track
 from baobian.base.algorithm import JoinedComments
 from baobian.classifier import CommentClassifier
@@ -49,6 +50,7 @@ def pick_rows(
     """
     if count < 1:
         raise InputError(f"The number of rows to pick must be at least 1, not {count}.")
+    X = as_pandas(X)
     X = X if is_frame(X) or isinstance(X, JoinedComments) else texts_of(X)
     texts, decisions = texts_of(X, model.text), model.decide(X)
     generator = np.random.default_rng(random_state)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from baobian._utils.frames import as_pandas
 from baobian.parsing.cells import as_object, as_texts, encodable
 
 if TYPE_CHECKING:
@@ -75,7 +76,7 @@ class Batch:
     @classmethod
     def of(cls, frame: "pd.DataFrame") -> "Batch":
         columns: dict[str, Column] = {}
-        for name, column in frame.items():
+        for name, column in as_pandas(frame).items():
             cells = column.astype(object).where(column.notna(), None)
             columns[free_name(str(name), columns)] = list(map(_plain, cells))
         return cls(columns, range(2, len(frame) + 2))

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, TypeAlias
@@ -12,13 +14,17 @@ import pandas as pd
 from scipy import sparse
 from sklearn.utils import check_array
 
+from baobian._utils.frames import as_pandas
 from baobian.errors import InputError
+
+logger = logging.getLogger(__name__)
 
 # (rows, columns) of float64: a number as it is, a nominal value as its index, NaN in a gap.
 # What sparse cells leave out is 0, not a gap: the number zero, or a column's first value.
 Cells: TypeAlias = np.ndarray | sparse.csr_array
 
 _NOMINAL_KINDS = {"string", "categorical", "boolean", "mixed", "mixed-integer", "empty"}
+_MOST_CODES = 20  # a text column of more different numbers is likelier to hold amounts
 
 
 @dataclass
@@ -26,7 +32,8 @@ class Schema:
     """Which columns are nominal, and the values that each of those can take.
 
     Text, boolean and categorical columns are nominal. A categorical declares its values and their
-    order, unused ones included; otherwise they are the values seen, sorted.
+    order, unused ones included; otherwise they are the values seen, sorted. But text that
+    holds only numbers and Weka's `?` for a gap is numeric.
 
     >>> table = pd.DataFrame({"店铺": ["乙", "甲", None], "价格": [9.5, None, 30]})
     >>> schema = Schema.of(table)
@@ -43,9 +50,10 @@ class Schema:
     @classmethod
     def of(cls, X: Any) -> Schema:
         """Read the schema of an array, a sparse matrix or a data frame."""
-        table = as_table(X)
+        table = as_table(X := as_pandas(X))
         if not isinstance(table, pd.DataFrame):
             return cls(table.shape[1], {})
+        table = with_numbers(table)
         values = {
             index: _values_of(column)
             for index, (_, column) in enumerate(table.items())
@@ -106,6 +114,7 @@ class Schema:
 
 def as_table(X: Any) -> pd.DataFrame | Cells:
     """Check the shape of `X`. Return a frame if it is one or holds text, and else its cells."""
+    X = as_pandas(X)
     if isinstance(X, pd.DataFrame):
         if X.empty:
             raise InputError(f"The table has {len(X)} rows and {X.shape[1]} columns: no cells.")
@@ -125,6 +134,29 @@ def as_table(X: Any) -> pd.DataFrame | Cells:
         cells = cells.copy()
         cells.sum_duplicates()
     return cells
+
+
+def with_numbers(table: pd.DataFrame) -> pd.DataFrame:
+    """Make numeric each column that is text only because it marks its gaps with `?`."""
+    table = table.copy(deep=False)
+    for index, (name, column) in enumerate(list(table.items())):
+        if marked_gaps(column).any() and not isinstance(column.dtype, pd.CategoricalDtype):
+            with suppress(InputError):
+                if not np.isnan(numbers := _numbers_of(column, str(name))).all():
+                    table.isetitem(index, numbers)
+    return table
+
+
+def with_names(table: pd.DataFrame) -> pd.DataFrame:
+    """Declare each column of objects nominal, whatever its cells look like."""
+    return table.astype({name: "category" for name in table if table[name].dtype == "O"})
+
+
+def marked_gaps(column: pd.Series) -> np.ndarray:
+    """Return which cells are `?`, as Weka and the UCI tables write a gap."""
+    cells = column.dropna().unique() if column.dtype.kind == "O" else ()
+    marks = [cell for cell in cells if isinstance(cell, str) and cell.strip() in ("?", "？")]
+    return column.isin(marks).to_numpy() if marks else np.zeros(len(column), dtype=bool)
 
 
 def each_column(cells: Cells) -> Iterator[np.ndarray]:
@@ -169,12 +201,19 @@ def _is_nominal(column: pd.Series) -> bool:
 def _values_of(column: pd.Series) -> list[Any]:
     if isinstance(column.dtype, pd.CategoricalDtype):
         return column.cat.categories.tolist()
-    return sorted(column.dropna().unique().tolist(), key=str)
+    values = sorted(column.dropna().unique().tolist(), key=str)
+    if len(values) > _MOST_CODES and pd.notna(pd.to_numeric(values, errors="coerce")).mean() > 0.9:
+        logger.warning(
+            "Column %r is text, so its numbers are taken as names. Convert it to numbers, "
+            "or to a categorical if they are names.",
+            column.name,
+        )
+    return values
 
 
 def _numbers_of(column: pd.Series, name: str) -> np.ndarray:
     cells = column.to_numpy()
-    gaps = pd.isna(cells)
+    gaps = pd.isna(cells) | marked_gaps(column)
     if column.dtype.kind in "mMc" and not gaps.all():
         raise InputError(f"Column {name!r} is of type {column.dtype}. Convert it to real numbers.")
     numbers = np.full(len(column), np.nan)

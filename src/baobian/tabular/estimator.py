@@ -12,10 +12,11 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, check_array, check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import validate_data
 
 from baobian._utils.folds import deal
-from baobian.errors import InputError
+from baobian._utils.frames import as_pandas
+from baobian.errors import InputError, NotFittedError
 from baobian.tabular.columns import Cells, Schema, as_table
 
 
@@ -32,6 +33,7 @@ class Dataset:
     @classmethod
     def of(cls, X: Any, y: Any, sample_weight: Any = None) -> Dataset:
         """Code a labelled table. A row of weight 0 is left out."""
+        X, y = as_pandas(X), as_pandas(y)
         schema = Schema.of(X)
         cells = schema.encode(X)
         labels, classes = _code_labels(y)
@@ -81,10 +83,14 @@ class TableEstimator(BaseEstimator):
 
     def encode(self, X: Any) -> Cells:
         """Check that `X` has the columns seen in training, and code it."""
-        check_is_fitted(self, "schema_")
+        self._check_fitted()
         table = as_table(X)
         validate_data(self, table, reset=False, skip_check_array=True)
         return self.schema_.encode(table)
+
+    def _check_fitted(self) -> None:
+        if not hasattr(self, "schema_"):
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
 
 
 class TableClassifier(ClassifierMixin, TableEstimator):
@@ -101,7 +107,9 @@ class TableClassifier(ClassifierMixin, TableEstimator):
                 names, with NaN or None in the gaps.
             y: The class of each row.
             sample_weight: From 0 up, and by default 1. A row of weight 2 counts as two rows.
+                Weights that add up to 1, as AdaBoost's do, are scaled to average 1.
         """
+        X = as_pandas(X)
         data = Dataset.of(X, y, sample_weight)
         validate_data(self, X, skip_check_array=True)
         return self.fit_coded(data)
@@ -130,6 +138,13 @@ class TableClassifier(ClassifierMixin, TableEstimator):
             X: A table with the columns that `fit` was given.
         """
         return self.predict_proba_coded(self.encode(X))
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Return the accuracy. `baobian.evaluate` says much more.
+
+        The arguments are those of `fit`.
+        """
+        return float(super().score(X, as_pandas(y), as_pandas(sample_weight)))
 
     def predict_proba_coded(self, cells: Cells) -> np.ndarray:
         """As `predict_proba`, on the `cells` that `encode` returns."""
@@ -183,4 +198,7 @@ def _check_weights(sample_weight: Any, n_rows: int) -> np.ndarray:
         raise InputError(f"sample_weight holds {weights.min()}, but no weight can be negative.")
     if not weights.any():
         raise InputError("Every sample weight is zero. Give at least one row a weight above zero.")
+    if np.count_nonzero(weights) > 1 and weights.sum() < 1 + 1e-6:
+        # These are shares. As counts they would make one row in all, and so a tree of one leaf.
+        weights *= np.count_nonzero(weights) / weights.sum()
     return weights

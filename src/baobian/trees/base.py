@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from sklearn.utils.validation import check_is_fitted
 
 from baobian.errors import InputError
 from baobian.explanation import Language, Rule
 from baobian.tabular.columns import Cells
 from baobian.tabular.estimator import TableClassifier, check_choice
 from baobian.trees.conditions import Premise
+from baobian.trees.importance import entropy, importances
 from baobian.trees.routing import NONE, TOLERANCE
 from baobian.trees.tree import Tree
 from baobian.trees.wording import TreeWording
@@ -30,6 +30,12 @@ class TreeClassifier(TableClassifier):
     @property
     def n_leaves_(self) -> int:
         return len(self.tree_.leaves)
+
+    @property
+    def feature_importances_(self) -> np.ndarray:
+        """Each column's share of the impurity that the tests remove. A lone leaf gives all 0."""
+        self._check_fitted()
+        return self._importances()
 
     def predict_proba_coded(self, cells: Cells) -> np.ndarray:
         return self.tree_.predict_proba(cells)
@@ -52,7 +58,7 @@ class TreeClassifier(TableClassifier):
 
     def premises(self) -> list[Premise]:
         """Return the conditions of each of `rules()`, for a caller that words them itself."""
-        check_is_fitted(self, "schema_")
+        self._check_fitted()
         return [premise for premise, _ in self._rules()]
 
     def match_rules(self, X: Any) -> np.ndarray:
@@ -72,6 +78,18 @@ class TreeClassifier(TableClassifier):
             self._decide(self.tree_.probabilities)[ends] == predicted, numbers[ends], NONE
         )
 
+    def to_text(
+        self,
+        feature_names: Sequence[str] | None = None,
+        labels: Sequence[Any] | None = None,
+        lang: Language = "en",
+    ) -> str:
+        """Return the tree indented as Weka's J48 prints it, with (weight/errors) at each leaf.
+
+        The arguments are those of `rules`.
+        """
+        return self._wording(feature_names, labels, lang).indented(self.tree_)
+
     def to_graphviz(
         self,
         feature_names: Sequence[str] | None = None,
@@ -83,6 +101,9 @@ class TreeClassifier(TableClassifier):
         The arguments are those of `rules`.
         """
         return self._wording(feature_names, labels, lang).graphviz(self.tree_)
+
+    def _importances(self) -> np.ndarray:
+        return importances([self.tree_], entropy)
 
     def _rules(self) -> list[tuple[Premise, np.ndarray]]:
         """Return each rule's conditions, and the weight of each class that it covers."""
@@ -99,7 +120,7 @@ class TreeClassifier(TableClassifier):
     def _wording(
         self, names: Sequence[str] | None, labels: Sequence[Any] | None, lang: Language
     ) -> TreeWording:
-        check_is_fitted(self, "schema_")
+        self._check_fitted()
         check_choice("lang", lang, ("en", "zh"))
         n_columns, n_classes = self.schema_.n_columns, len(self.classes_)
         if names is None:

@@ -14,6 +14,7 @@ from baobian.tabular.estimator import Dataset, check_count, check_positive
 from baobian.trees.base import TreeClassifier, check_switches
 from baobian.trees.conditions import Premise
 from baobian.trees.growing import grow
+from baobian.trees.importance import entropy, importances
 from baobian.trees.pruning import Pruner, check_confidence_factor, collapse
 from baobian.trees.rule_sets import RuleSet
 from baobian.trees.sample import Training
@@ -122,6 +123,10 @@ class C50Classifier(TreeClassifier):
             predicted = self._decide(self.predict_proba_coded(cells))
             return first.match(cells, self._decide(first.class_counts), predicted)
         return super().match_rules_coded(cells)
+
+    def _importances(self) -> np.ndarray:
+        trees = [member for member in self.members_ if isinstance(member, Tree)]
+        return importances(trees or [self.tree_], entropy)
 
     def _rules(self) -> list[tuple[Premise, np.ndarray]]:
         first = self.members_[0]

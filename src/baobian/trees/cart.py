@@ -12,6 +12,7 @@ from sklearn.tree import DecisionTreeClassifier
 from baobian._utils import progress
 from baobian.tabular.estimator import Dataset, check_positive
 from baobian.trees.base import TreeClassifier, check_switches
+from baobian.trees.importance import gini, importances
 from baobian.trees.routing import LEAF, NODE, NONE, TOLERANCE
 from baobian.trees.tree import Tree
 
@@ -57,6 +58,9 @@ class CARTClassifier(TreeClassifier):
             is_leaf, _ = _prune(tree, prices[[errors.argmin()]], tree.class_counts)
             tree = tree.cut(np.flatnonzero(is_leaf))
         self.tree_ = tree
+
+    def _importances(self) -> np.ndarray:
+        return importances([self.tree_], gini)
 
     def _grow(self, data: Dataset, weights: np.ndarray) -> Tree:
         ranks = {column: _rank(data, weights, column) for column in data.schema.values}
