@@ -60,6 +60,24 @@ class Fusion:
 
     def fit(self, comments: CommentBatch, classes: np.ndarray, weights: np.ndarray) -> Self:
         """Fit each source, then the tree to the scores that they give to held-out rows."""
+        n_outputs = int(classes.max()) + 1 if classes.max() != 1 else 1
+        held_out, rows, weights = self._fit_sources(comments, classes, weights, classes, n_outputs)
+        self.stacker_ = LogisticTree.fit(
+            held_out, classes[rows], weights, self._prior, self.max_leaves
+        )
+        some = np.arange(0, len(rows), 1 + len(rows) // _PROFILED_ROWS)
+        self.held_out_ = self.stacker_.predict_proba(held_out.take(some))
+        return self
+
+    def _fit_sources(
+        self,
+        comments: CommentBatch,
+        classes: np.ndarray,
+        weights: np.ndarray,
+        strata: np.ndarray,
+        n_outputs: int,
+    ) -> tuple[Attributes, np.ndarray, np.ndarray]:
+        """Return the attributes, positions and weights of rows held out evenly from `strata`."""
         self._check_settings()
         self.tokeniser_ = StreamTokeniser(self.ngram_range, use_lexicon=self.grammar)
         streams = self.tokeniser_.learn(comments.texts, self.min_count, self.max_ngrams)
@@ -70,25 +88,20 @@ class Fusion:
             side = SideSource()
         self._gather_sources([], side)
 
-        n_outputs = int(classes.max()) + 1 if classes.max() != 1 else 1
         fingerprints = streams.characters.fingerprints()
         random = np.random.default_rng(self.random_state)
-        folds = stacking_folds(fingerprints, classes, n_outputs, random)
+        folds = stacking_folds(fingerprints, strata, n_outputs, random)
         training = CrossFitting(classes, weights, folds, random)
         scores = [source.fit(comments, streams, training) for source in self.sources_.values()]
 
         self.layout_ = ScoreLayout(self.sources_.values(), n_outputs)
         rows = np.concatenate([held for _, held in folds])
         held_out = self.layout_.attributes(scores, streams.characters.lengths[rows])
-        del streams, scores
-        weights = weights * duplicate_weights(fingerprints, classes)
-        prior = np.concatenate([source.prior for source in self.sources_.values()])
-        self.stacker_ = LogisticTree.fit(
-            held_out, classes[rows], weights[rows], prior, self.max_leaves
-        )
-        some = np.arange(0, len(rows), 1 + len(rows) // _PROFILED_ROWS)
-        self.held_out_ = self.stacker_.predict_proba(held_out.take(some))
-        return self
+        return held_out, rows, (weights * duplicate_weights(fingerprints, strata))[rows]
+
+    @property
+    def _prior(self) -> np.ndarray:
+        return np.concatenate([source.prior for source in self.sources_.values()])
 
     def _gather_sources(self, scorers: list[LinearScorer], side: ScoreSource | None) -> None:
         # Beside a base model, the text needs more rows to earn its weight.
@@ -134,19 +147,24 @@ class Fusion:
     def _evidence(self, comment: CommentBatch, towards: int) -> Evidence:
         """Split one comment's log-odds for a class over its characters and side columns."""
         attributes, streams = self.attributes(comment)
-        leaf = int(self.stacker_.tree.apply(attributes.columns)[0])
-        output, sign = (0, 2 * towards - 1) if attributes.scores.shape[1] == 1 else (towards, 1)
-        weights = attributes.context[0] @ self.stacker_.score_weights[leaf]
+        target, weights = self._weigh(attributes, towards)
         characters = np.zeros(len(streams.characters.points))
         filled: dict[str, Any] = {}
         side_weights: dict[str, float] = {}
         for source, span in zip(self.sources_.values(), self.layout_.spans, strict=True):
-            part = source.attribute(comment, streams, Target(towards, output, sign), weights[span])
+            part = source.attribute(comment, streams, target, weights[span])
             characters += part.characters
             filled |= part.filled
             side_weights |= part.side_columns
         phrases = phrases_of(comment.texts[0], streams.characters, streams.parse.spans, characters)
         return Evidence(phrases, filled, side_weights=side_weights)
+
+    def _weigh(self, attributes: Attributes, towards: int) -> tuple[Target, np.ndarray]:
+        """Return the output that speaks for a class in one comment, and its scores' weights."""
+        leaf = int(self.stacker_.tree.apply(attributes.columns)[0])
+        output, sign = (0, 2 * towards - 1) if attributes.scores.shape[1] == 1 else (towards, 1)
+        weights = attributes.context[0] @ self.stacker_.score_weights[leaf]
+        return Target(towards, output, sign), weights
 
     def __getstate__(self) -> dict[str, Any]:
         """Return the settings and the parts, under the names that model files give them."""

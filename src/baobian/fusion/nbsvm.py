@@ -45,10 +45,9 @@ class NBSVMSource:
         return self.prior_weight * np.isin(np.arange(2 * N_READINGS), _VIEWS)
 
     def fit(self, comments: CommentBatch, streams: Streams, training: CrossFitting) -> np.ndarray:
-        classes, weights, folds, random = training
+        _, weights, folds, random = training
         bags = list(map(Bags.of, streams.tokens, self.tokeniser.sizes))
-        targets = classes == np.arange(classes.max() + 1)[:, None]
-        targets = targets[1:] if len(targets) == 2 else targets
+        targets = np.concatenate([_one_against_rest(classes) for classes in training.tasks])
         with task("Training", (len(folds) + 1) * len(bags) * len(targets)) as advance:
 
             def learn(rows: np.ndarray) -> list[LinearScorer]:
@@ -56,7 +55,7 @@ class NBSVMSource:
                 return [learn_scorer(bag, rows, targets, weights, *settings) for bag in bags]
 
             held_out = [_readings(learn(seen), streams, held) for seen, held in folds]
-            self.scorers = learn(np.arange(len(classes)))
+            self.scorers = learn(np.arange(len(weights)))
         return np.concatenate(held_out)
 
     def score(self, comments: CommentBatch, streams: Streams) -> tuple[np.ndarray, np.ndarray]:
@@ -77,6 +76,11 @@ class NBSVMSource:
         for (begin, end), cue in zip(streams.parse.spans, cues.sum(axis=1), strict=True):
             characters[begin:end] += cue / (end - begin)
         return Attribution(characters)
+
+
+def _one_against_rest(classes: np.ndarray) -> np.ndarray:
+    targets = classes == np.arange(classes.max() + 1)[:, None]
+    return targets[1:] if len(targets) == 2 else targets
 
 
 def _readings(

@@ -35,18 +35,20 @@ class SideSource:
 
     def fit(self, comments: CommentBatch, streams: Streams, training: CrossFitting) -> np.ndarray:
         side: pd.DataFrame = comments.side
-        classes, weights, folds, _ = training
+        _, weights, folds, _ = training
         self.names = list(side)
         self.values = {name: _common_values(side[name]) for name in side if side[name].dtype == "O"}
         self.cuts = {name: _cuts(side[name]) for name in side if name not in self.values}
         self.imputer = NaiveBayesImputer().fit(with_names(self._familiar(side)))
         codes = self._code(side, self._fill(side))
         sizes = [len(self.values.get(name, ())) + len(self.cuts.get(name, ())) + 2 for name in side]
-        memberships = np.eye(classes.max() + 1)[classes] * weights[:, None]
+        tasks = [np.eye(each.max() + 1)[each] * weights[:, None] for each in training.tasks]
 
         def learn(rows: Any) -> list[np.ndarray]:
-            columns = zip(codes[:, :, rows], sizes, strict=True)
-            return [_log_ratios(column, size, memberships[rows]) for column, size in columns]
+            return [
+                np.dstack([_log_ratios(column, size, memberships[rows]) for memberships in tasks])
+                for column, size in zip(codes[:, :, rows], sizes, strict=True)
+            ]
 
         self.ratios = learn(slice(None))
         return np.concatenate([_look_up(learn(seen), codes[:, :, held]) for seen, held in folds])

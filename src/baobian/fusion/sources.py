@@ -16,10 +16,18 @@ _SHORT = 30  # characters
 
 
 class CrossFitting(NamedTuple):
-    classes: np.ndarray
+    classes: np.ndarray  # each row's class, or for a tagger (rows, labels) of bool
     weights: np.ndarray
     folds: list[Fold]
     random: np.random.Generator
+
+    @property
+    def tasks(self) -> np.ndarray:
+        """The classes, as (tasks, rows). A tagger has a task of two classes for each label.
+
+        A source learns each task by itself, and lays their outputs end to end.
+        """
+        return np.atleast_2d(self.classes.T).astype(np.int64)
 
 
 class Feature(NamedTuple):
@@ -50,7 +58,8 @@ class Attribution(NamedTuple):
 class ScoreSource(Protocol):
     """Scores are (comments, outputs, scores).
 
-    Two classes have one output, the log-odds of the second. More have one each.
+    Two classes have one output, the log-odds of the second. More have one each, as the labels of
+    a tagger do.
     """
 
     @property

@@ -78,31 +78,13 @@ class LogisticTree:
     ) -> Self:
         """`prior` holds the weights that the scores keep when there are few rows to go by."""
         tree = _grow(attributes, classes, weights, max_leaves)
-        n_facts, n_outputs = attributes.context.shape[1], attributes.scores.shape[1]
-        sizes = [n_facts * len(prior), n_facts * n_outputs, 1]
-        # Many outputs each have few rows to fit their context weights to.
-        caution = np.repeat([1, np.sqrt(n_outputs), 1], sizes)
-        start = np.concatenate([prior, np.zeros(sum(sizes) - len(prior) - 1), [_USUAL_NOISE]])
-        shrinkage = np.repeat(_ROOT_SHRINKAGE, sizes) * caution
-        root = _fit_logistic(attributes, classes, weights, start, shrinkage)
-
-        models = np.tile(root, (len(tree), 1))
         leaves = tree.apply(attributes.columns)
-        shrinkage = np.repeat(_LEAF_SHRINKAGE, sizes) * caution
-        for leaf in np.setdiff1d(tree.leaves, [0]):
-            rows = np.flatnonzero(leaves == leaf)
-            part = attributes.take(rows), classes[rows], weights[rows]
-            models[leaf] = _fit_logistic(*part, root, shrinkage)
-        scores, context, noise = np.split(models, np.cumsum(sizes[:2]), axis=1)
-        scores, context = (
-            part.reshape(len(tree), n_facts, -1).astype(np.float32) for part in (scores, context)
-        )
-        return cls(tree, scores, context, _sigmoid(noise))
+        return cls(tree, *fit_leaves(attributes, classes, weights, prior, leaves, len(tree)))
 
     def predict_proba(self, attributes: Attributes) -> np.ndarray:
         leaves = self.tree.apply(attributes.columns)
         models = self.score_weights, self.context_weights, self.noise
-        return _predict(attributes.scores, attributes.context, leaves, *models)
+        return predict_leaves(attributes.scores, attributes.context, leaves, *models)
 
     def takes(self, n_outputs: int, n_scores: int, n_facts: int) -> bool:
         """Whether the kernel, which checks no index, can be given attributes of this shape."""
@@ -111,8 +93,38 @@ class LogisticTree:
         return shapes == ((nodes, n_facts, n_scores), (nodes, n_facts, n_outputs), (nodes, 1))
 
 
+def fit_leaves(
+    attributes: Attributes,
+    classes: np.ndarray,
+    weights: np.ndarray,
+    prior: np.ndarray,
+    leaves: np.ndarray,
+    n_nodes: int,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return each node's score weights, context weights and noise. Node 0 is the root."""
+    n_facts, n_outputs = attributes.context.shape[1], attributes.scores.shape[1]
+    sizes = [n_facts * len(prior), n_facts * n_outputs, 1]
+    # Many outputs each have few rows to fit their context weights to.
+    caution = np.repeat([1, np.sqrt(n_outputs), 1], sizes)
+    start = np.concatenate([prior, np.zeros(sum(sizes) - len(prior) - 1), [_USUAL_NOISE]])
+    shrinkage = np.repeat(_ROOT_SHRINKAGE, sizes) * caution
+    root = _fit_logistic(attributes, classes, weights, start, shrinkage)
+
+    models = np.tile(root, (n_nodes, 1))
+    shrinkage = np.repeat(_LEAF_SHRINKAGE, sizes) * caution
+    for leaf in np.setdiff1d(leaves, [0]):
+        rows = np.flatnonzero(leaves == leaf)
+        part = attributes.take(rows), classes[rows], weights[rows]
+        models[leaf] = _fit_logistic(*part, root, shrinkage)
+    scores, context, noise = np.split(models, np.cumsum(sizes[:2]), axis=1)
+    scores, context = (
+        part.reshape(n_nodes, n_facts, -1).astype(np.float32) for part in (scores, context)
+    )
+    return scores, context, _sigmoid(noise)
+
+
 @kernel
-def _predict(
+def predict_leaves(
     scores: np.ndarray,
     context: np.ndarray,
     leaves: np.ndarray,
@@ -120,6 +132,7 @@ def _predict(
     context_weights: np.ndarray,
     noise: np.ndarray,
 ) -> np.ndarray:
+    """Return (rows, classes) probabilities, each row's by the model of its leaf."""
     n_rows, n_outputs, n_scores = scores.shape
     n_classes = max(n_outputs, 2)
     result = np.zeros((n_rows, n_classes))
