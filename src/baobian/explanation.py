@@ -3,8 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from baobian import notebook
+
 Language = Literal["zh", "en"]
 
+_SHOWN, _SHOWN_CHARACTERS = 5, 40  # in a repr
 _WORDS = {
     "en": {
         "and": " AND ",
@@ -87,3 +90,30 @@ class Explanation(Evidence):
     confidence: float | None
     status: str
     probabilities: dict[Any, float]
+
+    def __repr__(self) -> str:
+        text = self.text[:_SHOWN_CHARACTERS] + "…" * (len(self.text) > _SHOWN_CHARACTERS)
+        confidence = self.confidence and round(self.confidence, 3)
+        phrases = {phrase.text: round(phrase.weight, 2) for phrase in self.phrases[:_SHOWN]}
+        return (
+            f"Explanation(text={text!r}, predicted={self.predicted!r}, confidence={confidence}, "
+            f"status={self.status!r}, phrases={phrases})"
+        )
+
+    def _repr_html_(self) -> str:
+        return notebook.render("explanations", explanations=[self])
+
+
+class Explanations(list[Explanation]):
+    """A list that shows only its first few, and as a table in a notebook. So does a slice of it."""
+
+    def __getitem__(self, index: Any) -> Any:
+        found = super().__getitem__(index)
+        return Explanations(found) if isinstance(index, slice) else found
+
+    def __repr__(self) -> str:
+        rest = [f"… and {len(self) - _SHOWN:,} more"] * (len(self) > _SHOWN)
+        return "[" + ",\n ".join([*map(repr, self[:_SHOWN]), *rest]) + "]"
+
+    def _repr_html_(self) -> str:
+        return notebook.render("explanations", explanations=self)

@@ -39,11 +39,10 @@ class Analysis:
     export: Export
 
     def __repr__(self) -> str:
-        summary = self.summary
-        return (
-            f"<Analysis of {summary.analysed:,} comments: {summary.complaints:,} complaints, "
-            f"{len(summary.issues)} issues, {len(summary.incidents)} incidents>"
-        )
+        return repr(self.summary).replace("Summary", "Analysis")
+
+    def _repr_html_(self) -> str:
+        return self.summary._repr_html_()
 
 
 def analyze(

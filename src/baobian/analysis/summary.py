@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from baobian import notebook
 from baobian.analysis.alerts import Alert
 from baobian.analysis.export import Columns
 from baobian.analysis.quotes import Excerpt
@@ -175,6 +176,15 @@ class Summary:
     high_rated_complaints: Queue
     low_rated_praise: Queue
     best_praise: Queue
+
+    def __repr__(self) -> str:
+        return (
+            f"<Summary of {self.analysed:,} comments: {self.complaints:,} complaints, "
+            f"{len(self.issues)} issues, {len(self.incidents)} incidents>"
+        )
+
+    def _repr_html_(self) -> str:
+        return notebook.render("analysis", summary=self)
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

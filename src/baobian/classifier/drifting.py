@@ -65,6 +65,9 @@ class Drift:
         """Whether any check failed."""
         return bool(self.reasons)
 
+    def __repr__(self) -> str:
+        return f"Drift(rows={self.rows}, drifted={self.drifted}, reasons={self.reasons})"
+
     def to_dict(self) -> dict[str, Any]:
         """Return everything as plain values, as `baobian drift --json` prints it."""
         return {"drifted": self.drifted, "reasons": self.reasons, **asdict(self)}

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from baobian import __version__, catalog, persistence
+from baobian._utils.frames import as_pandas
 from baobian.base.algorithm import Algorithm, CommentBatch, Decisions, Scores
 from baobian.base.decision import OperatingPoint
 from baobian.classifier import arguments, updating
@@ -24,7 +25,7 @@ from baobian.classifier.reasons import Reasons
 from baobian.classifier.seen import SeenTexts
 from baobian.classifier.typical import typical_comments
 from baobian.errors import InputError, ModelFileError, NotFittedError
-from baobian.explanation import Explanation, Language, Rule
+from baobian.explanation import Explanation, Explanations, Language, Rule
 from baobian.fusion.model import Fusion
 from baobian.text.placeholders import is_placeholder
 from baobian.updating.corrected import Corrected
@@ -238,7 +239,7 @@ class CommentClassifier(TextEstimator):
                 rule=evidence.rule,
                 side_weights=evidence.side_weights,
             )
-        return explanations
+        return Explanations(explanations)
 
     def rules(self, examples: Any = None, lang: Language = "en") -> list[Rule]:
         """Return IF-THEN rules in words.
@@ -461,6 +462,7 @@ def model_file(path: str | os.PathLike[str] | None) -> Path:
 def _comments_of(
     X: Any, text: str | Sequence[str] | None, side: SideColumns | None
 ) -> CommentBatch:
+    X = as_pandas(X)
     texts = arguments.texts_of(X, text)
     if side is None:
         return CommentBatch(texts)

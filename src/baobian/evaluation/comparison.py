@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from baobian import notebook
 from baobian._utils import progress
 from baobian.classifier import CommentClassifier
 from baobian.errors import InputError
@@ -39,6 +40,9 @@ class Comparison(Record):
 
     def __repr__(self) -> str:
         return f"Comparison({self.conclusion!r})"
+
+    def _repr_html_(self) -> str:
+        return notebook.render("comparison", result=self)
 
 
 def compare(

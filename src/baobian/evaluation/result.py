@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from baobian import notebook
 from baobian.errors import InputError
 from baobian.evaluation import cautions, metrics
 from baobian.evaluation.calibration import calibration
@@ -36,6 +37,9 @@ class Evaluation(Record):
             f"Evaluation(rows={self.rows}, accuracy={self.accuracy:.4f}, "
             f"macro_f1={self.macro_f1:.4f}, warnings={[each['code'] for each in self.warnings]})"
         )
+
+    def _repr_html_(self) -> str:
+        return notebook.render("evaluation", result=self)
 
     def at_threshold(self, threshold: float, label: Any = None) -> dict[str, Any]:
         """Count what naming `label` (by default `focus`) from `threshold` up would give."""
