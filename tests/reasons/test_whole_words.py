@@ -3,11 +3,12 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from baobian import CommentClassifier
+from baobian import CommentClassifier, load
 from baobian.explanation import Phrase
 from baobian.reasons.whole_words import whole_words
 from baobian.text.normalising import Normaliser
 from tests.samples import reviews
+from tests.shared import ROOT
 
 WORDS = [
     "😋",
@@ -53,3 +54,9 @@ def test_explain_cuts_no_word(algorithm, settings):
     (found,) = model.explain(["慢性子好奇心"])
     assert found.phrases
     assert {phrase.text for phrase in found.phrases} <= {"慢性子", "好奇心", "慢性子好奇心"}
+
+
+def test_a_model_of_format_1_cuts_no_word_either():
+    model = load(ROOT / "tests/released/format-1/grammar.baobian")
+    phrases = model.explain([TEXT])[0].phrases
+    assert phrases and all({phrase.start, phrase.end} <= BORDERS for phrase in phrases)

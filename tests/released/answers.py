@@ -1,6 +1,7 @@
 """What a stored model is asked."""
 
 import json
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -33,9 +34,12 @@ def answers_of(path):
 
 
 def _explained(model, probes):
+    """The phrases that the stored weights give, before `explain` widens them to whole words."""
+    with mock.patch("baobian.reasons.whole_words.whole_words", lambda _, phrases, __: phrases):
+        explanations = model.explain(probes)
     phrases = sorted(
         (row, phrase.start, phrase.end, phrase.weight)
-        for row, explanation in enumerate(model.explain(probes))
+        for row, explanation in enumerate(explanations)
         for phrase in explanation.phrases
     )
     return {"phrases": np.array(phrases)}

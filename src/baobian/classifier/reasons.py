@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Reasons:
-    """Models of format 1 have no `summary`, and keep the rules and phrases that they had."""
+    """Models of format 1 have no `summary`, and keep the rules that they had."""
 
     algorithm: Algorithm
     summary: ModelSummary | None
@@ -52,11 +52,9 @@ class Reasons:
         for text, evidence, number, label in zip(
             comments.texts, found, self.match(comments), predicted, strict=True
         ):
-            rule, phrases = rules[number], evidence.phrases
+            rule, phrases = rules[number], whole_words(text, evidence.phrases, normaliser)
             if rule and rule.label != self.labels[label]:
                 rule = None
-            if self.summary:
-                phrases = whole_words(text, phrases, normaliser)
             shown.append(replace(evidence, rule=rule, phrases=phrases))
         return shown
 
