@@ -70,7 +70,10 @@ class HashedWeights:
 
 
 def buckets_of(characters: Characters) -> np.ndarray:
-    """Return (places, LONGEST): the bucket of the 1-gram, 2-gram... ending at each place."""
+    """Return (places, LONGEST): the bucket of the 1-gram, 2-gram... ending at each place.
+
+    One that would begin before its comment is in bucket 0, which never gets a weight.
+    """
     return _buckets(characters.points, characters.bounds)
 
 
@@ -83,7 +86,7 @@ def design(characters: Characters) -> tuple[np.ndarray, Any]:
     values = np.repeat(_norms(characters), np.diff(bounds))
     matrix = sparse.csr_array((values, columns, bounds), (len(bounds) - 1, len(buckets)))
     matrix.sum_duplicates()
-    return buckets, matrix
+    return buckets[1:], matrix[:, 1:]
 
 
 def _norms(characters: Characters) -> np.ndarray:
@@ -94,7 +97,7 @@ def _norms(characters: Characters) -> np.ndarray:
 def _buckets(points: np.ndarray, bounds: np.ndarray) -> np.ndarray:
     buckets = np.empty((len(points), LONGEST), np.uint32)
     for row in range(len(bounds) - 1):
-        window = np.uint64(0)  # near the start of a comment, a long n-gram is a shorter one
+        window = np.uint64(0)
         for at in range(np.uint64(bounds[row]), np.uint64(bounds[row + 1])):
             window = window << np.uint64(16) ^ np.uint64(points[at])
             for level in range(LONGEST):
@@ -102,6 +105,8 @@ def _buckets(points: np.ndarray, bounds: np.ndarray) -> np.ndarray:
                 buckets[at, level] = (mixed ^ mixed >> np.uint64(32)) * _MIXER >> np.uint64(
                     64 - _BITS
                 )
+        for place in range(min(LONGEST, bounds[row + 1] - bounds[row])):
+            buckets[bounds[row] + place, place + 1 :] = 0
     return buckets
 
 

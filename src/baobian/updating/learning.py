@@ -17,11 +17,11 @@ from baobian.updating.hashing import HashedWeights, buckets_of, design
 from baobian.updating.solvers import offset_regression, passive_aggressive
 
 # Prior variances. Those of an n-gram are halved where it is in such a share of the earlier rows.
-_LOOSE_NGRAM, _TIGHT_NGRAM, _NEW_CLASS_NGRAM = 4.0, 1.2, 30.0
-_HALVED_AT, _FIXING_HALVED_AT = 0.03, 0.00025
+_LOOSE_NGRAM, _TIGHT_NGRAM, _NEW_CLASS_NGRAM = 4.0, 0.7, 30.0
+_HALVED_AT, _FIXING_HALVED_AT = 0.02, 0.00025
 _INTERCEPT, _SCALE, _FREE = 0.3, 0.02, 100.0
 # The fair rows that a model needs before its calibration, and its n-grams, are half settled.
-_CALIBRATED_BY, _SETTLED_BY = 150, 1000
+_CALIBRATED_BY, _SETTLED_BY = 50, 1000
 _PSEUDO_ROWS, _OLD_ROWS_PER_NEW = 2003, 10  # the first is a prime
 
 
@@ -68,7 +68,7 @@ def learn(
         step.generalise(rows, old, recalibrate=is_fair and point == OperatingPoint())
     if added.any():
         step.add_classes(added, np.random.default_rng(random_state))
-    step.fix_mistakes(point, longest_only=is_fair)
+    step.fix_mistakes(point, novel_only=is_fair)
     counted = lesson.classes[lesson.unseen & is_fair]
     counts = model.class_counts + np.bincount(counted, minlength=len(added))
     return replace(step.merged(), class_counts=counts), sampling
@@ -141,11 +141,11 @@ class _Round:
         level = logsumexp(self.logits[:, ~added], axis=1).mean()
         self.weights[:, added], self.intercepts[added] = log_odds[:-1], log_odds[-1] + level
 
-    def fix_mistakes(self, point: OperatingPoint, longest_only: bool) -> None:
+    def fix_mistakes(self, point: OperatingPoint, novel_only: bool) -> None:
         """Put right the rows that are still wrong, through n-grams that few other comments have.
 
         What a fair sample says of other comments has been learned, and the rest is mostly noise.
-        So it moves the longest n-grams only, which reach hardly further than copies.
+        So it moves only long n-grams that no earlier row had, which reach little but copies.
         """
         marks = self.characters.fingerprints()
         _, rows, copies = np.unique(marks, return_index=True, return_inverse=True)
@@ -155,7 +155,8 @@ class _Round:
         longest = np.isin(self.buckets, buckets_of(self.characters)[:, -1])
         self.weights += passive_aggressive(
             self.features,
-            (longest if longest_only else 1) / (1 + self.shares / _FIXING_HALVED_AT),
+            (longest & (self.shares == 0) if novel_only else 1)
+            / (1 + self.shares / _FIXING_HALVED_AT),
             self.logits,
             votes.argmax(axis=1)[copies],
             lambda logits: point.decide(softmax(logits))[0],

@@ -79,6 +79,7 @@ def passive_aggressive(
             break
         pushes = directions[wrong].T
         overlap = features[wrong] @ pushes.sum(axis=1)  # rows that are alike share one step
+        overlap[overlap == 0] = np.inf  # a row with no feature that may move
         steps = _STEP * (one_hot[classes[wrong]] - one_hot[decided[wrong]]) / overlap[:, None]
         duals[wrong] += steps
         logits += features @ (pushes @ steps)
