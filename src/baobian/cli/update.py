@@ -57,6 +57,7 @@ def update(
     X, labels = inputs.together(parts, old.side_names)
     new = old.update(X, labels)
 
+    trial: BeforeAndAfter | None
     if test:
         rows = inputs.examples(test, **reading, classes=new.classes_.tolist())
         source, trial = rows.name, _on_unseen(old, new, rows)

@@ -36,8 +36,8 @@ class HashedWeights:
 
     def score(self, characters: Characters) -> np.ndarray:
         """Return (comments, classes)."""
-        slots = self._slots.take(buckets_of(characters))
-        return _sums(slots.ravel(), LONGEST * characters.bounds, self._table) * _norms(characters)
+        buckets, bounds = buckets_of(characters).ravel(), LONGEST * characters.bounds
+        return _sums(buckets, bounds, self._slots, self._table) * _norms(characters)
 
     def attributions(self, comment: Characters, direction: np.ndarray) -> np.ndarray:
         """Split `score(comment)[0] @ direction` evenly over each n-gram's characters."""
@@ -111,10 +111,15 @@ def _buckets(points: np.ndarray, bounds: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _sums(slots: np.ndarray, bounds: np.ndarray, table: np.ndarray) -> np.ndarray:
+def _sums(
+    buckets: np.ndarray, bounds: np.ndarray, slots: np.ndarray, table: np.ndarray
+) -> np.ndarray:
+    """Overwrites `buckets` with their slots, in a loop of its own so that cache misses overlap."""
+    for at in range(len(buckets)):
+        buckets[at] = slots[buckets[at]]
     sums = np.zeros((len(bounds) - 1, table.shape[1]), np.float32)
     for row in range(len(sums)):
-        own = slots[bounds[row] : bounds[row + 1]]
+        own = buckets[bounds[row] : bounds[row + 1]]
         for output in range(table.shape[1]):
             total = np.float32(0)
             for slot in own:
