@@ -2,6 +2,7 @@
 
 import datetime as dt
 
+import narwhals as nw
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -14,6 +15,7 @@ from baobian import CommentClassifier, InputError
 from baobian._utils.frames import as_pandas
 from baobian.bayes import NaiveBayesClassifier
 from baobian.evaluation import evaluate_predictions
+from baobian.evaluation.goal import read_costs
 from baobian.impute import ImputedTreeClassifier, NaiveBayesImputer
 from baobian.review import pick_rows, suspect_labels
 from baobian.trees import C45Classifier
@@ -118,6 +120,32 @@ def test_the_imputer_returns_the_kind_it_was_given(frame):
     expected = NaiveBayesImputer().fit_transform(PANDAS[FEATURES].astype({"星级": "Int64"}), LABELS)
     assert type(filled) is type(X) and pl.DataFrame(filled).schema == pl.DataFrame(X).schema
     assert as_pandas(filled).to_dict() == expected.to_dict()
+
+
+@both_kinds
+def test_the_imputer_obeys_set_output(frame):
+    imputer = NaiveBayesImputer().set_output(transform="pandas")
+    assert imputer.fit_transform(frame.select(FEATURES))["份量"].cat.categories.tolist() == SIZES
+
+
+@both_kinds
+def test_table_models_refuse_dates(frame):
+    with pytest.raises(InputError, match="'日期' is of type datetime"):
+        C45Classifier().fit(frame.select(["日期"]), LABELS)
+
+
+def test_table_models_refuse_lists():
+    with pytest.raises(InputError, match="'图片' holds lists"):
+        C45Classifier().fit(pl.DataFrame({"图片": [[1], [2, 3]]}), [0, 1])
+
+
+def test_the_rows_of_a_frame_of_costs_follow_its_columns():
+    costs = pl.DataFrame({"差评": [0, 1], "好评": [10, 0]})
+    assert read_costs(costs, ["好评", "差评"]).tolist() == [[0, 1], [10, 0]]
+
+
+def test_a_narwhals_frame_is_read_as_what_it_wraps():
+    assert as_pandas(nw.from_native(POLARS)).equals(as_pandas(POLARS))
 
 
 def test_a_long_id_beside_a_null_keeps_its_digits():

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     import narwhals.stable.v2 as nw
     import pandas as pd
 
-_LIBRARIES = ("polars", "pyarrow")
+_LIBRARIES = ("polars", "pyarrow", "narwhals")
 _STORED_INDEX = "__index_level_"  # how Arrow names what was a pandas frame's index
 
 
@@ -83,4 +83,6 @@ def _column(series: nw.Series[Any]) -> pd.Series:
     if series.dtype == nw.Categorical and series.implementation.is_polars():
         # Unlike an Enum it declares no values: their order is that of first use, in any column.
         return series.cast(nw.String).to_pandas().astype("category")
+    if series.dtype == nw.Date:
+        series = series.cast(nw.Datetime("ms"))
     return series.to_frame().to_pandas().squeeze(axis=1)  # a lone Arrow series loses its type

@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from baobian._utils.frames import as_pandas, is_foreign
 from baobian.errors import InputError
 from baobian.evaluation.sample import class_index
 
@@ -150,6 +151,8 @@ def read_costs(given: Any, labels: list[Any]) -> np.ndarray:
     >>> read_costs({"差评": 10}, ["好评", "差评"]).tolist()
     [[0.0, 1.0], [10.0, 0.0]]
     """
+    if is_foreign(given) and isinstance(given := as_pandas(given), pd.DataFrame):
+        given = given.rename(index=dict(enumerate(given.columns)))  # its rows have no names
     if isinstance(given, pd.DataFrame):
         given = {(row, column): given.at[row, column] for row in given.index for column in given}
     if isinstance(given, Mapping):

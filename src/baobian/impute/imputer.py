@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from sklearn import get_config
 from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import validate_data
@@ -163,11 +164,17 @@ class NaiveBayesImputer(OneToOneFeatureMixin, TransformerMixin, TableEstimator):
             filled.isetitem(index, _fill_column(filled.iloc[:, index], codes, index, self.schema_))
         if isinstance(X, pd.DataFrame):
             return filled
+        if is_foreign(X) and self._wants_set_output():
+            return filled  # scikit-learn converts a pandas frame, but garbles the others
         if is_foreign(X):
             return with_columns(
                 X, filled[[name for name in filled if not filled[name].equals(table[name])]]
             )
         return filled.to_numpy(dtype=object)
+
+    def _wants_set_output(self) -> bool:
+        chosen = getattr(self, "_sklearn_output_config", {})
+        return chosen.get("transform", get_config()["transform_output"]) != "default"
 
 
 def usual_cells(data: Dataset) -> np.ndarray:

@@ -154,7 +154,12 @@ def with_names(table: pd.DataFrame) -> pd.DataFrame:
 
 def marked_gaps(column: pd.Series) -> np.ndarray:
     """Return which cells are `?`, as Weka and the UCI tables write a gap."""
-    cells = column.dropna().unique() if column.dtype.kind == "O" else ()
+    try:
+        cells = column.dropna().unique() if column.dtype.kind == "O" else ()
+    except TypeError as error:
+        raise InputError(
+            f"Column {column.name!r} holds lists or records. Give each part a column of its own."
+        ) from error
     marks = [cell for cell in cells if isinstance(cell, str) and cell.strip() in ("?", "？")]
     return column.isin(marks).to_numpy() if marks else np.zeros(len(column), dtype=bool)
 
