@@ -101,7 +101,8 @@ def test_too_few_different_comments_are_refused(model, texts):
 
 def test_an_extended_profile_knows_the_new_wording_and_still_the_old(model):
     newer = copy.copy(model)
-    newer.profile_ = model.profile_.extended(with_coupons(100, 1, seed=2))
+    names = {label: label for label in model.classes_}
+    newer.profile_ = model.profile_.extended(with_coupons(100, 1, seed=2), names)
     assert not baobian.drift(newer, with_coupons(400, 0.25)).drifted
     assert not baobian.drift(newer, with_coupons(400, 0)).drifted
     assert baobian.drift(model, with_coupons(400, 0.25)).drifted
