@@ -82,7 +82,7 @@ class NotFittedError(InputError, AttributeError):
 class MissingExtraError(BaobianError, ImportError):
     """A feature whose optional dependencies are not installed."""
 
-    def __init__(self, extra: str) -> None:
+    def __init__(self, extra: str = "") -> None:
         super().__init__(
             f"This needs baobian's {extra!r} extra. "
             f'In a clone of the project, run: pip install ".[{extra}]"'

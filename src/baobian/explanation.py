@@ -79,6 +79,7 @@ class Evidence:
     filled: dict[str, Any] = field(default_factory=dict)  # side column: the value Bayes gave it
     rule: Rule | None = None
     side_weights: dict[str, float] = field(default_factory=dict)  # as a phrase's weight
+    encoder_weight: float | None = None  # of the comment as a whole, if an encoder was asked
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,5 +1,7 @@
 """Progress of long work. The library announces it; an edge decides whether to show it."""
 
+import logging
+import time
 from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
@@ -8,6 +10,10 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Advance = Callable[[float], None]
 Watcher = Callable[[str, float | None], AbstractContextManager[Advance]]
+
+logger = logging.getLogger(__name__)
+
+_QUIET_SECONDS = 30.0
 
 _watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 
@@ -26,6 +32,22 @@ def task(description: str, total: float | None = None) -> AbstractContextManager
     """Open a task of `total` steps, and yield the function that advances it."""
     watcher = _watcher.get()
     return watcher(description, total) if watcher else nullcontext(lambda steps: None)
+
+
+def long_task(description: str, total: float | None) -> AbstractContextManager[Advance]:
+    """Open a task that may take many minutes. If nobody watches, it is logged now and then."""
+    if _watcher.get() or not total:
+        return task(description, total)
+    done, last_said = 0.0, time.monotonic()
+
+    def advance(steps: float) -> None:
+        nonlocal done, last_said
+        done += steps
+        if done == steps or time.monotonic() - last_said >= _QUIET_SECONDS:
+            logger.info("%s: %s of %s.", description, f"{done:,.0f}", f"{total:,.0f}")
+            last_said = time.monotonic()
+
+    return nullcontext(advance)
 
 
 def track(items: Iterable[Item], description: str) -> Iterator[Item]:

@@ -53,10 +53,14 @@ class CommentBatch:
 
     A side column is float (numbers, and dates as days since 1970) or object (strings), with NaN
     or None in its gaps, and is of the same kind when predicting as it was in training.
+
+    `encoder_share` is the share of such comments that an encoder is to be asked about, if that is
+    not the one that the model was trained with.
     """
 
     texts: list[str]
     side: pd.DataFrame | None = None
+    encoder_share: float | None = None
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -64,7 +68,7 @@ class CommentBatch:
     def take(self, rows: np.ndarray | slice) -> CommentBatch:
         side = None if self.side is None else self.side.iloc[rows].reset_index(drop=True)
         texts = self.texts[rows] if isinstance(rows, slice) else [self.texts[row] for row in rows]
-        return CommentBatch(texts, side)
+        return CommentBatch(texts, side, self.encoder_share)
 
 
 class Scores(NamedTuple):

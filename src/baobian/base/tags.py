@@ -9,6 +9,9 @@ an older form, or to raise `ValueError` on arrays that do not fit together.
 import pkgutil
 
 _PLACES = {
+    "baobian:Cascade": "fusion.cascade:Cascade",
+    "baobian:Encoder": "fusion.embedding:Encoder",
+    "baobian:EncoderSource": "fusion.encoder:EncoderSource",
     "baobian:Corrected": "updating.corrected:Corrected",
     "baobian:HashedWeights": "updating.hashing:HashedWeights",
     "baobian:Cue": "reasons.cues:Cue",

@@ -2,6 +2,7 @@
 
 import os
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from itertools import pairwise
 
 import numpy as np
@@ -28,8 +29,9 @@ def score_in_batches(
     if (threads := _threads(n_jobs)) == 1:
         parts = list(map(algorithm.score, batches))
     else:
+        context = copy_context()  # which holds the vectors that an encoder has already given
         with ThreadPoolExecutor(threads) as pool:
-            parts = list(pool.map(algorithm.score, batches))
+            parts = list(pool.map(lambda each: context.copy().run(algorithm.score, each), batches))
     return Scores(*map(np.concatenate, zip(*parts, strict=True)))
 
 

@@ -1,6 +1,6 @@
 """A model trained earlier, as one more source of scores for a new one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -39,8 +39,10 @@ class BaseModelSource:
     ) -> Attribution:
         closest = np.argmax(self.transition_matrix, axis=0)[[target.label]]
         labels = range(len(self.transition_matrix))
-        phrases = self.model.explain(self._view(comment), closest, labels, "en")[0].phrases
-        return Attribution(weights[0] * spread(phrases, streams.characters.origins))
+        (base,) = self.model.explain(self._view(comment), closest, labels, "en")
+        characters = weights[0] * spread(base.phrases, streams.characters.origins)
+        encoder = base.encoder_weight and float(weights[0]) * base.encoder_weight
+        return Attribution(characters, encoder=encoder)
 
     def _log_odds(self, base: np.ndarray) -> np.ndarray:
         logs = np.log(base @ self.transition_matrix + _NEVER, dtype=np.float32)
@@ -48,7 +50,7 @@ class BaseModelSource:
         return logs[..., None]
 
     def _view(self, comments: CommentBatch) -> CommentBatch:
-        return comments if self.uses_side_columns else CommentBatch(comments.texts)
+        return comments if self.uses_side_columns else replace(comments, side=None)
 
     def __getstate__(self) -> dict[str, Any]:
         state = dict(vars(self))

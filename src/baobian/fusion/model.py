@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from typing import Any, Self, cast
+from typing import TYPE_CHECKING, Any, Self, cast
 
 import numpy as np
 
@@ -26,6 +26,9 @@ from baobian.fusion.stacking import LogisticTree, duplicate_weights, stacking_fo
 from baobian.fusion.streams import Streams, StreamTokeniser
 from baobian.text.ngrams import check_ngram_range
 from baobian.text.trie import MAX_NODES
+
+if TYPE_CHECKING:
+    from baobian.fusion.encoder import EncoderSource
 
 _PROFILED_ROWS = 10_000
 
@@ -57,17 +60,26 @@ class Fusion:
 
     def __post_init__(self) -> None:
         self.base_model: BaseModelSource | None = None
+        self.encoder_source: EncoderSource | None = None
 
     def fit(self, comments: CommentBatch, classes: np.ndarray, weights: np.ndarray) -> Self:
         """Fit each source, then the tree to the scores that they give to held-out rows."""
-        n_outputs = int(classes.max()) + 1 if classes.max() != 1 else 1
-        held_out, rows, weights = self._fit_sources(comments, classes, weights, classes, n_outputs)
+        held_out, rows, weights = self._cross_fit(comments, classes, weights)
         self.stacker_ = LogisticTree.fit(
             held_out, classes[rows], weights, self._prior, self.max_leaves
         )
-        some = np.arange(0, len(rows), 1 + len(rows) // _PROFILED_ROWS)
-        self.held_out_ = self.stacker_.predict_proba(held_out.take(some))
+        self.held_out_ = self.stacker_.predict_proba(held_out.take(self._profiled(len(rows))))
         return self
+
+    def _cross_fit(
+        self, comments: CommentBatch, classes: np.ndarray, weights: np.ndarray
+    ) -> tuple[Attributes, np.ndarray, np.ndarray]:
+        n_outputs = int(classes.max()) + 1 if classes.max() != 1 else 1
+        return self._fit_sources(comments, classes, weights, classes, n_outputs)
+
+    @staticmethod
+    def _profiled(n_rows: int) -> np.ndarray:
+        return np.arange(0, n_rows, 1 + n_rows // _PROFILED_ROWS)
 
     def _fit_sources(
         self,
@@ -108,6 +120,7 @@ class Fusion:
         weight = 0.75 if self.base_model else 1.5
         text = NBSVMSource(self.tokeniser_, self.alpha, self.C, weight, scorers)
         sources = {"text": text, "side columns": side, "base model": self.base_model}
+        sources["encoder"] = self.encoder_source  # last, so that a cascade can leave it off
         self.sources_: dict[str, ScoreSource] = {
             name: each for name, each in sources.items() if each
         }
@@ -151,13 +164,16 @@ class Fusion:
         characters = np.zeros(len(streams.characters.points))
         filled: dict[str, Any] = {}
         side_weights: dict[str, float] = {}
+        encoder_weight = None
         for source, span in zip(self.sources_.values(), self.layout_.spans, strict=True):
             part = source.attribute(comment, streams, target, weights[span])
             characters += part.characters
             filled |= part.filled
             side_weights |= part.side_columns
+            if part.encoder is not None:
+                encoder_weight = (encoder_weight or 0.0) + part.encoder
         phrases = phrases_of(comment.texts[0], streams.characters, streams.parse.spans, characters)
-        return Evidence(phrases, filled, side_weights=side_weights)
+        return Evidence(phrases, filled, side_weights=side_weights, encoder_weight=encoder_weight)
 
     def _weigh(self, attributes: Attributes, towards: int) -> tuple[Target, np.ndarray]:
         """Return the output that speaks for a class in one comment, and its scores' weights."""
@@ -170,6 +186,8 @@ class Fusion:
         """Return the settings and the parts, under the names that model files give them."""
         state = {field.name: getattr(self, field.name) for field in fields(self)}
         state["inheritance"] = self.base_model
+        if self.encoder_source:
+            state["encoder"] = self.encoder_source
         if hasattr(self, "stacker_"):
             state["side_"], state["tokeniser_"] = self.sources_.get("side columns"), self.tokeniser_
             state["readers_"] = cast(NBSVMSource, self.sources_["text"]).scorers
@@ -178,7 +196,7 @@ class Fusion:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update({field.name: state[field.name] for field in fields(self)})
-        self.base_model = state["inheritance"]
+        self.base_model, self.encoder_source = state["inheritance"], state.get("encoder")
         if "leaves_" not in state:
             return
         self.tokeniser_, self.stacker_ = state["tokeniser_"], state["leaves_"]
@@ -189,6 +207,8 @@ class Fusion:
         expected = [(n_outputs, size) for size in self.tokeniser_.sizes]
         if shapes != expected or not self.stacker_.takes(n_outputs, self.layout_.n_scores, N_FACTS):
             raise ValueError("its weights do not fit together")
+        if self.encoder_source and not self.encoder_source.takes(n_outputs):
+            raise ValueError("its weights do not fit its encoder")
 
     def _check_settings(self) -> None:
         from baobian.tabular.estimator import check_choice, check_count, check_positive

@@ -53,6 +53,7 @@ class Attribution(NamedTuple):
     characters: np.ndarray | float = 0.0
     side_columns: Mapping[str, float] = {}
     filled: Mapping[str, Any] = {}
+    encoder: float | None = None
 
 
 class ScoreSource(Protocol):

@@ -47,7 +47,7 @@ def summarise(
 
     def predict_alone(texts: list[str]) -> np.ndarray:
         gaps = None if sample.side is None else sample.side[:0].reindex(range(len(texts)))
-        return predict(CommentBatch(texts, gaps))
+        return predict(CommentBatch(texts, gaps, encoder_share=0))  # thousands of new texts
 
     ranked = rank_phrases(sample.texts, probabilities[rows], predict_alone, normaliser)
     listed = [distinct(own, _LISTED_PHRASES) for own in ranked]

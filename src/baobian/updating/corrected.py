@@ -97,6 +97,7 @@ class Corrected:
             base,
             phrases=phrases_of(text, comment, [], weights),
             side_weights={name: scale * weight for name, weight in base.side_weights.items()},
+            encoder_weight=base.encoder_weight and scale * base.encoder_weight,
         )
 
     def _own(self, labels: Sequence[Any]) -> list[Any]:

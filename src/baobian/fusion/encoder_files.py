@@ -1,0 +1,102 @@
+"""Where an encoder's files are: in a folder that the user named, or in the hub's cache.
+
+A model file is untrusted, so it holds no path. It holds a digest of the weights, and this machine
+keeps a note, under that digest, of the folder in which its user last pointed them out.
+"""
+
+import hashlib
+import logging
+import os
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+
+from baobian._utils.files import replacing
+from baobian.errors import InputError, OutputError
+
+logger = logging.getLogger(__name__)
+
+HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
+COMMIT = re.compile("[0-9a-f]{40}")
+DIGEST = re.compile("[0-9a-f]{64}")
+
+_SETTINGS = ["*.json", "*.txt", "*.model"]  # no Python files, and no pickles
+_WEIGHTS = ["*.safetensors", "[0-9]_*/*.safetensors"]
+_OTHER_RUNTIMES = ["onnx/*", "openvino/*"]
+
+
+def digest_of(folder: Path) -> str | None:
+    """Return a SHA-256 of the weights in a folder, or None if it has none that can be read."""
+    try:
+        files = sorted(file for pattern in _WEIGHTS for file in folder.glob(pattern))
+        parts = [_sha256(file, file.stat().st_size, file.stat().st_ctime_ns) for file in files]
+    except OSError:
+        return None
+    return hashlib.sha256(b"".join(parts)).hexdigest() if parts else None
+
+
+@lru_cache(maxsize=64)
+def _sha256(file: Path, *stamp: int) -> bytes:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").digest()
+
+
+def places(name: str, revision: str | None, digest: str) -> Iterator[Path]:
+    """Yield the folders that may hold an encoder, without using the network."""
+    if given := os.environ.get("BAOBIAN_ENCODER"):
+        yield Path(given)
+    if os.path.isfile(note := _note(digest)):  # noqa: PTH113 - its folder may be unreadable
+        yield Path(os.fsdecode(note.read_bytes()))
+    if revision and (folder := cached(name, revision)):
+        yield folder
+
+
+def remember(folder: Path, digest: str) -> None:
+    """Note where the user keeps an encoder."""
+    try:
+        with replacing(_note(digest)) as draft:
+            draft.write_bytes(os.fsencode(folder.absolute()))
+    except OutputError:
+        logger.warning(
+            "%s cannot be written, so set BAOBIAN_ENCODER=%s whenever you use this encoder.",
+            _note(digest).parent,
+            folder.absolute(),
+        )
+
+
+def _note(digest: str) -> Path:
+    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
+    return Path(home, "baobian", "encoders", digest)
+
+
+def cached(name: str, revision: str | None) -> Path | None:
+    """Return the folder of a download, which is named for its commit."""
+    from huggingface_hub import try_to_load_from_cache
+
+    found = try_to_load_from_cache(name, "config.json", _cache(), revision)
+    return Path(found).parent if isinstance(found, str) and digest_of(Path(found).parent) else None
+
+
+def download(name: str, revision: str | None) -> Path:
+    """Fetch an encoder from the hub, or from the mirror that HF_ENDPOINT names."""
+    from huggingface_hub import snapshot_download
+
+    logger.info("Downloading the encoder %s.", name)
+    try:
+        for patterns in (_SETTINGS, _WEIGHTS):  # so a folder that has its weights is complete
+            folder = snapshot_download(
+                name,
+                revision=revision,
+                cache_dir=_cache(),
+                allow_patterns=patterns,
+                ignore_patterns=_OTHER_RUNTIMES,
+            )
+            revision = Path(folder).name
+    except Exception as error:  # the hub's client passes on those of its HTTP library
+        raise InputError.of("encoder_not_fetched", name=name, cause=type(error).__name__) from error
+    return Path(folder)
+
+
+def _cache() -> str | None:
+    return os.environ.get("SENTENCE_TRANSFORMERS_HOME")
