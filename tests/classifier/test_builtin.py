@@ -1,7 +1,6 @@
 import logging
 
 import numpy as np
-import opencc
 import pandas as pd
 import pytest
 
@@ -45,7 +44,7 @@ def test_the_benchmark_scores_no_case_that_was_trained_on(builtin, tmp_path):
 
 def test_traditional_script_gets_the_same_labels(builtin):
     texts = corpus("takeaway", "test").text
-    traditional = texts.map(opencc.OpenCC("s2t").convert)
+    traditional = texts.map(pytest.importorskip("opencc").OpenCC("s2t").convert)
     assert np.mean(builtin.predict(texts) == builtin.predict(traditional)) >= 0.99
 
 

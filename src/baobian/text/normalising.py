@@ -35,7 +35,7 @@ class Normaliser:
     """Folds width, case and script, shortens runs, and reduces links, @names and markup.
 
     Emoji and emoticons stay, as evidence. A saved model keeps its normaliser's table, so it does
-    not depend on the Unicode or OpenCC version of the machine that loads it.
+    not depend on the version of Unicode, or of baobian, that loads it.
 
     >>> Normaliser().normalise(["@小王 這個ＡＰＰ太卡了！！！！！<br>[微笑]"])
     ['@ 这个app太卡了!!! [微笑]']
