@@ -20,7 +20,12 @@ from . import (
     trees as trees,
 )
 from .analysis import analyze as analyze
-from .classifier import CommentClassifier as CommentClassifier, drift as drift, load as load
+from .classifier import (
+    CommentClassifier as CommentClassifier,
+    CommentTagger as CommentTagger,
+    drift as drift,
+    load as load,
+)
 from .errors import BaobianError as BaobianError, InputError as InputError
 from .evaluation import compare as compare, evaluate as evaluate, tune as tune
 

@@ -10,6 +10,7 @@ from baobian.errors import InputError
 
 if TYPE_CHECKING:
     from baobian.base.algorithm import Learner
+    from baobian.fusion.tagging import TagFusion
 
 ALGORITHMS = {
     "fusion": "Bayes-weighted character n-grams under a small C4.5 tree (the default)",
@@ -39,13 +40,7 @@ def build(name: str, settings: Mapping[str, Any] | None = None, random_state: in
     Traceback (most recent call last):
     baobian.errors.InputError: nb has no setting 'depth'. Its settings are tokens, ..., alpha.
     """
-    settings = {} if settings is None else settings
-    if not isinstance(settings, Mapping):
-        raise InputError(f'settings must be a dict such as {{"alpha": 0.5}}, not {settings!r}.')
-    valid = settings_of(name)
-    for key in settings:
-        if key not in valid:
-            raise InputError.of("no_setting", algorithm=name, name=key, settings=list(valid))
+    settings = _checked(settings, name, settings_of(name))
     if name == "fusion":
         from baobian.fusion.model import Fusion
 
@@ -53,6 +48,24 @@ def build(name: str, settings: Mapping[str, Any] | None = None, random_state: in
     from baobian.bag_of_words.recipes import RECIPES
 
     return RECIPES[name].build(settings, random_state)
+
+
+def build_tagger(settings: Mapping[str, Any] | None = None, random_state: int = 0) -> TagFusion:
+    """Return the unfitted fusion for several labels a comment, which has no tree to set."""
+    from baobian.fusion.tagging import TagFusion
+
+    valid = [name for name in settings_of("fusion") if name != "max_leaves"]
+    return TagFusion(**_checked(settings, "CommentTagger", valid), random_state=random_state)
+
+
+def _checked(settings: Mapping[str, Any] | None, name: str, valid: list[str]) -> Mapping[str, Any]:
+    settings = {} if settings is None else settings
+    if not isinstance(settings, Mapping):
+        raise InputError(f'settings must be a dict such as {{"alpha": 0.5}}, not {settings!r}.')
+    for key in settings:
+        if key not in valid:
+            raise InputError.of("no_setting", algorithm=name, name=key, settings=list(valid))
+    return settings
 
 
 def settings_of(name: str) -> list[str]:

@@ -118,3 +118,13 @@ class Explanations(list[Explanation]):
 
     def _repr_html_(self) -> str:
         return notebook.render("explanations", explanations=self)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class TagExplanation(Explanation):
+    """A tagger's result. `predicted` is a list, and `phrases` are those that speak for any of it.
+
+    `evidence` has an entry for each label given, or if there is none, for the likeliest.
+    """
+
+    evidence: dict[Any, Evidence] = field(default_factory=dict)

@@ -14,7 +14,7 @@ from baobian.analysis.summarising import summarise
 from baobian.analysis.summary import Summary
 from baobian.analysis.topic_file import TopicFile
 from baobian.analysis.verdicts import Verdicts
-from baobian.classifier import CommentClassifier, load
+from baobian.classifier import CommentClassifier, load, single_label
 from baobian.errors import InputError
 from baobian.explanation import Language
 
@@ -86,7 +86,7 @@ def analyze(
         table, text=_listed(text), date=date, rating=rating, by=_listed(by), audit=audit, lang=lang
     )
     with progress.task("Analysing", total=6) as advance:
-        verdicts = Verdicts(export, model or load(), _listed(complaint), labels or {})
+        verdicts = Verdicts(export, single_label(model or load()), _listed(complaint), labels or {})
         advance(1)
         comments, opinions = annotate(export, verdicts, own)
         advance(4)

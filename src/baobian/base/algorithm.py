@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, Self
 
 import numpy as np
@@ -87,7 +88,7 @@ class Decisions(NamedTuple):
     @property
     def answered(self) -> np.ndarray:
         """The rows that `classify` gives a label."""
-        return (self.status == "ok") | (self.status == "unsure")
+        return is_answered(self.status)
 
     def ranked(self, top: int) -> np.ndarray:
         """Return each row's `top` classes, or all: `best`, then the others by probability."""
@@ -120,11 +121,7 @@ class Decisions(NamedTuple):
         def labels(indices: np.ndarray) -> np.ndarray:
             return np.where(answered, names[indices], np.array(None))
 
-        def shares(values: np.ndarray) -> np.ndarray:
-            values = values.astype(np.float64)
-            values = values if decimals is None else values.round(decimals)
-            return np.where(answered, values, np.array(blank))
-
+        shares = partial(shown_shares, answered, blank, decimals)
         columns = {
             "predicted": labels(self.best),
             "confidence": shares(self.confidence),
@@ -146,15 +143,32 @@ class Decisions(NamedTuple):
 
         Here the probabilities are one more dictionary, as in an `Explanation`.
         """
-        columns = {
-            name: cells.tolist() for name, cells in self.columns(classes, None, top=top).items()
-        }
-        if probabilities:
-            labels = classes.tolist()
-            columns["probabilities"] = [
-                dict(zip(labels, own, strict=True)) for own in self.probabilities.tolist()
-            ]
-        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+        columns = self.columns(classes, None, top=top)
+        return as_rows(columns, classes, self.probabilities if probabilities else None)
+
+
+def is_answered(status: np.ndarray) -> np.ndarray:
+    return (status == "ok") | (status == "unsure")
+
+
+def shown_shares(
+    answered: np.ndarray, blank: float | None, decimals: int | None, values: np.ndarray
+) -> np.ndarray:
+    values = values.astype(np.float64)
+    values = values if decimals is None else values.round(decimals)
+    return np.where(answered, values, np.array(blank))
+
+
+def as_rows(
+    columns: Mapping[str, np.ndarray], classes: np.ndarray, probabilities: np.ndarray | None
+) -> list[dict[str, Any]]:
+    cells = {name: column.tolist() for name, column in columns.items()}
+    if probabilities is not None:
+        labels = classes.tolist()
+        cells["probabilities"] = [
+            dict(zip(labels, own, strict=True)) for own in probabilities.tolist()
+        ]
+    return [dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True)]
 
 
 class Algorithm(Protocol):

@@ -1,2 +1,7 @@
 from .drifting import Drift as Drift, drift as drift
-from .model import CommentClassifier as CommentClassifier, load as load
+from .model import (
+    CommentClassifier as CommentClassifier,
+    load as load,
+    single_label as single_label,
+)
+from .tagger import CommentTagger as CommentTagger

@@ -1,7 +1,7 @@
 """Checking what a caller hands to `CommentClassifier`: texts, frames, labels and weights."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from numbers import Number
 from typing import Any
 
@@ -72,6 +72,9 @@ def code_labels(y: Any, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
     if y is None or isinstance(y, str | bytes) or not isinstance(y, Iterable):
         raise InputError(f"Expected a list with a label for each comment, but got {y!r:.40}.")
     cells = np.array(y if hasattr(y, "__len__") else list(y), dtype=object).ravel().tolist()
+    are_rows = isinstance(y, Sized) and len(cells) > len(y) == n_rows
+    if are_rows or not set(map(type, cells)).isdisjoint((list, tuple, set, np.ndarray)):
+        raise InputError.of("lists_for_classifier")
     if len(cells) != n_rows:
         raise InputError(f"There are {n_rows} comments but {len(cells)} labels. Give one for each.")
     for label in Counter(cells):

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from baobian.classifier.model import CommentClassifier
+from baobian.classifier.common import CommentModel
 from baobian.classifier.new_phrases import NewPhrase, keyness, new_phrases
 from baobian.classifier.profile import Bigrams, TrainingProfile
 from baobian.errors import InputError
@@ -73,7 +73,7 @@ class Drift:
         return {"drifted": self.drifted, "reasons": self.reasons, **asdict(self)}
 
 
-def drift(model: CommentClassifier, texts: Any) -> Drift:
+def drift(model: CommentModel[Any], texts: Any) -> Drift:
     """Say whether comments are unlike those that a model was trained on. No labels are needed.
 
     Args:
@@ -99,7 +99,7 @@ def drift(model: CommentClassifier, texts: Any) -> Drift:
     return Drift(len(comments), checks, classes, new_phrases(comments.texts, bigrams, profile))
 
 
-def wording_drift(model: CommentClassifier, texts: Sequence[str]) -> dict[str, DriftCheck]:
+def wording_drift(model: CommentModel[Any], texts: Sequence[str]) -> dict[str, DriftCheck]:
     """Return the failed checks among the two that need no scoring, if they can be made at all."""
     if (profile := model.profile_) is None:
         return {}

@@ -8,32 +8,28 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, cast, overload
 
 import numpy as np
 
-from baobian import __version__, catalog, persistence
-from baobian._utils.frames import as_pandas
-from baobian.base.algorithm import Algorithm, CommentBatch, Decisions, Scores
+from baobian import catalog, persistence
+from baobian.base.algorithm import Algorithm, CommentBatch, Decisions
 from baobian.base.decision import OperatingPoint
 from baobian.classifier import arguments, updating
 from baobian.classifier.adapting import inherit, warn_of_overlap
-from baobian.classifier.batches import score_in_batches
-from baobian.classifier.parameters import TextEstimator
+from baobian.classifier.common import MAX_CLASSES, CommentModel, comments_of, statuses, usable_rows
 from baobian.classifier.profile import TrainingProfile
 from baobian.classifier.reasons import Reasons
 from baobian.classifier.seen import SeenTexts
+from baobian.classifier.tagger import CommentTagger
 from baobian.classifier.typical import typical_comments
-from baobian.errors import InputError, ModelFileError, NotFittedError
+from baobian.errors import InputError, ModelFileError
 from baobian.explanation import Explanation, Explanations, Language, Rule
 from baobian.fusion.model import Fusion
-from baobian.text.placeholders import is_placeholder
 from baobian.updating.corrected import Corrected
 from baobian.updating.fairness import Sampling, sampling_of
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from baobian.classifier.side_columns import SideColumns
     from baobian.reasons.summary import ModelSummary
 
@@ -42,14 +38,10 @@ logger = logging.getLogger(__name__)
 BUILTIN = Path(__file__).parents[1] / "sentiment.baobian"
 BUILTIN_STANCE = BUILTIN.with_name("stance.baobian")
 _SHIPPED: dict[object, Path] = {"builtin": BUILTIN, "builtin-stance": BUILTIN_STANCE}
-MAX_CLASSES = 1000
 _ENOUGH_TO_STACK = 300
 
-_STATUSES = np.array(["ok", "unsure", "unknown", "empty", "placeholder"], dtype=object)
-_UNSURE, _UNKNOWN, _EMPTY, _PLACEHOLDER = range(1, 5)
 
-
-class CommentClassifier(TextEstimator):
+class CommentClassifier(CommentModel[Decisions]):
     """Classifies Chinese comments, given as a list of texts or as a data frame.
 
     Args:
@@ -69,8 +61,8 @@ class CommentClassifier(TextEstimator):
     ['好评', '差评']
     """
 
-    profile_: TrainingProfile | None = None  # files of format 1 have none
-    summary_: ModelSummary | None = None  # nor this
+    operating_point_: OperatingPoint
+    summary_: ModelSummary | None = None  # files of format 1 have none
 
     def __init__(
         self,
@@ -91,11 +83,6 @@ class CommentClassifier(TextEstimator):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    @property
-    def side_names(self) -> list[str]:
-        """`side_columns` as a list, which is empty if the model reads only text."""
-        return arguments.names_of(self.side_columns)
-
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn from labelled comments. Empty ones and platform filler are left out.
 
@@ -109,7 +96,7 @@ class CommentClassifier(TextEstimator):
         earlier = self._earlier_model()
         side = self._side_columns_of(X, earlier)
         comments, labels, classes, weights = _usable(
-            _comments_of(X, self.text, side), y, sample_weight
+            comments_of(X, self.text, side), y, sample_weight
         )
         algorithm = catalog.build(self.algorithm, self.settings, self.random_state or 0)
         if earlier:
@@ -191,30 +178,6 @@ class CommentClassifier(TextEstimator):
         labels, classes = arguments.code_labels(y, len(predicted))
         return float(np.average(predicted == labels[classes], weights=sample_weight))
 
-    def classify(self, X: Any, *, top: int = 1, probabilities: bool = False) -> pd.DataFrame:
-        """Return `predicted`, `confidence` and `status` for each comment.
-
-        Args:
-            X: Comments, as for `fit`.
-            top: How many labels to give, as `predicted_2`, `confidence_2` and so on.
-            probabilities: Add `probability_LABEL` for each class.
-        """
-        import pandas as pd
-
-        decisions = self.decide(X)
-        columns: dict[str, Any] = decisions.columns(
-            self.classes_, top=top, probabilities=probabilities
-        )
-        index = X.index if hasattr(X, "iloc") else None
-        for name in columns:
-            if name.startswith("predicted"):
-                columns[name] = pd.Series(columns[name], index, dtype=object)
-        return pd.DataFrame(columns)
-
-    def decide(self, X: Any) -> Decisions:
-        """Classify `X`, as `classify` does, without building a data frame."""
-        return self._decide(self._comments(X))
-
     def explain(self, X: Any, lang: Language = "en") -> list[Explanation]:
         """Return each comment's result with the phrases, filled values and rule behind it.
 
@@ -264,24 +227,6 @@ class CommentClassifier(TextEstimator):
         phrases = self.summary_.phrases if self.summary_ else []
         return dict(zip(self.classes_.tolist(), map(list, phrases), strict=False))
 
-    def has_seen(self, X: Any) -> np.ndarray:
-        """Return which comments it was trained on, going by fingerprints: it keeps no text.
-
-        Args:
-            X: Comments, as for `fit`.
-        """
-        self._check_fitted()
-        return self.seen_.contains(arguments.texts_of(X, self.text))
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write one file that predicts the same anywhere. A failure leaves any old file intact.
-
-        Args:
-            path: Where to write it. By custom the name ends in `.baobian`.
-        """
-        self._check_fitted()
-        persistence.save(self._portable_copy(), path)
-
     def _adopt(
         self,
         algorithm: Algorithm,
@@ -293,13 +238,7 @@ class CommentClassifier(TextEstimator):
         """Become fitted around an algorithm that was trained here or on a cluster."""
         self.model_, self.classes_, self.seen_, self.side_ = algorithm, labels, seen, side
         self.operating_point_ = OperatingPoint()
-        self.card_: dict[str, Any] = {
-            "algorithm": self.algorithm,
-            "baobian": __version__,
-            "rows": int(counts.sum()),
-            "class_counts": dict(zip(map(str, labels), counts.tolist(), strict=True)),
-            "side_columns": dict(side.kinds) if side else {},
-        }
+        self.card_ = self._new_card(int(counts.sum()), counts)
 
     def _summarise(self, comments: CommentBatch, classes: np.ndarray) -> None:
         """Store rules in words for the model as it now is, given comments and their classes."""
@@ -395,32 +334,17 @@ class CommentClassifier(TextEstimator):
         probabilities = self._score(comments).probabilities[truth >= 0]
         return sampling_of(probabilities, truth[truth >= 0], updating.usual_counts(self.card_, own))
 
-    def _check_fitted(self) -> None:
-        if not hasattr(self, "model_"):
-            raise NotFittedError.of("not_fitted")
-
-    def _comments(self, X: Any) -> CommentBatch:
-        self._check_fitted()
-        return _comments_of(X, self.text, self.side_)
-
-    def _score(self, comments: CommentBatch) -> Scores:
-        return score_in_batches(self.model_, comments, len(self.classes_), self.n_jobs)
-
     def _decide(self, comments: CommentBatch) -> Decisions:
         probabilities, known = self._score(comments)
         best, confidence, unsure = self.operating_point_.decide(probabilities)
-        status = unsure * _UNSURE
-        for row in np.flatnonzero(~known).tolist():
-            status[row] = _UNKNOWN if comments.texts[row].strip() else _EMPTY
-        status[is_placeholder(comments.texts)] = _PLACEHOLDER
         adjusted = self.operating_point_.adjust(probabilities)
-        return Decisions(best, confidence, _STATUSES[status], adjusted)
+        return Decisions(best, confidence, statuses(comments.texts, known, unsure), adjusted)
 
     def _earlier_model(self) -> CommentClassifier | None:
-        if isinstance(self.start_from, CommentClassifier):
+        if isinstance(self.start_from, CommentModel):
             self.start_from._check_fitted()
-            return self.start_from
-        return None if self.start_from is None else load(self.start_from)
+            return single_label(self.start_from)
+        return None if self.start_from is None else single_label(load(self.start_from))
 
     def _side_columns_of(self, X: Any, earlier: CommentClassifier | None) -> SideColumns | None:
         names = self.side_names
@@ -428,18 +352,15 @@ class CommentClassifier(TextEstimator):
             if names != list(earlier.side_.kinds):
                 raise InputError.of("other_side_columns", columns=list(earlier.side_.kinds))
             return earlier.side_
-        if not names:
-            return None
-        side = arguments.side_cells(X, names)
-        if not side.keys() >= set(names):
-            raise InputError.of("side_columns_not_given", columns=names)
-        from baobian.classifier.side_columns import SideColumns
-
-        return SideColumns.of(side, names)
+        return self._learn_side_columns(X)
 
 
-def load(path: str | os.PathLike[str] | None = None) -> CommentClassifier:
-    """Open a saved model.
+@overload
+def load(path: None = None) -> CommentClassifier: ...
+@overload
+def load(path: str | os.PathLike[str]) -> CommentClassifier | CommentTagger: ...
+def load(path: str | os.PathLike[str] | None = None) -> CommentClassifier | CommentTagger:
+    """Open a saved classifier or tagger.
 
     Args:
         path: A file written by `save`. None or "builtin" is the built-in sentiment model, and
@@ -449,24 +370,21 @@ def load(path: str | os.PathLike[str] | None = None) -> CommentClassifier:
         ModelFileError: The file cannot be read, or holds something else.
     """
     model = persistence.load(model_file(path))
-    if not isinstance(model, CommentClassifier):
+    if not isinstance(model, CommentClassifier | CommentTagger):
         raise ModelFileError.of("not_a_comment_model", path=str(path), kind=type(model).__name__)
     return model
+
+
+def single_label(model: CommentModel[Any]) -> CommentClassifier:
+    """Return `model`, for a job that rests on one label a comment. Refuse a tagger."""
+    if isinstance(model, CommentTagger):
+        raise InputError.of("needs_one_label")
+    return cast(CommentClassifier, model)
 
 
 def model_file(path: str | os.PathLike[str] | None) -> Path:
     """Return the file that `load(path)` opens."""
     return BUILTIN if path is None else Path(_SHIPPED.get(path, path))
-
-
-def _comments_of(
-    X: Any, text: str | Sequence[str] | None, side: SideColumns | None
-) -> CommentBatch:
-    X = as_pandas(X)
-    texts = arguments.texts_of(X, text)
-    if side is None:
-        return CommentBatch(texts)
-    return CommentBatch(texts, side.read(arguments.side_cells(X, list(side.kinds)), len(texts)))
 
 
 def _usable(
@@ -475,10 +393,7 @@ def _usable(
     """Return the rows worth learning from, their distinct labels, and their classes and weights."""
     labels, classes = arguments.code_labels(y, len(comments))
     weights = arguments.weights_of(sample_weight, len(comments))
-    has_text = np.array([bool(text.strip()) for text in comments.texts], dtype=bool)
-    rows = np.flatnonzero(has_text & ~is_placeholder(comments.texts) & (weights > 0))
-    if not len(rows):
-        raise InputError.of("nothing_to_learn")
+    rows = usable_rows(comments.texts, weights)
     present, classes = np.unique(classes[rows], return_inverse=True)
     return comments.take(rows), labels[present], classes, weights[rows]
 

@@ -9,9 +9,10 @@ from contextlib import closing
 from typing import Any
 
 from baobian.base.algorithm import JoinedComments
+from baobian.classifier.common import CommentModel
 from baobian.classifier.drifting import wording_drift
-from baobian.classifier.model import CommentClassifier
 from baobian.classifier.sampling import EvenSample
+from baobian.parsing.label_lists import join_labels
 from baobian.tables.batch import Batch, free_name, free_names
 from baobian.tables.comments import choose_roles, find_side_columns, join_texts
 from baobian.tables.detect.profile import Profile
@@ -28,7 +29,7 @@ _Classified = tuple[Batch, list[str], dict[str, list[Any]]]
 
 
 def classify_file(
-    model: CommentClassifier,
+    model: CommentModel[Any],
     file: File,
     out: Target,
     *,
@@ -39,7 +40,10 @@ def classify_file(
     top: int = 1,
     probabilities: bool = False,
 ) -> Counter[tuple[Any, str]]:
-    """Copy a table to `out` with the columns of `classify`, and count each (label, status)."""
+    """Copy a table to `out` with the columns of `classify`, and count each (predicted, status).
+
+    A tagger's labels are written as one cell, "a;b", and counted as a tuple.
+    """
     if isinstance(out, str | os.PathLike):
         output_format(out)
         refuse_overwriting(out, file if isinstance(file, str | os.PathLike) else None)
@@ -65,7 +69,11 @@ def classify_file(
             with closing(table.batches("Classifying")) as batches:
                 for batch, texts, results in _map_in_order(classify, batches, threads):
                     sample.add(texts)
-                    tally.update(zip(results["predicted"], results["status"], strict=True))
+                    predicted = results["predicted"]
+                    if model.is_multi_label:
+                        predicted = [None if own is None else tuple(own) for own in predicted]
+                        results["predicted"] = list(map(join_labels, predicted))
+                    tally.update(zip(predicted, results["status"], strict=True))
                     added = zip(free_names(results, batch.columns), results.values(), strict=True)
                     yield Batch(batch.columns | dict(added), batch.numbers, batch.done)
 
@@ -74,7 +82,7 @@ def classify_file(
     return tally
 
 
-def _warn_of_drift(model: CommentClassifier, texts: list[str]) -> None:
+def _warn_of_drift(model: CommentModel[Any], texts: list[str]) -> None:
     if failed := wording_drift(model, texts):
         check = next(iter(failed.values()))
         logger.warning(

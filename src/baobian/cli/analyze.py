@@ -67,6 +67,7 @@ def analyze(
 
     import baobian
     from baobian import analysis
+    from baobian.classifier import single_label
     from baobian.report.analysis import FILES, check_folder, write_analysis
     from baobian.report.findings import Narrator
     from baobian.tables import read_comments, refuse_overwriting
@@ -77,7 +78,7 @@ def analyze(
     expected = [name for name in (rating, date, audit, *(by or ())) if name]
     result = analysis.analyze(
         [read_comments(file, text=text, sheet=sheet, expected=expected) for file in files],
-        baobian.load(model) if model else None,
+        single_label(baobian.load(model)) if model else None,
         date=date,
         rating=rating,
         by=by,

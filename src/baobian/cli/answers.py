@@ -18,7 +18,7 @@ def read(
     score: str | None,
     *,
     text: list[str] | None,
-    label: str | None,
+    label: list[str] | None,
     rating: str | None,
     sheet: str | None,
     mapping: list[str] | None,
@@ -33,7 +33,8 @@ def read(
     from baobian.tables.detect.profile import Profile
     from baobian.tables.detect.recognition import Roles, label_columns
 
-    named = [name for name in (predicted, score, label, rating) if name]
+    given = options.one_label(label)
+    named = [name for name in (predicted, score, given, rating) if name]
     with open_table(file, sheet=sheet, expected=[*named, *(text or ())]) as table:
         cells = table.read()
     profile, roles = Profile(cells, table.name), Roles(text=())
@@ -42,18 +43,18 @@ def read(
         roles = find_roles(profile, text)
     if not {profile.find(name) for name in named}.isdisjoint(roles.text):
         roles = Roles(text=())
-    if not (label or rating) and len(others := label_columns(profile, (*roles.text, answers))) == 1:
-        label = others[0]
-        console.note(f"Labels: column {label!r} (change with --label or --rating).")
+    if not (given or rating) and len(others := label_columns(profile, (*roles.text, answers))) == 1:
+        given = others[0]
+        console.note(f"Labels: column {given!r} (change with --label or --rating).")
 
-    renamed = [] if label else list(options.pairs(mapping, "--map"))
+    renamed = [] if given else list(options.pairs(mapping, "--map"))
     says_neutral = NEUTRAL in map(polarity, set(cells.texts(answers)))
     three_classes = three_classes or says_neutral or renames_middle(renamed)
     if roles.text:
         comments = Comments(table.name, cells, roles, profile, join_texts(cells, roles.own_words))
         rows = select_examples(
             comments,
-            label=label,
+            label=given,
             rating=rating,
             mapping={name: name for name in renamed},
             keep_filler=True,
@@ -62,10 +63,10 @@ def read(
         console.note(rows.summary())
         _check_distinct(rows.label_column, answers)
         return rows, rows.labels
-    column = profile.require(label or rating or "label", "--label")
+    column = profile.require(given or rating or "label", "--label")
     _check_distinct(column, answers)
     labels: list[Any] = cells.texts(column)
-    if rating and not label:
+    if rating and not given:
         labels = parse_ratings(labels).labels_naming(labels, renamed)
         labels = [None if name == NEUTRAL and not three_classes else name for name in labels]
     return Comments(table.name, cells, roles, profile, []), labels

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from baobian.cli import console, options
+from baobian.parsing.label_lists import labels_in
 
 
 def classify(
@@ -41,7 +42,8 @@ def classify(
 ) -> None:
     """Label every row of a file.
 
-    Each row comes back with all its columns, plus predicted, confidence and status.
+    Each row comes back with all its columns, plus predicted, confidence and status. A tagger's
+    labels are joined by semicolons.
 
     \b
     Example:
@@ -72,9 +74,9 @@ def classify(
 def _summary(tally: Counter[tuple[Any, str]]) -> str:
     labels: Counter[Any] = Counter()
     statuses: Counter[str] = Counter()
-    for (label, status), count in tally.items():
+    for (predicted, status), count in tally.items():
         statuses[status] += count
-        if label is not None:
+        for label in labels_in(predicted):
             labels[label] += count
     shown = [f"{label} {count:,}" for label, count in labels.most_common(6)]
     shown += ["…"] * (len(labels) > len(shown))

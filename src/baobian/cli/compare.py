@@ -76,6 +76,7 @@ def compare(
     """
     import baobian
     from baobian.catalog import ALGORITHMS
+    from baobian.classifier import single_label
     from baobian.tables import refuse_overwriting
 
     if test and cv:
@@ -88,7 +89,9 @@ def compare(
         algorithms = list(ALGORITHMS)
     taken = [*ALGORITHMS, *(Path(path).name for path in models or ())]
     saved = {
-        Path(path).name if taken.count(Path(path).name) == 1 else f"-m {path}": baobian.load(path)
+        Path(path).name if taken.count(Path(path).name) == 1 else f"-m {path}": single_label(
+            baobian.load(path)
+        )
         for path in models or ()
     }
 

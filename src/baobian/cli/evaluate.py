@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from baobian.cli import answers, console, inputs, options
-from baobian.cli.layout import print_json, print_table, share, span
+from baobian.cli import answers, console, inputs, options, tag_results
+from baobian.cli.layout import print_classes, print_json, print_table, share, span
 from baobian.errors import InputError
 
 if TYPE_CHECKING:
@@ -46,6 +46,8 @@ def evaluate(
     beta: Annotated[float, Option("--beta", metavar="X", help="The beta of F-beta.")] = 1.0,
     text: options.Text = None,
     label: options.Label = None,
+    multi_label: options.MultiLabel = False,
+    separator: options.Separator = None,
     rating: options.Rating = None,
     three_classes: options.ThreeClasses = False,
     sheet: options.Sheet = None,
@@ -62,7 +64,7 @@ def evaluate(
       baobian evaluate answers.csv --label 人工 --predicted 大模型
     """
     import baobian
-    from baobian.evaluation import evaluate_predictions
+    from baobian.evaluation import TagEvaluation, evaluate_predictions
     from baobian.tables import refuse_overwriting
 
     trains = bool(algorithm or settings or side)
@@ -78,7 +80,9 @@ def evaluate(
     columns: dict[str, Any] = {"text": text, "label": label, "rating": rating, "sheet": sheet}
     columns |= {"mapping": mapping, "three_classes": three_classes}
     asked: dict[str, Any] = {"focus": focus, "beta": beta}
+    result: Evaluation | TagEvaluation
     if predicted:
+        options.refuse_for_tagger({"--predicted": multi_label or separator})
         rows, labels = answers.read(file, predicted, score, **columns)
         result = evaluate_predictions(
             rows.column(predicted, "--predicted"),
@@ -92,14 +96,21 @@ def evaluate(
     else:
         saved = baobian.load(model) if model or not cv else None
         classes = saved.classes_.tolist() if saved else None
+        if saved and multi_label and not saved.is_multi_label:
+            raise InputError.of("only_for_tagger", option="--multi-label")
+        if multi_label := multi_label or bool(saved and saved.is_multi_label):
+            options.refuse_for_tagger(
+                {"--algorithm": algorithm not in (None, "fusion"), "--focus": focus}
+            )
+        columns |= {"multi_label": multi_label, "separator": separator}
         rows = inputs.examples(file, **columns, classes=classes, keep_filler=True)
         if saved is None:
             X, reading = inputs.for_training(rows, side)
-            tried = baobian.CommentClassifier(
-                algorithm or "fusion",
-                settings=options.settings(settings),
-                random_state=seed,
-                **reading,
+            reading |= {"settings": options.settings(settings), "random_state": seed}
+            tried = (
+                baobian.CommentTagger(**reading)
+                if multi_label
+                else baobian.CommentClassifier(algorithm or "fusion", **reading)
             )
         else:
             X, tried = rows.joined(saved.side_names), saved
@@ -118,6 +129,8 @@ def evaluate(
         console.note(f"Wrote {report}.")
     if as_json:
         print_json(result.to_dict())
+    elif isinstance(result, TagEvaluation):
+        tag_results.print_evaluation(result)
     else:
         _print(result)
     for caution in result.warnings:
@@ -165,7 +178,7 @@ def _print(result: "Evaluation") -> None:
     if result.calibration:
         overall.append(["Calibration error", f"{result.calibration['ece']:.4f}", ""])
     print_table(overall)
-    _print_classes(result)
+    print_classes(result, "Class", ["macro", "weighted", "micro"])
     _print_confusion(result)
     if result.by:
         heading = ["Group", "Rows", "Accuracy", "95% interval", f"Recall of {result.focus}"]
@@ -177,21 +190,6 @@ def _print(result: "Evaluation") -> None:
             for name, each in result.by.items()
         ]
         print_table([[*heading, "Precision"], *groups])
-
-
-def _print_classes(result: "Evaluation") -> None:
-    scores = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
-    if result.beta != 1:
-        scores["f_beta"] = f"F{result.beta:g}"
-    counts = {"support": "Rows", "tp": "TP", "fp": "FP", "fn": "FN", "tn": "TN"}
-    table = [["Class", *scores.values(), *counts.values()]]
-    for label, each in result.per_class.items():
-        shares = [share(each[key]) for key in scores]
-        table.append([label, *shares, *(f"{each[key]:,}" for key in counts)])
-    for mean in ("macro", "weighted", "micro"):
-        shares = [share(result[f"{mean}_{key}"]) for key in scores]
-        table.append([f"({mean} mean)", *shares, *[""] * len(counts)])
-    print_table(table)
 
 
 def _print_confusion(result: "Evaluation") -> None:

@@ -2,19 +2,20 @@
 
 import os
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
 from baobian.cli import console, layout, options
 from baobian.errors import InputError
-
-if TYPE_CHECKING:
-    from baobian.explanation import Explanation, Language
+from baobian.explanation import Evidence, Explanation, Language, TagExplanation
 
 _WORDS = {
     "en": {
         "verdict": "{} (confidence {:.1%}, {})",
+        "no label": "No label",
+        "comma": ", ",
+        "probability": "{}: probability {:.1%}",
         "empty": "There is no text to classify (empty).",
         "placeholder": "This is the platform's filler, not a comment (placeholder).",
         "unknown": "The model has seen nothing like this text (unknown).",
@@ -27,6 +28,9 @@ _WORDS = {
     },
     "zh": {
         "verdict": "{}（置信度 {:.1%}，{}）",
+        "no label": "没有合适的标签",
+        "comma": "、",
+        "probability": "{}：概率 {:.1%}",
         "empty": "没有可供判断的文字（empty）。",
         "placeholder": "这是平台自动填写的内容，不是评论（placeholder）。",
         "unknown": "模型没有见过类似的文字（unknown）。",
@@ -73,25 +77,19 @@ def explain(
     (explanation,) = classifier.explain(X, lang)
     if as_json:
         layout.print_json(asdict(explanation))
+    elif explanation.predicted is None:
+        print(_WORDS[lang][explanation.status])
+    elif isinstance(explanation, TagExplanation):
+        _print_tags(explanation, lang)
     else:
         _print(explanation, lang)
 
 
-def _print(explanation: "Explanation", lang: "Language") -> None:
+def _print(explanation: Explanation, lang: Language) -> None:
     words, label, rule = _WORDS[lang], explanation.predicted, explanation.rule
-    if label is None:
-        print(words[explanation.status])
-        return
     print(words["verdict"].format(label, explanation.confidence, explanation.status), end="\n\n")
-    if explanation.phrases:
-        print(words["phrases"].format(label))
-        layout.print_table([("", f"{p.weight:+.2f}", p.text) for p in explanation.phrases], [2])
-    if explanation.side_weights:
-        print(words["side"])
-        weights = explanation.side_weights.items()
-        layout.print_table([("", f"{weight:+z.2f}", name) for name, weight in weights], [2])
-    for column, value in explanation.filled.items():
-        print(words["filled"].format(column, value))
+    _print_weights(explanation, label, words)
+    _print_filled(explanation, words)
     if rule:
         print(words["rule"].format(rule))
         if rule.agreement is not None:
@@ -99,3 +97,28 @@ def _print(explanation: "Explanation", lang: "Language") -> None:
     likeliest = max(explanation.probabilities, key=explanation.probabilities.__getitem__)
     if explanation.probabilities[likeliest] > explanation.probabilities[label]:
         print(words["tuned"].format(likeliest, label))
+
+
+def _print_tags(explanation: TagExplanation, lang: Language) -> None:
+    words = _WORDS[lang]
+    labels = words["comma"].join(map(str, explanation.predicted)) or words["no label"]
+    print(words["verdict"].format(labels, explanation.confidence, explanation.status), end="\n\n")
+    for label, evidence in explanation.evidence.items():
+        print(words["probability"].format(label, explanation.probabilities[label]))
+        _print_weights(evidence, label, words)
+    _print_filled(explanation, words)
+
+
+def _print_weights(evidence: Evidence, label: object, words: dict[str, str]) -> None:
+    if evidence.phrases:
+        print(words["phrases"].format(label))
+        layout.print_table([("", f"{p.weight:+.2f}", p.text) for p in evidence.phrases], [2])
+    if evidence.side_weights:
+        print(words["side"])
+        weights = evidence.side_weights.items()
+        layout.print_table([("", f"{weight:+z.2f}", name) for name, weight in weights], [2])
+
+
+def _print_filled(evidence: Evidence, words: dict[str, str]) -> None:
+    for column, value in evidence.filled.items():
+        print(words["filled"].format(column, value))

@@ -1,10 +1,12 @@
 """From a command's FILE and column flags to rows, with the choices noted on stderr."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from baobian.cli import console, options
+from baobian.errors import InputError
 
 if TYPE_CHECKING:
     from baobian.base.algorithm import JoinedComments
@@ -22,28 +24,31 @@ def examples(
     file: Path,
     *,
     text: list[str] | None = None,
-    label: str | None = None,
+    label: list[str] | None = None,
     rating: str | None = None,
     sheet: str | None = None,
     mapping: list[str] | None = None,
     classes: Sequence[Any] | None = None,
     keep_filler: bool = False,
     three_classes: bool = False,
+    multi_label: bool = False,
+    separator: str | None = None,
 ) -> "Examples":
     """Read the labelled rows. With a model's `classes`, labels are spelled as it spells them."""
-    from baobian.tables import read_comments, select_examples
+    from baobian.tables import read_comments, select_examples, select_tag_examples
 
-    renames = options.pairs(mapping, "--map")
-    named = [name for name in (label, rating) if name]
-    found = select_examples(
-        read_comments(file, text=text, sheet=sheet, expected=named),
-        label=label,
-        rating=rating,
-        classes=classes,
-        mapping=renames,
-        keep_filler=keep_filler,
-        three_classes=three_classes,
-    )
+    choices: dict[str, Any] = {"classes": classes, "keep_filler": keep_filler}
+    choices["mapping"] = options.pairs(mapping, "--map")
+    if multi_label:
+        options.refuse_for_tagger({"--rating": rating, "--three-classes": three_classes})
+        select: Any = partial(select_tag_examples, label=label or (), separator=separator)
+    elif separator:
+        raise InputError.of("only_for_tagger", option="--separator")
+    else:
+        column = options.one_label(label)
+        select = partial(select_examples, label=column, rating=rating, three_classes=three_classes)
+    named = [name for name in (*(label or ()), rating) if name]
+    found = select(read_comments(file, text=text, sheet=sheet, expected=named), **choices)
     console.note(found.summary())
     return found
 
@@ -55,9 +60,10 @@ def training_files(files: Sequence[Path], **reading: Any) -> list["Examples"]:
 
     parts = [examples(file, **reading) for file in files]
     if len(parts) > 1:
-        spelled = iter(match_labels(clean_labels([name for part in parts for name in part.labels])))
+        names = [name for part in parts for name in part.each_label()]
+        spelled = iter(match_labels(clean_labels(names)))
         for part in parts:
-            part.labels = [next(spelled) for _ in part.labels]
+            part.relabel(spelled)
     quality = Quality.of(*parts)
     console.note(quality.summary())
     quality.require_classes(parts[0].label_column)
@@ -76,7 +82,6 @@ def together(
 
 def check_model_path(out: Path, *read: Path | None) -> None:
     """Refuse, before any long work, a path that a model should not be written to."""
-    from baobian.errors import InputError
     from baobian.tables import refuse_overwriting
 
     refuse_overwriting(out, *read)
@@ -87,12 +92,10 @@ def check_model_path(out: Path, *read: Path | None) -> None:
 def for_training(
     rows: "Examples", side: list[str] | None
 ) -> tuple["JoinedComments", dict[str, Any]]:
-    """Return X for `fit`, and the arguments that tell a CommentClassifier how to read it."""
-    from baobian.errors import InputError
-
+    """Return X for `fit`, and the arguments that tell a model how to read it."""
     columns = dict.fromkeys(rows.profile.require(name, "--with") for name in side or ())
-    if rows.label_column in columns:
-        raise InputError.of("labels_as_side_column", column=rows.label_column)
+    if clash := columns.keys() & rows.label_columns:
+        raise InputError.of("labels_as_side_column", column=min(clash))
     if clash := columns.keys() & rows.roles.own_words:
         raise InputError.of("comments_as_side_column", column=clash.pop())
     arguments = {"text": rows.roles.text[0], "side_columns": list(columns)} if columns else {}

@@ -25,6 +25,22 @@ def print_table(rows: Sequence[Sequence[object]], left: Sequence[int] = (0,)) ->
     print()
 
 
+def print_classes(result: Any, heading: str, means: Sequence[str]) -> None:
+    """Print the scores of each class of an evaluation, and then their `means`."""
+    scores = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
+    if result.beta != 1:
+        scores["f_beta"] = f"F{result.beta:g}"
+    counts = {"support": "Rows", "tp": "TP", "fp": "FP", "fn": "FN", "tn": "TN"}
+    table = [[heading, *scores.values(), *counts.values()]]
+    for label, each in result.per_class.items():
+        shares = [share(each[key]) for key in scores]
+        table.append([label, *shares, *(f"{each[key]:,}" for key in counts)])
+    for mean in means:
+        shares = [share(result[f"{mean}_{key}"]) for key in scores]
+        table.append([f"({mean} mean)", *shares, *[""] * len(counts)])
+    print_table(table)
+
+
 def one_line(text: str) -> str:
     """Return a user's text with no line break, and nothing that a terminal would obey."""
     return " ".join("".join(c if c.isprintable() else " " for c in text).split())

@@ -25,7 +25,17 @@ Text = Annotated[
     list[str] | None,
     Option("--text", metavar="COL", help="The comment column. Repeat it to join columns."),
 ]
-Label = Annotated[str | None, Option("--label", metavar="COL", help="The label column.")]
+Label = Annotated[
+    list[str] | None,
+    Option("--label", metavar="COL", help="The label column. A tagger may have several."),
+]
+MultiLabel = Annotated[
+    bool, Option("--multi-label", help="Train a tagger: a row has any number of labels.")
+]
+Separator = Annotated[
+    str | None,
+    Option("--separator", metavar="X", help="What parts a row's labels. Default: recognised."),
+]
 Rating = Annotated[str | None, Option("--rating", metavar="COL", help="The rating column.")]
 ThreeClasses = Annotated[
     bool, Option("--three-classes", help="Keep the middle ratings, as the label neutral.")
@@ -56,6 +66,19 @@ Json = Annotated[bool, Option("--json", help="Print one JSON object instead of t
 Seed = Annotated[
     int, Option("--seed", min=0, max=2**32 - 1, metavar="N", help="The seed of random choices.")
 ]
+
+
+def one_label(columns: list[str] | None) -> str | None:
+    """Read `--label` where a row has one label, and a second column would go unread."""
+    if columns and len(set(columns)) > 1:
+        raise InputError.of("repeated_label", columns=columns)
+    return columns[0] if columns else None
+
+
+def refuse_for_tagger(given: dict[str, Any]) -> None:
+    """Refuse the first of these flags that has a value."""
+    for flag in (flag for flag, value in given.items() if value):
+        raise InputError.of("not_for_tagger", option=flag)
 
 
 def pairs(values: list[str] | None, flag: str) -> dict[str, str]:

@@ -47,16 +47,17 @@ def review(
       baobian review labelled.xlsx -o to-check.xlsx
     """
     from baobian import tables
-    from baobian.classifier import load
+    from baobian.classifier import load, single_label
     from baobian.review import sheets
 
     tables.output_format(out)
     tables.refuse_overwriting(out, file, model)
-    classifier = load(model)
+    classifier = single_label(load(model))
+    named = options.one_label(label)
     comments = inputs.comments(file, text=text, sheet=sheet)
     given = (
-        comments.profile.require(label, "--label")
-        if label
+        comments.profile.require(named, "--label")
+        if named
         else sheets.find_labels(comments, classifier)
     )
     given = None if random else given  # a fair sample is drawn from every row, and labelled afresh

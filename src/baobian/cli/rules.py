@@ -49,9 +49,9 @@ def rules(
       baobian rules
       baobian rules export.csv -m shop.baobian --lang zh
     """
-    from baobian.classifier import load
+    from baobian.classifier import load, single_label
 
-    classifier = load(model)
+    classifier = single_label(load(model))
     examples = file and inputs.comments(file, text=text, sheet=sheet).joined(classifier.side_names)
     found = classifier.rules(examples, lang)
     if not found:

@@ -22,6 +22,8 @@ def train(
     ] = None,
     text: options.Text = None,
     label: options.Label = None,
+    multi_label: options.MultiLabel = False,
+    separator: options.Separator = None,
     rating: options.Rating = None,
     three_classes: options.ThreeClasses = False,
     mapping: options.Map = None,
@@ -35,15 +37,22 @@ def train(
       baobian train labelled.xlsx -o shop.baobian
       baobian train january.csv february.csv -o shop.baobian
       baobian train export.csv --rating 评分 --start-from builtin -o shop.baobian
+      baobian train tickets.csv --multi-label -o tagger.baobian
     """
     from baobian import catalog
-    from baobian.classifier import CommentClassifier, load
+    from baobian.classifier import CommentClassifier, CommentTagger, load, single_label
 
     # Whatever can be wrong without reading the files is said before any long work.
     inputs.check_model_path(out, *files)
     chosen = options.settings(settings)
-    catalog.build(algorithm, chosen, seed)
-    earlier = None if start_from is None else load(start_from)
+    if multi_label:
+        options.refuse_for_tagger(
+            {"--algorithm": algorithm != "fusion", "--start-from": start_from}
+        )
+        catalog.build_tagger(chosen, seed)
+    else:
+        catalog.build(algorithm, chosen, seed)
+    earlier = None if start_from is None else single_label(load(start_from))
 
     parts = inputs.training_files(
         files,
@@ -53,15 +62,22 @@ def train(
         sheet=sheet,
         mapping=mapping,
         three_classes=three_classes,
+        multi_label=multi_label,
+        separator=separator,
     )
     if earlier:
         side = side or earlier.side_names
     _, columns = inputs.for_training(parts[0], side)
     X, labels = inputs.together(parts, columns.get("side_columns", ()))
 
-    model = CommentClassifier(
-        algorithm, start_from=earlier, settings=chosen or None, random_state=seed, **columns
-    )
+    arguments = {"settings": chosen or None, "random_state": seed, **columns}
+    if multi_label:
+        tagger = CommentTagger(**arguments).fit(X, labels)
+        tagger.save(out)
+        size, rows = len(tagger.classes_), tagger.card_["rows"]
+        print(f"Saved {out}: a tagger, {size} labels, trained on {rows:,} rows.")
+        return
+    model = CommentClassifier(algorithm, start_from=earlier, **arguments)
     model.fit(X, labels).save(out)
     if earlier:
         from baobian.review.comparing import cross_validate

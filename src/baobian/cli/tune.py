@@ -78,6 +78,7 @@ def tune(
     as_json: options.Json = False,
     text: options.Text = None,
     label: options.Label = None,
+    separator: options.Separator = None,
     rating: options.Rating = None,
     three_classes: options.ThreeClasses = False,
     sheet: options.Sheet = None,
@@ -86,7 +87,8 @@ def tune(
 ) -> None:
     """Set a model to a goal, such as 97% recall.
 
-    FILE holds labelled rows that the model was not trained on.
+    FILE holds labelled rows that the model was not trained on. A tagger has a threshold for each
+    label, and a goal that names none is for them all.
 
     \b
     Examples:
@@ -102,7 +104,10 @@ def tune(
         raise InputError.of("model_path_is_folder", path=str(out))
     if (capacity is None) != (daily_rows is None):
         raise InputError.of("half_a_capacity")
-    saved = baobian.load(model)
+    saved: Any = baobian.load(model)
+    if saved.is_multi_label:
+        others = {"--cost": cost, "--capacity": capacity, "--prevalence": prevalence}
+        options.refuse_for_tagger(others | {"--min-accuracy": min_accuracy})
     classes = saved.classes_.tolist()
     goal: dict[str, Any] = {
         "min_recall": _shares(min_recall, "--min-recall"),
@@ -118,6 +123,7 @@ def tune(
     X, labels = None, None
     if file:
         columns: dict[str, Any] = {"text": text, "label": label, "rating": rating, "sheet": sheet}
+        columns |= {"multi_label": saved.is_multi_label, "separator": separator}
         rows = inputs.examples(
             file, **columns, mapping=mapping, three_classes=three_classes, classes=classes
         )
@@ -129,6 +135,8 @@ def tune(
     tuning = tuned.card_["tuning"]
     if as_json:
         print_json(tuning)
+    elif tuned.is_multi_label:
+        _print_thresholds(tuning)
     else:
         _print(tuning, daily_rows)
     for caution in tuning["warnings"]:
@@ -194,16 +202,23 @@ def _print(tuning: dict[str, Any], daily_rows: int | None) -> None:
         _print_forecast(tuning["untuned"], tuning["expected"], daily_rows)
 
 
+def _print_thresholds(tuning: dict[str, Any]) -> None:
+    thresholds = [[label, f"{least:.4g}"] for label, least in tuning["thresholds"].items()]
+    print_table([["Label", "Given from a probability of"], *thresholds])
+    if tuning["expected"]:
+        _print_forecast(tuning["untuned"], tuning["expected"], None)
+
+
 def _print_forecast(before: dict[str, Any], after: dict[str, Any], daily_rows: int | None) -> None:
     def line(name: str, key: str, old: dict[str, Any], new: dict[str, Any]) -> list[str]:
         return [name, share(old[key]), share(new[key]), span(new["intervals"][key])]
 
-    intervals = after["intervals"]
+    intervals = after.get("intervals", {})
     table = [["", "Untuned", "Expected on new rows", "95% interval"]]
     for label, own in after["per_class"].items():
         for key, name in _CLASS_FIGURES.items():
             table.append(line(f"{name} {label}", key, before["per_class"][label], own))
-    table += [line(name, key, before, after) for key, name in _FIGURES.items()]
+    table += [line(name, key, before, after) for key, name in _FIGURES.items() if key in after]
     if "cost" in after:
         costs = f"{before['cost']:.4f}", f"{after['cost']:.4f}"
         table.append(["Cost per row", *costs, span(intervals["cost"], ".4f")])

@@ -46,11 +46,11 @@ def update(
       baobian update corrections.csv -m shop.baobian -o newer.baobian --test test.csv
       baobian update week1.xlsx week2.xlsx -m shop.baobian -o newer.baobian
     """
-    from baobian.classifier import load
+    from baobian.classifier import load, single_label
     from baobian.review.comparing import BeforeAndAfter, cross_validate
 
     inputs.check_model_path(out, *files, test)
-    old = load(model)
+    old = single_label(load(model))
     reading: dict[str, Any] = {"text": text, "label": label, "rating": rating, "sheet": sheet}
     reading |= {"mapping": mapping, "three_classes": three_classes}
     parts = inputs.training_files(files, **reading)

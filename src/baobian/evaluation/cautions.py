@@ -43,6 +43,7 @@ _MESSAGES = {
         "The {score} reaches {goal:.1%} on these rows, but expect only {expected:.1%} on new ones. "
         "Tune on more rows."
     ),
+    "threshold_kept": "Under two rows have {labels}, so the threshold there stays as it was.",
     "unanswered": "Rows with no prediction count as mistakes: {count:,} of {rows:,}.",
 }
 

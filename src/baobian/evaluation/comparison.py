@@ -10,7 +10,7 @@ import numpy as np
 
 from baobian import notebook
 from baobian._utils import progress
-from baobian.classifier import CommentClassifier
+from baobian.classifier import CommentClassifier, single_label
 from baobian.errors import InputError
 from baobian.evaluation import significance
 from baobian.evaluation.outcomes import Outcomes
@@ -128,7 +128,7 @@ def _by_name(models: Any, random_state: int) -> dict[str, CommentClassifier]:
     return {
         name: CommentClassifier(model, random_state=random_state)
         if isinstance(model, str)
-        else model
+        else single_label(model)
         for name, model in models.items()
     }
 

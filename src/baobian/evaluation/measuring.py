@@ -7,12 +7,15 @@ from typing import Any
 import numpy as np
 
 from baobian._utils.frames import as_pandas
-from baobian.classifier import CommentClassifier, arguments
+from baobian.classifier import CommentClassifier, CommentTagger, arguments
+from baobian.errors import InputError
 from baobian.evaluation import cautions, foreign, table_models
 from baobian.evaluation.goal import read_beta
 from baobian.evaluation.outcomes import Outcomes
 from baobian.evaluation.result import Evaluation, by_group, summarise
 from baobian.evaluation.sample import LabelledRows, choose_focus, column
+from baobian.evaluation.tag_result import TagEvaluation, summarise_tags
+from baobian.evaluation.tag_trial import TaggedRows, answer
 from baobian.evaluation.trial import Part, Trial, classes_of, is_fitted
 from baobian.tabular.estimator import TableClassifier
 
@@ -20,7 +23,7 @@ _MISTAKES_LISTED = 20
 
 
 def evaluate(
-    model: CommentClassifier | TableClassifier,
+    model: CommentClassifier | CommentTagger | TableClassifier,
     texts: Any,
     labels: Any,
     *,
@@ -31,8 +34,10 @@ def evaluate(
     label_map: Mapping[Any, Any] | None = None,
     row_ids: Any = None,
     random_state: int = 0,
-) -> Evaluation:
+) -> Evaluation | TagEvaluation:
     """Score the model's best guess on every row that has a comment and a label.
+
+    A tagger's labels are as for its `fit`, and a row with none counts. It has no `focus`.
 
     Args:
         model: A fitted model of comments or of tables, or a pipeline that ends in the latter.
@@ -67,6 +72,15 @@ def evaluate(
 
     tuning = model.card_.get("tuning") if is_fitted(model) and cv is None else None
     classes = classes_of(model) if cv is None else None
+    if isinstance(model, CommentTagger):
+        if focus is not None:
+            raise InputError.of("not_for_tagger", option="focus")
+        tagged = TaggedRows.of(texts, labels, model.text, classes, label_map)
+        places = _groups_and_ids(by, row_ids, tagged.kept, tagged.n_given)
+        fields = summarise_tags(tagged, answer(model, tagged, cv, random_state), beta, *places)
+        thresholds = None if cv else model.thresholds_
+        return TagEvaluation(fields | {"folds": cv, "thresholds": thresholds, "tuning": tuning})
+
     sample = LabelledRows.of(texts, labels, model.text, classes, label_map)
     groups, ids = _groups_and_ids(by, row_ids, sample.kept, sample.n_given)
     if focus is None and tuning:

@@ -13,7 +13,7 @@ import numpy as np
 from baobian._utils.frames import as_pandas
 from baobian.base.algorithm import JoinedComments
 from baobian.classifier import arguments
-from baobian.classifier.model import MAX_CLASSES, CommentClassifier
+from baobian.classifier.common import MAX_CLASSES, CommentModel
 from baobian.errors import InputError
 from baobian.parsing.labels import NEGATIVE, clean_labels, find_class, match_labels
 from baobian.text import fingerprints
@@ -60,7 +60,7 @@ class LabelledRows:
         """A number for each row, equal for comments that differ in no more than punctuation."""
         return fingerprints(self.texts)
 
-    def comments_for(self, model: CommentClassifier, rows: np.ndarray) -> Any:
+    def comments_for(self, model: CommentModel[Any], rows: np.ndarray) -> Any:
         if self.table is not None and (model.text or model.side_columns):
             return self.table.take(rows)
         return [self.texts[row] for row in rows]

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from sklearn.base import clone
@@ -11,11 +11,13 @@ from sklearn.base import clone
 from baobian._utils import folds, progress
 from baobian._utils.logs import silenced
 from baobian.base.algorithm import Decisions
-from baobian.classifier import CommentClassifier
+from baobian.classifier import CommentClassifier, CommentTagger
 from baobian.errors import InputError
 from baobian.evaluation import cautions
 from baobian.evaluation.outcomes import Outcomes
 from baobian.evaluation.sample import LabelledRows
+
+Model = TypeVar("Model", CommentClassifier, CommentTagger)
 
 
 @dataclass(frozen=True)
@@ -90,9 +92,7 @@ def _among(decisions: Decisions, classes: np.ndarray) -> Decisions:
     return Decisions(probabilities.argmax(1), probabilities.max(1), decisions.status, probabilities)
 
 
-def train(
-    model: CommentClassifier, sample: LabelledRows, rows: np.ndarray
-) -> tuple[CommentClassifier, float]:
+def train(model: Model, sample: LabelledRows, rows: np.ndarray) -> tuple[Model, float]:
     """Return a fresh model like `model`, trained on `rows`, and the processor time that took."""
     comments, labels = sample.comments_for(model, rows), sample.labels_of(rows)
     # What `fit` remarks on, such as a class of one row, would be said of each fold in turn.
@@ -103,7 +103,7 @@ def train(
 
 
 def is_fitted(model: Any) -> bool:
-    if not isinstance(model, CommentClassifier):
+    if not isinstance(model, CommentClassifier | CommentTagger):
         raise InputError(
             f"Expected a CommentClassifier, but got {model!r:.40}. Open a saved one with "
             "baobian.load, or give another system's output to "
@@ -112,7 +112,7 @@ def is_fitted(model: Any) -> bool:
     return hasattr(model, "classes_")
 
 
-def classes_of(model: CommentClassifier) -> list[Any]:
+def classes_of(model: CommentClassifier | CommentTagger) -> list[Any]:
     if not is_fitted(model):
         raise InputError("This model is not trained. Call fit, or cross-validate it with cv=5.")
     return list(model.classes_.tolist())

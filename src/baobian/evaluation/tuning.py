@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from baobian.base.decision import OperatingPoint
-from baobian.classifier import CommentClassifier
+from baobian.classifier import CommentClassifier, CommentTagger
 from baobian.errors import InputError
 from baobian.evaluation import cautions, forecast, thresholds
 from baobian.evaluation.goal import (
@@ -22,13 +22,15 @@ from baobian.evaluation.goal import (
 )
 from baobian.evaluation.prevalence import row_weights
 from baobian.evaluation.sample import LabelledRows, choose_focus
-from baobian.evaluation.trial import Trial, classes_of
+from baobian.evaluation.tag_trial import TaggedRows
+from baobian.evaluation.tag_tuning import tune_tagger
+from baobian.evaluation.trial import Model, Trial, classes_of
 
 Shares = Mapping[Any, float] | float | None
 
 
 def tune(
-    model: CommentClassifier,
+    model: Model,
     texts: Any = None,
     labels: Any = None,
     *,
@@ -45,10 +47,13 @@ def tune(
     cv: int | None = None,
     label_map: Mapping[Any, Any] | None = None,
     random_state: int = 0,
-) -> CommentClassifier:
+) -> Model:
     """Return a copy of `model` set to a goal, in place of any earlier one.
 
     Its `card_["tuning"]` holds the goal and what to expect on new rows.
+
+    A tagger takes `min_recall`, `min_precision`, `f_beta` and `threshold`, for each label by
+    itself. A bare value is for `focus`, or else for every label. Others keep their thresholds.
 
     Args:
         model: A fitted model.
@@ -84,8 +89,19 @@ def tune(
     ['negative']
     """
     classes = classes_of(model)
+    has_rows = texts is not None or labels is not None
+    if isinstance(model, CommentTagger):
+        others = {"costs": costs, "max_flagged": max_flagged}
+        others |= {"min_accuracy": min_accuracy, "prevalence": prevalence}
+        for name in (name for name, value in others.items() if value is not None):
+            raise InputError.of("not_for_tagger", option=name)
+        asked = {"min_recall": min_recall, "min_precision": min_precision, "f_beta": f_beta}
+        asked |= {"threshold": threshold, "lower_bound": lower_bound}
+        tagged = TaggedRows.of(texts, labels, model.text, classes, label_map) if has_rows else None
+        return tune_tagger(model, tagged, asked, focus, cv, random_state)
+
     sample = None
-    if texts is not None or labels is not None:
+    if has_rows:
         sample = LabelledRows.of(texts, labels, model.text, classes, label_map)
     matrix = None if costs is None else read_costs(costs, classes)
     if focus is None:

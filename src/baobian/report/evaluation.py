@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from baobian.evaluation import Comparison, Evaluation
+from baobian.evaluation import Comparison, Evaluation, TagEvaluation
 from baobian.evaluation.cautions import LABELS_NAMED, Caution
 from baobian.explanation import Language, Phrase
 from baobian.parsing.labels import NEGATIVE, POSITIVE
@@ -30,7 +30,7 @@ _PLAIN = re.compile(r"[\w./:=-]+")
 
 
 def evaluation_page(
-    result: Evaluation,
+    result: Evaluation | TagEvaluation,
     lang: Language = "zh",
     *,
     subject: str = "",
@@ -42,6 +42,8 @@ def evaluation_page(
         subject: What was measured, under the title.
         tune: The arguments that give `baobian tune` the same model, and perhaps rows.
     """
+    if isinstance(result, TagEvaluation):
+        return _tagging_page(result, lang, subject)
     say = _Wording("evaluation", lang)
     is_many = len(result.labels) > _MOST_IN_MATRIX
     classes = list(result.per_class.items())
@@ -69,6 +71,19 @@ def evaluation_page(
         groups=_largest(groups),
         groups_left_out=max(len(groups) - _MOST_GROUPS, 0),
         quote=_quote,
+    )
+
+
+def _tagging_page(result: TagEvaluation, lang: Language, subject: str) -> str:
+    return render(
+        "tagging",
+        lang,
+        say=_Wording("tagging", lang),
+        shared=Wording("evaluation", lang),
+        result=result,
+        subject=subject,
+        groups=_largest(list((result.by or {}).items())),
+        groups_left_out=max(len(result.by or ()) - _MOST_GROUPS, 0),
     )
 
 

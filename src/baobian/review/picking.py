@@ -8,7 +8,7 @@ from baobian._utils.folds import split
 from baobian._utils.frames import as_pandas
 from baobian._utils.progress import track
 from baobian.base.algorithm import JoinedComments
-from baobian.classifier import CommentClassifier
+from baobian.classifier import CommentClassifier, single_label
 from baobian.classifier.arguments import code_labels, is_frame, texts_of
 from baobian.errors import InputError
 from baobian.parsing.labels import find_class
@@ -52,7 +52,7 @@ def pick_rows(
         raise InputError(f"The number of rows to pick must be at least 1, not {count}.")
     X = as_pandas(X)
     X = X if is_frame(X) or isinstance(X, JoinedComments) else texts_of(X)
-    texts, decisions = texts_of(X, model.text), model.decide(X)
+    texts, decisions = texts_of(X, model.text), single_label(model).decide(X)
     generator = np.random.default_rng(random_state)
     rows = generator.permutation(
         np.flatnonzero(decisions.answered | (decisions.status == "unknown"))

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from baobian.classifier import CommentClassifier
+from baobian.classifier.common import CommentModel
 from baobian.errors import InputError
 from baobian.explanation import Language
 from baobian.parsing.labels import NEUTRAL, find_class, polarity
@@ -62,7 +63,7 @@ def find_labels(comments: Comments, model: CommentClassifier) -> str | None:
     return None
 
 
-def label_choices(model: CommentClassifier) -> list[Any]:
+def label_choices(model: CommentModel) -> list[Any]:
     """Return the labels to offer. A sample is fair only if every row can be given one."""
     classes = model.classes_.tolist()
     is_two_sided = {polarity(name) for name in classes} == {"positive", "negative"}

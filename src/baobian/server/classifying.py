@@ -10,7 +10,7 @@ from fastapi import APIRouter
 from fastapi.responses import JSONResponse
 
 from baobian.base.algorithm import JoinedComments
-from baobian.classifier import CommentClassifier
+from baobian.classifier.common import CommentModel
 from baobian.errors import InputError
 from baobian.explanation import Explanation
 from baobian.parsing.labels import NEGATIVE, find_class
@@ -33,7 +33,7 @@ class QuickLane:
     involved, so a request that comes alone does not wait.
     """
 
-    def __init__(self, model: CommentClassifier) -> None:
+    def __init__(self, model: CommentModel) -> None:
         self.model = model
         self._texts: list[str | None] = []
         self._batch: asyncio.Task[Callable[..., list[Answer]]] | None = None
@@ -65,7 +65,7 @@ class SlowLane:
         self.most_waiting = most_waiting
         self._turn, self._waiting = asyncio.Lock(), 0
 
-    async def answer(self, model: CommentClassifier, request: ClassifyRequest) -> list[Answer]:
+    async def answer(self, model: CommentModel, request: ClassifyRequest) -> list[Answer]:
         if self._waiting >= self.most_waiting:
             raise refuse(429, "too_many_batches", limit=self.most_waiting)
         self._waiting += 1
@@ -109,18 +109,19 @@ def _description(served: Served) -> ModelDescription:
         model=served.name,
         labels=labels,
         complaint=find_class(NEGATIVE, labels),
+        multi_label=served.model.is_multi_label,
         side_columns=served.model.side_names,
         card=served.model.card_,
     )
 
 
-def warm_up(model: CommentClassifier) -> None:
+def warm_up(model: CommentModel) -> None:
     """Load or compile the kernels now, so that no request waits for them."""
     for explain in (False, True):
         answer(model, ClassifyRequest(texts=["味道不错，但是送得太慢了", ""], explain=explain))
 
 
-def answer(model: CommentClassifier, request: ClassifyRequest) -> list[Answer]:
+def answer(model: CommentModel, request: ClassifyRequest) -> list[Answer]:
     X = _comments(model, request)
     rows = model.decide(X).rows(
         model.classes_, top=request.top, probabilities=request.probabilities
@@ -131,7 +132,7 @@ def answer(model: CommentClassifier, request: ClassifyRequest) -> list[Answer]:
     return rows
 
 
-def _comments(model: CommentClassifier, request: ClassifyRequest) -> JoinedComments:
+def _comments(model: CommentModel, request: ClassifyRequest) -> JoinedComments:
     texts = [text or "" for text in request.texts]
     if not request.side:
         return JoinedComments(texts)
@@ -144,6 +145,9 @@ def _comments(model: CommentClassifier, request: ClassifyRequest) -> JoinedComme
 def _explained(explanation: Explanation) -> Answer:
     result = asdict(explanation)
     del result["text"]
+    if evidence := result.get("evidence"):
+        for each in evidence.values():
+            del each["filled"], each["rule"]
     if rule := result["rule"]:
         del rule["examples"], rule["lang"]
         rule["text"] = str(explanation.rule)

@@ -13,7 +13,8 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from baobian.classifier.model import CommentClassifier, load, model_file
+from baobian.classifier.common import CommentModel
+from baobian.classifier.model import load, model_file
 from baobian.errors import BaobianError, ModelFileError
 from baobian.persistence import identify
 from baobian.server.refusals import RefusedError, refuse
@@ -21,19 +22,19 @@ from baobian.server.schemas import shown
 
 logger = logging.getLogger(__name__)
 
-ModelSource = CommentClassifier | str | os.PathLike[str]
+ModelSource = CommentModel | str | os.PathLike[str]
 
 WATCH_SECONDS = 1.0
 
 
 @dataclass(frozen=True, eq=False)
 class Served:
-    model: CommentClassifier
+    model: CommentModel
     name: str
     content: bytes  # of its file, which jobs get a copy of: the original may be replaced
 
     @classmethod
-    def of(cls, model: CommentClassifier, file: Path) -> "Served":
+    def of(cls, model: CommentModel, file: Path) -> "Served":
         content = file.read_bytes()
         return cls(model, identify(shown(file.name, 255), content), content)
 
@@ -41,11 +42,11 @@ class Served:
 class Deployment:
     """Holds the `current` model. `warm_up` tries each one before it is served."""
 
-    def __init__(self, source: ModelSource, warm_up: Callable[[CommentClassifier], None]) -> None:
+    def __init__(self, source: ModelSource, warm_up: Callable[[CommentModel], None]) -> None:
         self._warm_up, self._turn = warm_up, asyncio.Lock()
         self.failures = 0
         self.file: Path | None = None
-        if isinstance(source, CommentClassifier):
+        if isinstance(source, CommentModel):
             warm_up(source)
             with tempfile.TemporaryDirectory() as folder:
                 source.save(file := Path(folder, "model.baobian"))

@@ -9,6 +9,7 @@ from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, gen
 from prometheus_client.core import CounterMetricFamily, InfoMetricFamily
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from baobian.parsing.label_lists import labels_in
 from baobian.server.deployment import Deployment
 from baobian.server.schemas import shown
 
@@ -37,7 +38,8 @@ class ServerMetrics:
 
     def count(self, answers: list[dict[str, Any]]) -> None:
         for answer in answers:
-            self._comments[answer["predicted"], answer["status"]] += 1
+            for label in labels_in(answer["predicted"]) or [None]:
+                self._comments[label, answer["status"]] += 1
             self._confidence += answer["confidence"] or 0
 
     def exposition(self) -> bytes:
@@ -55,7 +57,8 @@ class ServerMetrics:
         for label in [None, *served.model.classes_.tolist()]:
             blank = label is None
             name = "" if blank else shown(str(label), len(str(label)))
-            for status in ("empty", "placeholder", "unknown") if blank else ("ok", "unsure"):
+            answered = ("ok", "unsure") if served.model.is_multi_label or not blank else ()
+            for status in (*answered, *("empty", "placeholder", "unknown") * blank):
                 comments.add_metric([name, status], self._comments[label, status])
         yield comments
 

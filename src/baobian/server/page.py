@@ -3,7 +3,7 @@
 import tomllib
 from pathlib import Path
 
-from baobian.classifier import CommentClassifier
+from baobian.classifier.common import CommentModel
 from baobian.explanation import Language
 from baobian.report.page import environment, policy_hash, render
 from baobian.review.sheets import label_choices
@@ -24,7 +24,7 @@ _SCRIPTS = (
 )
 
 
-def render_page(lang: Language, model: CommentClassifier, limits: Limits, needs_token: bool) -> str:
+def render_page(lang: Language, model: CommentModel, limits: Limits, needs_token: bool) -> str:
     settings = {
         "lang": lang,
         "offersNeutral": len(label_choices(model)) > len(model.classes_),

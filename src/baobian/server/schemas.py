@@ -62,9 +62,10 @@ class Result(BaseModel):
     """`predicted` and `confidence` are null unless `status` is ok or unsure.
 
     `top` adds `predicted_2`, `confidence_2` and so on, which are null in the same cases.
+    A tagger's `predicted` is a list, which may be empty.
     """
 
-    predicted: Label | None
+    predicted: Label | list[Label] | None
     confidence: float | None
     status: Literal["ok", "unsure", "empty", "placeholder", "unknown"]
     probabilities: dict[str, float] = Field(default_factory=dict, description="If asked for.")
@@ -82,6 +83,13 @@ class RuleUsed(BaseModel):
     coverage: float | None
 
 
+class LabelEvidence(BaseModel):
+    """What speaks for and against one of a tagger's labels."""
+
+    phrases: list[Phrase]
+    side_weights: dict[str, float]
+
+
 class ExplainedResult(Result):
     """A phrase's `start` and `end` count code points. `filled` holds what Bayes put in gaps."""
 
@@ -89,6 +97,7 @@ class ExplainedResult(Result):
     phrases: list[Phrase]
     filled: dict[str, Any]
     rule: RuleUsed | None
+    evidence: dict[str, LabelEvidence] = Field(default_factory=dict, description="Of a tagger.")
 
 
 class Results(BaseModel):
@@ -104,6 +113,7 @@ class ModelDescription(BaseModel):
     model: str
     labels: list[Label]
     complaint: Label | None
+    multi_label: bool = False
     side_columns: list[str]
     card: dict[str, Any]
 

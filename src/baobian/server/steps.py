@@ -37,7 +37,7 @@ from baobian.tables.detect.side_by_side import profile_by_comment
 
 if TYPE_CHECKING:
     from baobian.analysis import Analysis
-    from baobian.classifier import CommentClassifier
+    from baobian.classifier import CommentClassifier, single_label
 
 _PREVIEW_ROWS, _PREVIEW_CHARACTERS, _REVIEW_CHARACTERS = 6, 80, 2000
 _ROLES = {"date": "date", "rating": "rating", "by": "group"}  # as asked for: as recognised
@@ -65,7 +65,11 @@ def analyse(request: JobRequest) -> AnalysisResult:
     from baobian.review.labels import as_audit, draw_sample, write_labels
     from baobian.server.corrections import with_corrections
 
-    asked, served, comments = request.analysis, baobian.load(request.model), _read(request)
+    asked, served, comments = (
+        request.analysis,
+        single_label(baobian.load(request.model)),
+        _read(request),
+    )
     labels = {each.row: each.label for each in asked.labels}
     topics = with_corrections(asked.topics, asked.corrections)
     tables, audit = [comments], None
@@ -74,7 +78,7 @@ def analyse(request: JobRequest) -> AnalysisResult:
         tables.append(sample)
     analysis = analyze(
         tables,
-        baobian.load(request.retrained_model) if asked.retrained else served,
+        single_label(baobian.load(request.retrained_model)) if asked.retrained else served,
         date=asked.date,
         rating=asked.rating,
         by=asked.by,
@@ -107,7 +111,7 @@ def retrain(request: JobRequest) -> RetrainingResult:
     from baobian.analysis.export import Export
     from baobian.review.retraining import adapt, before_and_after
 
-    served = baobian.load(request.model)
+    served = single_label(baobian.load(request.model))
     X = Export([_read(request)]).for_model(served)
     tested = {row: label for row, label in request.labels.items() if row in request.held_back}
     taught = {row: label for row, label in request.labels.items() if row not in tested}
@@ -146,7 +150,7 @@ def import_work(request: JobRequest) -> ImportResult:
         return ImportResult(topics=topics, corrections=corrections_in(topics))
     comments = _read(request)
     labelled = read_comments(request.imported_file, name=name, text=comments.roles.own_words)
-    choices = label_choices(baobian.load(request.model))
+    choices = label_choices(single_label(baobian.load(request.model)))
     labels, unmatched = read_labels(labelled, comments, choices)
     if len(labels) > LABELS:
         raise InputError.of("too_many_labels", labels=len(labels), limit=LABELS)

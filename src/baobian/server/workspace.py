@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from baobian.classifier import CommentClassifier
+from baobian.classifier import CommentClassifier, single_label
 from baobian.server.deployment import Deployment
 from baobian.server.jobs import JobRequest, run_job
 from baobian.server.limits import Limits
@@ -58,6 +58,8 @@ class Workspace:
 
     async def add(self, name: str, chunks: AsyncIterator[bytes]) -> Upload:
         """Save a file as it arrives, and start on its preview."""
+        served = self.deployment.current
+        model = single_label(served.model)
         self._check_queue()
         while len(self._uploads) >= self.limits.uploads:
             await self.delete(self._least_missed())
@@ -65,8 +67,7 @@ class Workspace:
         # Not named after the id, which would show in the messages about its files.
         folder = Path(tempfile.mkdtemp(dir=self._folder))
         request = JobRequest(folder=folder, name=name, model=folder / "served.baobian")
-        served = self.deployment.current
-        upload = Upload(state, request, served.model)
+        upload = Upload(state, request, model)
         self._uploads[state.id] = upload
         try:
             request.model.write_bytes(served.content)

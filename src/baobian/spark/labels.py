@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from baobian.classifier.model import MAX_CLASSES
+from baobian.classifier.common import MAX_CLASSES
 from baobian.errors import InputError
 from baobian.evaluation.sample import read_labels
 from baobian.parsing.labels import label_key

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import os
 import pickle
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,7 +13,8 @@ import pandas as pd
 import pyarrow as pa
 
 from baobian.base.algorithm import Decisions, JoinedComments
-from baobian.classifier import CommentClassifier, arguments, load
+from baobian.classifier import arguments, load, single_label
+from baobian.classifier.common import CommentModel
 from baobian.errors import InputError
 from baobian.evaluation.sample import code
 from baobian.spark import frames, labels
@@ -24,7 +24,7 @@ from baobian.tables.comments import join_texts
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
 
-Model: TypeAlias = CommentClassifier | str | os.PathLike[str] | None
+Model: TypeAlias = CommentModel | str | os.PathLike[str] | None
 
 
 def classify(
@@ -37,6 +37,8 @@ def classify(
 ) -> DataFrame:
     """Return `frame` with `predicted`, `confidence` and `status`. Nothing runs until an action.
 
+    A tagger's `predicted` is an array.
+
     Args:
         frame: The comments, and the side columns if the model has any.
         model: A fitted model, or its path on the driver. None or "builtin" is the built-in one.
@@ -48,14 +50,19 @@ def classify(
     from pyspark.sql.pandas.types import from_arrow_type
     from pyspark.sql.types import StructType
 
-    scorer, width = _Scorer(model, text), len(frame.columns)
+    fitted = _opened(model)
+    scorer, width = _Scorer(fitted, text), len(frame.columns)
     classes = np.array(scorer.classes, object)
 
     def results_of(rows: Batch) -> dict[str, np.ndarray]:
         decisions = scorer.decide(join_texts(rows, scorer.text), rows)
         return decisions.columns(classes, top=top, probabilities=probabilities)
 
-    kinds = {"predicted": pa.array(scorer.classes).type, "status": pa.string()}
+    label = pa.array(scorer.classes).type
+    kinds = {
+        "predicted": pa.list_(label) if fitted.is_multi_label else label,
+        "status": pa.string(),
+    }
     names = results_of(Batch({name: [] for name in scorer.columns}, ()))
     types = {name: kinds.get(name.partition("_")[0], pa.float64()) for name in names}
     selected = frames.select(frame, scorer.columns, keep=True)
@@ -93,7 +100,7 @@ def confusion_matrix(
         label_map: Labels to rename first, such as `{1: "positive", 0: "negative"}`.
     """
     frames.check_frame(frame)
-    scorer = _Scorer(model, text)
+    scorer = _Scorer(single_label(_opened(model)), text)
 
     def guess(rows: Batch) -> list[int | None]:
         texts = join_texts(rows, scorer.text)
@@ -111,21 +118,27 @@ def confusion_matrix(
     return pd.DataFrame(matrix, pd.Index(classes, name="true"), pd.Index(classes, name="predicted"))
 
 
+def _opened(model: Model) -> CommentModel:
+    if model is None or isinstance(model, str | os.PathLike):
+        model = load(model)
+    if not isinstance(model, CommentModel):
+        raise InputError(
+            f"model must be a CommentClassifier, a CommentTagger or its path, not {model!r:.60}."
+        )
+    model._check_fitted()
+    return model
+
+
 class _Scorer:
     """A model on its way to the workers. It travels as bytes, which each of them opens once."""
 
-    def __init__(self, model: Model, text: str | Sequence[str] | None) -> None:
-        if model is None or isinstance(model, str | os.PathLike):
-            model = load(model)
-        if not isinstance(model, CommentClassifier):
-            raise InputError(f"model must be a CommentClassifier or its path, not {model!r:.60}.")
-        model._check_fitted()
+    def __init__(self, model: CommentModel, text: str | Sequence[str] | None) -> None:
         self.classes = model.classes_.tolist()
         self.text = arguments.names_of(text) or arguments.names_of(model.text) or ["text"]
         self.side = model.side_names
         self.columns = [*self.text, *self.side]
         # One thread, because Spark already runs a worker on each core.
-        self.packed = pickle.dumps(copy.copy(model).set_params(n_jobs=1, start_from=None))
+        self.packed = pickle.dumps(model._portable_copy())
 
     def decide(self, texts: list[str], rows: Batch) -> Decisions:
         side = {name: rows.cells(name) for name in self.side}
@@ -133,5 +146,5 @@ class _Scorer:
 
 
 @lru_cache(maxsize=4)
-def _unpack(packed: bytes) -> CommentClassifier:
+def _unpack(packed: bytes) -> CommentModel:
     return pickle.loads(packed)

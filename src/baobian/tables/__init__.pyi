@@ -7,6 +7,7 @@ from .examples import (
 )
 from .formats.workbook import Sheet as Sheet, write_workbook as write_workbook
 from .reading import open_table as open_table, read_arff as read_arff
+from .tag_examples import select_tag_examples as select_tag_examples
 from .writing import (
     output_format as output_format,
     refuse_overwriting as refuse_overwriting,

@@ -2,12 +2,14 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from itertools import islice
+from typing import Any, Self
 
 from baobian.errors import InputError
 from baobian.parsing.cells import excerpt
+from baobian.parsing.label_lists import example_of_list
 from baobian.parsing.labels import (
     NEUTRAL,
     clean_labels,
@@ -30,6 +32,39 @@ class Examples(Comments):
     labels: list[Any]
     label_column: str
     skipped: dict[str, list[int]]  # the row numbers left out, by reason
+
+    @classmethod
+    def without(
+        cls, reasons: Sequence[str | None], comments: Comments, labels: Sequence[Any], column: str
+    ) -> Self:
+        """Return the rows that have no reason to be left out."""
+        kept = [position for position, reason in enumerate(reasons) if not reason]
+        skipped: dict[str, list[int]] = {}
+        for reason, number in zip(reasons, comments.rows.numbers, strict=True):
+            if reason:
+                skipped.setdefault(reason, []).append(number)
+        return cls(
+            comments.name,
+            comments.rows.take(kept),
+            comments.roles,
+            comments.profile,
+            texts=[comments.texts[position] for position in kept],
+            labels=[labels[position] for position in kept],
+            label_column=column,
+            skipped=skipped,
+        )
+
+    @property
+    def label_columns(self) -> Sequence[str]:
+        return [self.label_column]
+
+    def each_label(self) -> list[Any]:
+        """Return the labels of all rows, end to end."""
+        return self.labels
+
+    def relabel(self, labels: Iterable[Any]) -> None:
+        """Take a label from `labels` in place of each of `each_label()`."""
+        self.labels = list(islice(labels, len(self.labels)))
 
     def summary(self) -> str:
         """Say how many rows are used, and why the others are not."""
@@ -70,6 +105,8 @@ def select_examples(
         raise InputError.of("comment_as_label", column=column)
     cells = comments.rows.texts(column)
     classes = None if classes is None else list(classes)
+    if not is_rating and not set(cells) <= set(map(str, classes or ())):
+        _warn_of_lists(comments.rows.cells(column), column)
     keeps_middle = (
         three_classes or has_three_classes(classes or ()) or renames_middle(mapping or ())
     )
@@ -79,14 +116,12 @@ def select_examples(
         else clean_labels(cells)
     )
     unlabelled = "no rating" if is_rating else "no label"
-    filler = is_placeholder(comments.texts).tolist()
+    faults = faults_of_texts(comments.texts, keep_filler)
 
     reasons: list[str | None] = []
-    for text, cell, name, is_filler in zip(comments.texts, cells, given, filler, strict=True):
-        if not text.strip():
-            reasons.append("empty comment")
-        elif is_filler and not keep_filler:
-            reasons.append("placeholder, the platform's filler")
+    for fault, cell, name in zip(faults, cells, given, strict=True):
+        if fault:
+            reasons.append(fault)
         elif name is None:
             reasons.append("unreadable rating" if is_rating and cell.strip() else unlabelled)
         elif is_rating and name == NEUTRAL and not keeps_middle:
@@ -97,27 +132,33 @@ def select_examples(
     labels = match_labels(usable, classes, mapping)
     _report_renames(usable, labels)
 
-    kept: list[int] = []
-    skipped: dict[str, list[int]] = {}
-    for position, (reason, number) in enumerate(zip(reasons, comments.rows.numbers, strict=True)):
-        if labels[position] is None:
-            reason = reason or f"label {given[position]!r} matches no class"
-            skipped.setdefault(reason, []).append(number)
-        else:
-            kept.append(position)
-    examples = Examples(
-        comments.name,
-        comments.rows.take(kept),
-        comments.roles,
-        comments.profile,
-        texts=[comments.texts[position] for position in kept],
-        labels=[labels[position] for position in kept],
-        label_column=column,
-        skipped=skipped,
-    )
-    if not kept:
+    for position, name in enumerate(labels):
+        if name is None and not reasons[position]:
+            reasons[position] = f"label {given[position]!r} matches no class"
+    examples = Examples.without(reasons, comments, labels, column)
+    if not examples.texts:
         raise InputError.of("nothing_labelled", column=column, listing=f"\n{examples.summary()}")
     return examples
+
+
+def faults_of_texts(texts: list[str], keep_filler: bool) -> list[str | None]:
+    """Return why each comment is of no use, whatever its label, or None."""
+    filler = None if keep_filler else "placeholder, the platform's filler"
+    return [
+        "empty comment" if not text.strip() else filler if is_filler else None
+        for text, is_filler in zip(texts, is_placeholder(texts).tolist(), strict=True)
+    ]
+
+
+def _warn_of_lists(cells: Sequence[Any], column: str) -> None:
+    if example := example_of_list(cells):
+        log.warning(
+            "Column %r seems to hold several labels a row, as in %s. "
+            "Each combination is read as one class.",
+            column,
+            excerpt(example),
+            extra={"advice": "to keep them apart, train with --multi-label"},
+        )
 
 
 def _choose_column(comments: Comments, label: str | None, rating: str | None) -> tuple[str, bool]:

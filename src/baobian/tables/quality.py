@@ -18,6 +18,7 @@ _CLASSES_SHOWN = 12
 class Quality:
     """Texts count as the same if they differ only in punctuation, case, width or script."""
 
+    rows: int
     class_counts: Counter[Any]
     duplicates: int  # rows that repeat an earlier row's text
     conflicts: list[tuple[str, list[int | str]]]  # texts with several labels, and their row numbers
@@ -41,10 +42,11 @@ class Quality:
             firsts = sorted({labels[row]: row for row in rows[::-1]}.values())
             if len(firsts) > 1:
                 conflicts.append((texts[rows[0]], [numbers[row] for row in firsts]))
-        return cls(Counter(labels), len(marks) - len(sizes), conflicts)
+        counts = Counter(label for part in parts for label in part.each_label())
+        return cls(len(texts), counts, len(marks) - len(sizes), conflicts)
 
     def summary(self) -> str:
-        counts, total = self.class_counts.most_common(), self.class_counts.total()
+        counts, total = self.class_counts.most_common(), self.rows
         lines = [f"Classes: {len(counts):,}"]
         lines += [
             f"  {count:>7,} {count / total:6.1%}  {label}"

@@ -28,13 +28,14 @@ function reason(label, runs) {
 function showAnswer(text, { predicted, confidence, status, phrases, filled }) {
   const isAnswered = predicted !== null;
   $("#answer").hidden = false;
-  $("#why").hidden = !isAnswered;
-  $("#predicted").textContent = isAnswered ? labelName(predicted) : say("no_label");
+  const names = [predicted].flat().map(labelName).join(say("comma")); // a tagger gives a list
+  $("#why").hidden = !isAnswered || !names;
+  $("#predicted").textContent = isAnswered ? names || say("none_fits") : say("no_label");
   $("#predicted").className = isAnswered && predicted === state.model.complaint ? "bad" : "";
   $("#sureness").textContent = say(status, { confidence: percent(confidence) });
   const runs = runsOf(text, phrases);
   $("#evidence").replaceChildren(...runs.map(marked));
-  $("#reason").textContent = reason(labelName(predicted), runs);
+  $("#reason").textContent = reason(names, runs);
   const guesses = Object.entries(filled).map(([name, value]) => `${name} = ${value}`);
   $("#filled").textContent = guesses.length ? say("filled", { values: guesses.join(say("comma")) }) : "";
 }

@@ -8,6 +8,7 @@ from itertools import count
 
 from baobian.errors import InputError
 from baobian.parsing.cells import filled, is_wording, share
+from baobian.parsing.label_lists import SpacedLabels
 from baobian.tables import limits
 from baobian.tables.batch import BATCH_ROWS, Batch
 from baobian.tables.detect import layout, names
@@ -159,11 +160,15 @@ def _plain(source: Source) -> Iterator[Batch]:
         yield Batch({"text": list(texts.values())}, list(texts), block.done)
 
 
+def _label_cell(labels: list[str]) -> str:
+    return SpacedLabels(" ".join(labels)) if len(labels) > 1 else "".join(labels)
+
+
 def _labelled(source: Source, label: re.Pattern[str]) -> Iterator[Batch]:
     for batch in _plain(source):
         lines = batch.columns["text"]
         columns = {
-            "label": [" ".join(label.findall(line)) for line in lines],
+            "label": [_label_cell(label.findall(line)) for line in lines],
             "text": [label.sub("", line).strip() for line in lines],
         }
         yield Batch(columns, batch.numbers, batch.done)

@@ -1,0 +1,161 @@
+"""What a classifier and a tagger do alike: read comments, score them in batches, and save."""
+
+from __future__ import annotations
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+
+import numpy as np
+
+from baobian import __version__, persistence
+from baobian._utils.frames import as_pandas
+from baobian.base.algorithm import Algorithm, CommentBatch, Decisions, Scores
+from baobian.base.tagging import TagDecisions
+from baobian.classifier import arguments
+from baobian.classifier.batches import score_in_batches
+from baobian.classifier.parameters import TextEstimator
+from baobian.classifier.profile import TrainingProfile
+from baobian.classifier.seen import SeenTexts
+from baobian.errors import InputError, NotFittedError
+from baobian.explanation import Explanation, Language
+from baobian.text.placeholders import is_placeholder
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from baobian.classifier.side_columns import SideColumns
+
+MAX_CLASSES = 1000
+
+_STATUSES = np.array(["ok", "unsure", "unknown", "empty", "placeholder"], dtype=object)
+_UNSURE, _UNKNOWN, _EMPTY, _PLACEHOLDER = range(1, 5)
+
+Answers = TypeVar("Answers", bound=Decisions | TagDecisions, covariant=True)
+
+
+class CommentModel(TextEstimator, ABC, Generic[Answers]):
+    """A subclass fits `model_`, and turns its probabilities into decisions."""
+
+    is_multi_label: ClassVar[bool] = False
+
+    algorithm: str
+    text: str | Sequence[str] | None
+    side_columns: Sequence[str] | None
+    n_jobs: int | None
+
+    model_: Algorithm
+    classes_: np.ndarray
+    seen_: SeenTexts
+    side_: SideColumns | None
+    card_: dict[str, Any]
+    profile_: TrainingProfile | None = None  # files of format 1 have none
+
+    @property
+    def side_names(self) -> list[str]:
+        """`side_columns` as a list, which is empty if the model reads only text."""
+        return arguments.names_of(self.side_columns)
+
+    def classify(self, X: Any, *, top: int = 1, probabilities: bool = False) -> pd.DataFrame:
+        """Return `predicted`, `confidence` and `status` for each comment.
+
+        Args:
+            X: Comments, as for `fit`.
+            top: How many labels a classifier gives, as `predicted_2`, `confidence_2` and so on.
+            probabilities: Add `probability_LABEL` for each class.
+        """
+        import pandas as pd
+
+        decisions = self.decide(X)
+        columns: dict[str, Any] = decisions.columns(
+            self.classes_, top=top, probabilities=probabilities
+        )
+        index = X.index if hasattr(X, "iloc") else None
+        for name in columns:
+            if name.startswith("predicted"):
+                columns[name] = pd.Series(columns[name], index, dtype=object)
+        return pd.DataFrame(columns)
+
+    def decide(self, X: Any) -> Answers:
+        """Classify `X`, as `classify` does, without building a data frame."""
+        return self._decide(self._comments(X))
+
+    @abstractmethod
+    def explain(self, X: Any, lang: Language = "en") -> list[Explanation]: ...
+
+    def has_seen(self, X: Any) -> np.ndarray:
+        """Return which comments it was trained on, going by fingerprints: it keeps no text.
+
+        Args:
+            X: Comments, as for `fit`.
+        """
+        self._check_fitted()
+        return self.seen_.contains(arguments.texts_of(X, self.text))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write one file that predicts the same anywhere. A failure leaves any old file intact.
+
+        Args:
+            path: Where to write it. By custom the name ends in `.baobian`.
+        """
+        self._check_fitted()
+        persistence.save(self._portable_copy(), path)
+
+    def _new_card(self, rows: int, counts: np.ndarray) -> dict[str, Any]:
+        return {
+            "algorithm": self.algorithm,
+            "baobian": __version__,
+            "rows": rows,
+            "class_counts": dict(zip(map(str, self.classes_), counts.tolist(), strict=True)),
+            "side_columns": dict(self.side_.kinds) if self.side_ else {},
+        }
+
+    def _learn_side_columns(self, X: Any) -> SideColumns | None:
+        if not (names := self.side_names):
+            return None
+        side = arguments.side_cells(X, names)
+        if not side.keys() >= set(names):
+            raise InputError.of("side_columns_not_given", columns=names)
+        from baobian.classifier.side_columns import SideColumns
+
+        return SideColumns.of(side, names)
+
+    def _check_fitted(self) -> None:
+        if not hasattr(self, "model_"):
+            raise NotFittedError.of("not_fitted")
+
+    def _comments(self, X: Any) -> CommentBatch:
+        self._check_fitted()
+        return comments_of(X, self.text, self.side_)
+
+    def _score(self, comments: CommentBatch) -> Scores:
+        return score_in_batches(self.model_, comments, len(self.classes_), self.n_jobs)
+
+    @abstractmethod
+    def _decide(self, comments: CommentBatch) -> Answers: ...
+
+
+def comments_of(X: Any, text: str | Sequence[str] | None, side: SideColumns | None) -> CommentBatch:
+    X = as_pandas(X)
+    texts = arguments.texts_of(X, text)
+    if side is None:
+        return CommentBatch(texts)
+    return CommentBatch(texts, side.read(arguments.side_cells(X, list(side.kinds)), len(texts)))
+
+
+def usable_rows(texts: list[str], weights: np.ndarray) -> np.ndarray:
+    """Return the rows worth learning from: not empty, not filler, and of some weight."""
+    has_text = np.array([bool(text.strip()) for text in texts], dtype=bool)
+    rows = np.flatnonzero(has_text & ~is_placeholder(texts) & (weights > 0))
+    if not len(rows):
+        raise InputError.of("nothing_to_learn")
+    return rows
+
+
+def statuses(texts: list[str], known: np.ndarray, unsure: np.ndarray) -> np.ndarray:
+    status = unsure * _UNSURE
+    for row in np.flatnonzero(~known).tolist():
+        status[row] = _UNKNOWN if texts[row].strip() else _EMPTY
+    status[is_placeholder(texts)] = _PLACEHOLDER
+    return _STATUSES[status]
