@@ -21,6 +21,7 @@ from baobian import CommentClassifier, InputError
 from baobian.errors import NotFittedError
 from baobian.evaluation.sample import read_labels
 from baobian.spark import classify, confusion_matrix, labels, scoring, train, training
+from tests.tagging.made_up import BOTH, tagged
 
 pytestmark = [
     pytest.mark.xdist_group("spark"),  # one JVM
@@ -287,3 +288,16 @@ def test_runners_up_and_probabilities_equal_the_librarys(reviews):
     expected = model.classify([row.text for row in rows], top=2, probabilities=True)
     written = pd.DataFrame([row[2:] for row in rows], columns=expected.columns)
     assert written.round(5).to_csv() == expected.round(5).to_csv()
+
+
+def test_a_tagger_gives_arrays_as_it_does_locally(session):
+    texts, tags = tagged(100)
+    tagger = baobian.CommentTagger().fit(texts, tags)
+    asked = [BOTH, "你好，在吗", None]
+    frame = session.createDataFrame([(text,) for text in asked], "text string")
+    result = classify(frame, tagger, probabilities=True)
+    assert dict(result.dtypes)["predicted"] == "array<string>"
+    both, none, blank = (row.predicted for row in result.collect())
+    assert (sorted(both), none, blank) == (["发票", "退货"], [], None)
+    with pytest.raises(InputError, match="is a tagger"):
+        confusion_matrix(frame, tagger)

@@ -140,7 +140,7 @@ def test_the_server_gives_lists_and_refuses_uploads(tagger):
             assert sorted(both["predicted"]) == ["发票", "退货"]
             assert (none["predicted"], blank["predicted"]) == ([], None)
         assert "发票" in both["evidence"]["发票"]["phrases"][0]["text"]
-        assert client.get("/v1/model").json()["multi_label"]
+        assert client.get("/v1/model").json()["card"]["multi_label"]
         counted = client.get("/metrics").text
         assert '{predicted="发票",status="ok"} 2.0' in counted
         assert '{predicted="",status="ok"} 2.0' in counted

@@ -109,7 +109,6 @@ def _description(served: Served) -> ModelDescription:
         model=served.name,
         labels=labels,
         complaint=find_class(NEGATIVE, labels),
-        multi_label=served.model.is_multi_label,
         side_columns=served.model.side_names,
         card=served.model.card_,
     )

@@ -113,7 +113,6 @@ class ModelDescription(BaseModel):
     model: str
     labels: list[Label]
     complaint: Label | None
-    multi_label: bool = False
     side_columns: list[str]
     card: dict[str, Any]
 

@@ -123,7 +123,7 @@ def _opened(model: Model) -> CommentModel:
         model = load(model)
     if not isinstance(model, CommentModel):
         raise InputError(
-            f"model must be a CommentClassifier, a CommentTagger or its path, not {model!r:.60}."
+            f"model must be a CommentClassifier or its path, or a tagger, not {model!r:.60}."
         )
     model._check_fitted()
     return model
