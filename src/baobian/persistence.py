@@ -39,7 +39,11 @@ def save(model: object, path: str | os.PathLike[str]) -> None:
 def load(path: str | os.PathLike[str]) -> Any:
     """Read back what `save` wrote."""
     path = Path(path)
-    if not path.is_file():
+    try:
+        is_file = path.is_file()
+    except OSError as error:
+        raise ModelFileError.of("unreadable", path=str(path), cause=error.strerror) from error
+    if not is_file:
         raise ModelFileError.of("no_model_file", path=str(path))
     try:
         stored = _read(path)
@@ -94,6 +98,7 @@ def _read_manifest(archive: zipfile.ZipFile, name: str) -> dict[str, Any]:
 def _entry(name: str) -> zipfile.ZipInfo:
     entry = zipfile.ZipInfo(name)  # dated 1980, so that the clock leaves no trace
     entry.compress_type = zipfile.ZIP_DEFLATED
+    entry.create_system = 3  # Unix, even on Windows, so that the system leaves none either
     return entry
 
 

@@ -26,7 +26,7 @@ def analysed(client):
 
 
 def hanging_worker(folder):
-    return int(wait_until(lambda: "".join(file.read_text() for file in folder.rglob("pid"))))
+    return int(wait_until(lambda: "".join(file.read_text("ascii") for file in folder.rglob("pid"))))
 
 
 def test_a_file_that_is_no_table_fails_with_the_reason(model):

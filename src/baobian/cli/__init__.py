@@ -1,7 +1,6 @@
 """The command line. Each command parses, calls the library and formats the result."""
 
 import importlib
-import io
 import sys
 from collections.abc import Sequence
 from typing import Annotated
@@ -9,7 +8,7 @@ from typing import Annotated
 import typer
 
 import baobian
-from baobian.cli import console
+from baobian.cli import console, signals, streams, windows
 from baobian.errors import BaobianError
 
 COMMANDS = (
@@ -53,13 +52,14 @@ def _root(
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command and exit: with 0, or with 2 and a message after a user's mistake."""
-    for stream in (sys.stdout, sys.stderr):
-        # Python writes to a Windows console in Unicode, but to a pipe in the local code page.
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
-    try:
-        with console.attached():
-            app(arguments, prog_name="baobian")
-    except BaobianError as error:
-        console.refuse(error, sys.argv[1:] if arguments is None else arguments)
-        sys.exit(2)
+    words = windows.expanded(sys.argv[1:]) if arguments is None else arguments
+    with signals.unwinding(), streams.guarded() as results:
+        try:
+            with console.attached():
+                app(words, prog_name="baobian")
+        except (BaobianError, OSError) as error:
+            console.refuse(error, words)
+            sys.exit(2)
+        finally:
+            if not results.is_ascii and windows.may_garble_stdout():
+                console.warn_of_garbling(words)

@@ -1,5 +1,6 @@
 """`baobian analyze`."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -62,7 +63,7 @@ def analyze(
     if bool(files) == example:
         raise InputError.of("no_files_to_analyse")
     files = files or [EXAMPLE]
-    if len({file.resolve() for file in files}) < len(files):
+    if len({os.path.realpath(file) for file in files}) < len(files):
         raise InputError.of("file_given_twice")
 
     import baobian

@@ -9,16 +9,26 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from baobian._utils import progress
+from baobian.cli import streams
 from baobian.errors import BaobianError
 from baobian.explanation import Language
 
 SYSTEM_LOCALE = locale.setlocale(locale.LC_CTYPE)  # "zh_CN.UTF-8", or "Chinese…" on Windows
 _ERROR = {"zh": "错误：", "en": "Error: "}
+_GARBLING = {
+    "zh": "注意：输出是 UTF-8 编码，经过 PowerShell 的 > 或 | 可能变成乱码。"
+    "classify 请改用 -o 写入文件；其他命令请先运行：",
+    "en": "Warning: The output is UTF-8, which PowerShell's > and | may garble. "
+    "Give classify a file with -o, or first run: ",
+}
 _ADVICE = {"seen_in_training": " For that, give --cv."}
 
 
 def note(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+    try:
+        print(streams.inert(message), file=sys.stderr, flush=True)
+    except OSError:  # a note with nowhere to go is no reason to lose the result
+        streams.discard(sys.stderr)
 
 
 def warn(message: str) -> None:
@@ -30,7 +40,13 @@ def advised(caution: Mapping[str, Any]) -> str:
     return str(caution["message"]) + _ADVICE.get(caution["code"], "")
 
 
-def refuse(error: BaobianError, arguments: Sequence[str]) -> None:
+def warn_of_garbling(arguments: Sequence[str]) -> None:
+    note(_GARBLING[_language(arguments)] + "[Console]::OutputEncoding = [Text.Encoding]::UTF8")
+
+
+def refuse(error: BaobianError | OSError, arguments: Sequence[str]) -> None:
+    if not isinstance(error, BaobianError):
+        error = BaobianError.of("system_refused", cause=str(error))
     lang = _language(arguments)
     note(_ERROR[lang] + error.worded(lang, "command"))
 
@@ -60,6 +76,7 @@ class _Bars:
     @contextmanager
     def __call__(self, description: str, total: float | None) -> Iterator[progress.Advance]:
         from rich.console import Console
+        from rich.markup import escape
         from rich.progress import Progress
 
         with ExitStack() as stack:
@@ -68,7 +85,7 @@ class _Bars:
                 self.display = stack.enter_context(bars)
                 stack.callback(setattr, self, "display", None)
             display = self.display
-            bar = display.add_task(description, total=total)
+            bar = display.add_task(escape(streams.inert(description)), total=total)
             stack.callback(display.remove_task, bar)
             yield lambda steps: display.advance(bar, steps)
 

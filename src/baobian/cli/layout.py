@@ -4,16 +4,18 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
+from baobian.cli import streams, windows
+
 
 def print_json(result: dict[str, Any]) -> None:
-    print(json.dumps(result, ensure_ascii=False, allow_nan=False, indent=2))
+    print(json.dumps(result, ensure_ascii=windows.may_garble_stdout(), allow_nan=False, indent=2))
 
 
 def print_table(rows: Sequence[Sequence[object]], left: Sequence[int] = (0,)) -> None:
     """Print rows in columns, of which those numbered in `left` are text and the rest numbers."""
     from rich.cells import cell_len  # a Chinese character is two cells wide
 
-    cells = [[" ".join(str(cell).split()) for cell in row] for row in rows]
+    cells = [[streams.inert(" ".join(str(cell).split())) for cell in row] for row in rows]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
         gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]

@@ -1,15 +1,14 @@
 """`baobian review`."""
 
-import re
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
+from baobian._utils.quoting import command_line
 from baobian.cli import console, inputs, options
 
 _DEFAULT_COUNT = 200
-_PLAIN = re.compile(r"[\w./:-]+")
 
 
 def review(
@@ -92,5 +91,4 @@ def review(
 
 
 def _suggest(*words: object) -> None:
-    """Print a command to paste. Double quotes suit the shells of both Unix and Windows."""
-    print("  baobian", *(word if _PLAIN.fullmatch(str(word)) else f'"{word}"' for word in words))
+    print("  baobian", command_line(words))

@@ -40,7 +40,7 @@ def write_analysis(analysis: Analysis, folder: str | os.PathLike[str]) -> list[P
 
 
 def check_folder(folder: str | os.PathLike[str]) -> None:
-    if Path(folder).exists() and not Path(folder).is_dir():
+    if os.path.exists(folder) and not os.path.isdir(folder):  # noqa: PTH110, PTH112 (Path's raise)
         raise OutputError.of("not_a_folder_to_write", path=str(folder), files=len(FILES))
 
 

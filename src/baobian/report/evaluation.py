@@ -1,13 +1,12 @@
 """The pages of `evaluate` and `compare`."""
 
-import re
-import shlex
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from baobian._utils.quoting import command_line
 from baobian.evaluation import Comparison, Evaluation, TagEvaluation
 from baobian.evaluation.cautions import LABELS_NAMED, Caution
 from baobian.explanation import Language, Phrase
@@ -26,7 +25,6 @@ _FEWEST_IN_BIN = 10  # rows; an emptier bin is all noise, and would draw the eye
 _MOST_TAKEN_FOR = 3
 _LARGE_CALIBRATION_ERROR = 0.05
 _LONGEST_QUOTE = 400  # characters
-_PLAIN = re.compile(r"[\w./:=-]+")
 
 
 def evaluation_page(
@@ -153,12 +151,7 @@ def _command(result: Evaluation, arguments: Sequence[str]) -> str | None:
     """Return a tuning command but for its threshold, or None for the answers of another system."""
     if result.seen_in_training is None:
         return None
-    return _typed(["baobian", "tune", *arguments, "-o", "tuned.baobian"])
-
-
-def _typed(words: Sequence[str]) -> str:
-    """Quote for a shell. Chinese needs no quotes, and Windows' cmd would keep them."""
-    return " ".join(word if _PLAIN.fullmatch(word) else shlex.quote(word) for word in words)
+    return command_line(["baobian", "tune", *arguments, "-o", "tuned.baobian"])
 
 
 def _slider(result: Evaluation, labels: list[Any], say: _Wording) -> dict[str, Any] | None:
@@ -177,7 +170,7 @@ def _slider(result: Evaluation, labels: list[Any], say: _Wording) -> dict[str, A
         own, others = (-np.diff(counts, append=0) for counts in ranking.flagged(thresholds))
         classes.append(
             {"label": label, "name": say.label(label), "low": low, "high": high}
-            | {"goal": _typed([f"{label}="])}
+            | {"goal": command_line([f"{label}="])}
             | {"own": own.tolist(), "others": others.tolist()}
         )
     return {"classes": classes, "steps": SLIDER_STEPS, **_starting_point(result, ranked[0])}

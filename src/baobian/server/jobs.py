@@ -7,8 +7,11 @@ take the server with it if a file exhausted the memory or crashed a reader.
 import asyncio
 import logging
 import sys
-from asyncio.subprocess import DEVNULL, PIPE
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
+from subprocess import DEVNULL, PIPE, Popen
 
 from pydantic import BaseModel
 
@@ -58,7 +61,7 @@ class JobRequest(BaseModel):
 
 
 class JobUpdate(BaseModel):
-    """One line of a worker's output."""
+    """One line of a worker's output, unless that is blank."""
 
     job: Job
     result: JobResult | None = None
@@ -73,7 +76,7 @@ async def run_job(request: JobRequest, state: UploadState, seconds: float) -> No
             last = await _follow(request, state)
     except TimeoutError:
         last = _failure(request, "job_too_slow", minutes=seconds / 60)
-    except (OSError, ValueError) as error:
+    except Exception as error:  # whatever it was, the job must not be left running
         logger.error("A job's process could not be started or heard: %s.", type(error).__name__)
         last = _failure(request, "job_not_run")
     if last.fault:
@@ -84,28 +87,38 @@ async def run_job(request: JobRequest, state: UploadState, seconds: float) -> No
 
 
 async def _follow(request: JobRequest, state: UploadState) -> JobUpdate:
-    """Pass on a worker's progress, and return its last word."""
+    """Pass on a worker's progress, and return its last word.
+
+    A thread waits on the pipes, since asyncio's selector loop has no subprocesses on Windows.
+    """
+    last, thread = _failure(request, "job_died"), ThreadPoolExecutor(1)
+    on_thread = partial(asyncio.get_running_loop().run_in_executor, thread)
     # Its warnings and tracebacks may quote comments, so they go nowhere.
-    worker = await asyncio.create_subprocess_exec(
-        *WORKER, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, limit=32 * MEGABYTE
-    )
-    assert worker.stdin and worker.stdout
-    last = _failure(request, "job_died")
+    worker = Popen(WORKER, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
+    assert worker.stdout
     try:
-        worker.stdin.write(request.model_dump_json(exclude_unset=True).encode())
-        worker.stdin.close()
-        async for line in worker.stdout:
+        await on_thread(_instruct, worker, request)
+        while line := await on_thread(worker.stdout.readline, 32 * MEGABYTE):
+            if line.isspace():
+                continue
             update = JobUpdate.model_validate_json(line)
             if update.job.state == "running":
                 state.job = update.job
             else:
                 last = update
-        await worker.wait()
+        await on_thread(worker.wait)
     finally:
-        if worker.returncode is None:
-            worker.kill()
-            await worker.wait()
+        worker.kill()
+        reaped = on_thread(worker.__exit__, None, None, None)  # closes the pipes, and waits
+        thread.shutdown(wait=False)
+        await asyncio.shield(reaped)
     return last
+
+
+def _instruct(worker: Popen[bytes], request: JobRequest) -> None:
+    assert worker.stdin
+    with suppress(OSError), worker.stdin as pipe:  # if it has died, its silence will say so
+        pipe.write(request.model_dump_json(exclude_unset=True).encode())
 
 
 def _failure(request: JobRequest, code: str, **values: float) -> JobUpdate:

@@ -21,7 +21,8 @@ class Limits:
 
     Args:
         json_bytes, upload_bytes: The largest JSON body, and the largest file.
-        silence_seconds: How long a client may pause in the middle of a request's body.
+        silence_seconds: How long a client may pause in the middle of a request's body, and
+            with `serve`, how long it may take over the headers.
         waiting_batches: How many large requests may wait to be classified.
         uploads: How many uploads are kept at once.
         running_jobs, waiting_jobs: How many jobs on uploads may run at once, and wait.

@@ -1,7 +1,9 @@
 """A job's process: it reads a `JobRequest` from standard input, and writes lines of `JobUpdate`."""
 
+import os
 import sys
 import tempfile
+import threading
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,6 +22,8 @@ _STAGES: dict[str, Stage] = {
     "Picking": "picking",
     "Training": "training",
 }
+_HEARTBEAT_SECONDS = 0.5
+_SENDING = threading.Lock()
 
 
 class Reporter:
@@ -61,15 +65,41 @@ def main() -> None:
     request = JobRequest.model_validate_json(sys.stdin.buffer.read())
     tempfile.tempdir = str(request.folder)  # so that a stopped job's scratch files are deleted too
     reporter = Reporter(request)
-    with progress.watched_by(reporter):
+    with _ending_with_the_server(), progress.watched_by(reporter):
         last = carry_out(request)
     last.job.stage = reporter.job.stage
     _send(last)
 
 
+@contextmanager
+def _ending_with_the_server() -> Iterator[None]:
+    """Send blank lines, and exit when one cannot be sent: a killed server stops no workers."""
+    done = threading.Event()
+
+    def beat() -> None:
+        while not done.wait(_HEARTBEAT_SECONDS):
+            _send_line("")
+
+    heart = threading.Thread(target=beat)
+    heart.start()
+    try:
+        yield
+    finally:
+        done.set()
+        heart.join()
+
+
 def _send(update: JobUpdate) -> None:
-    sys.stdout.buffer.write(update.model_dump_json().encode() + b"\n")
-    sys.stdout.buffer.flush()
+    _send_line(update.model_dump_json())
+
+
+def _send_line(line: str) -> None:
+    try:
+        with _SENDING:
+            sys.stdout.buffer.write(f"{line}\n".encode())
+            sys.stdout.buffer.flush()
+    except OSError:
+        os._exit(1)
 
 
 if __name__ == "__main__":

@@ -49,7 +49,7 @@ class Workspace:
     @asynccontextmanager
     async def opened(self) -> AsyncIterator[None]:
         """Hold uploads while the block runs, in a folder that only this user can read."""
-        with tempfile.TemporaryDirectory(prefix="baobian-") as folder:
+        with tempfile.TemporaryDirectory(prefix="baobian-", ignore_cleanup_errors=True) as folder:
             self._folder = Path(folder)
             try:
                 yield

@@ -2,9 +2,7 @@
 
 import os
 import re
-import shutil
 import sys
-import tempfile
 from collections.abc import Collection, Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import chain
@@ -15,7 +13,7 @@ from baobian._utils import progress
 from baobian.errors import InputError
 from baobian.tables.batch import Batch
 from baobian.tables.formats import arff, danmaku, delimited, markup, records
-from baobian.tables.formats.source import Source
+from baobian.tables.formats.source import Source, seekable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -120,17 +118,14 @@ def _source(file: File, name: str | None) -> Iterator[Source]:
         else:
             path = Path(file)
             stream, default_name = stack.enter_context(_open(path)), path.name
-        if not stream.seekable():
-            copy = stack.enter_context(tempfile.TemporaryFile())
-            shutil.copyfileobj(stream, copy)
-            stream = copy
-        yield Source(stream, name or default_name, path)
+        name = name or default_name
+        yield Source(stack.enter_context(seekable(stream, name)), name, path)
 
 
 def _open(path: Path) -> IO[bytes]:
-    if path.is_dir():
-        raise InputError.of("folder_to_read", path=str(path))
     try:
+        if path.is_dir():
+            raise InputError.of("folder_to_read", path=str(path))
         return path.open("rb")
     except FileNotFoundError:
         raise InputError.of("no_file", path=str(path)) from None

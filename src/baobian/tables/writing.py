@@ -7,12 +7,13 @@ import re
 import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from types import SimpleNamespace
 from typing import IO, TYPE_CHECKING, Any
 
-from baobian._utils.files import replacing
+from baobian._utils.files import check_writable, replacing
 from baobian.errors import BaobianError, InputError, OutputError
 from baobian.parsing.cells import NUMBER, WRAPPED_DIGITS, as_json
 from baobian.tables.batch import Batch
@@ -37,11 +38,14 @@ class _OutgrownError(Exception):
 def refuse_overwriting(out: str | os.PathLike[str], *inputs: str | os.PathLike[str] | None) -> None:
     """Raise `InputError` if the path `out` is one of the paths `inputs`, under any name.
 
-    An input that is None, or that does not exist, is passed over.
+    An input that is None, or that cannot be found, is passed over. If `out` is read-only or
+    out of reach, the `OutputError` is raised now, before any long work.
     """
     for path in filter(None, inputs):
-        if Path(out).exists() and Path(path).exists() and Path(out).samefile(path):
-            raise InputError.of("would_overwrite", path=str(out))
+        with suppress(OSError):
+            if Path(out).samefile(path):
+                raise InputError.of("would_overwrite", path=str(out))
+    check_writable(out)
 
 
 def output_format(out: str | os.PathLike[str]) -> str:

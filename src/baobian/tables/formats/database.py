@@ -4,7 +4,7 @@ import shutil
 import sqlite3
 import tempfile
 from collections.abc import Collection, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from itertools import islice
 from pathlib import Path
 
@@ -36,8 +36,8 @@ def batches(source: Source, expected: Collection[str], sheet: str | None) -> Ite
 
 
 class _Database:
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        self.connection = connection
+    def __init__(self, connection: sqlite3.Connection, stack: ExitStack) -> None:
+        self.connection, self.stack = connection, stack
         self.titles = [title for (title,) in connection.execute(_TABLES)]
         # A table of posts has a column named content too: weibo_note, weibo_note_comment.
         self.offered = sorted(
@@ -54,7 +54,9 @@ class _Database:
 
     def _select(self, what: str, title: str) -> sqlite3.Cursor:
         quoted = title.replace('"', '""')
-        return self.connection.execute(f'SELECT {what} FROM "{quoted}"')
+        cursor = self.connection.execute(f'SELECT {what} FROM "{quoted}"')
+        # A cursor with rows left keeps the copy open, and Windows deletes no open file.
+        return self.stack.enter_context(closing(cursor))
 
 
 @contextmanager
@@ -69,8 +71,10 @@ def _opened(source: Source) -> Iterator[_Database]:
             if source.path and Path(f"{source.path}{ending}").is_file():
                 shutil.copyfile(f"{source.path}{ending}", f"{copy}{ending}")
         try:
-            with closing(sqlite3.connect(copy, check_same_thread=False)) as connection:
+            with ExitStack() as stack:
+                connection = sqlite3.connect(copy, check_same_thread=False)
+                stack.callback(connection.close)
                 connection.text_factory = lambda text: text.decode(errors="replace")
-                yield _Database(connection)
+                yield _Database(connection, stack)
         except sqlite3.Error as error:
             raise InputError.of("damaged_database", file=source.name, cause=str(error)) from error

@@ -16,7 +16,7 @@ from baobian.errors import InputError
 from baobian.tables import limits
 from baobian.tables.batch import BATCH_ROWS, Batch
 from baobian.tables.detect.layout import Row
-from baobian.tables.formats import grid, sheets
+from baobian.tables.formats import error_cells, grid, sheets
 from baobian.tables.formats.merged import Covered, filled_down
 from baobian.tables.formats.source import Source
 
@@ -28,6 +28,7 @@ def batches(source: Source, expected: Collection[str], sheet: str | None) -> Ite
         book = _Workbook(source)
         title = sheets.choose(book, source, sheet, expected)
         is_merged = bool(book.sheet(title).merged_cell_ranges)
+        error_cells.warn_of(book.errors(title), source.name)
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
         # A password wraps a workbook in the container of xls, and calamine cannot tell the two.
         code = "damaged_workbook" if source.read(0, 2) == b"PK" else "locked_workbook"
@@ -49,18 +50,27 @@ class _Workbook:
     def __init__(self, source: Source) -> None:
         if source.size > limits.WORKBOOK_BYTES:
             raise _too_large(source.name, source.size)
-        if source.read(0, 2) == b"PK":
-            _check_archive(source)
+        self.is_zip = source.read(0, 2) == b"PK"
+        self.may_have_errors = _check_archive(source) if self.is_zip else True
         source.file.seek(0)
         book = CalamineWorkbook.from_filelike(source.file)
         self.source = source
         self.sheet = lru_cache(maxsize=1)(book.get_sheet_by_name)
         self.titles = book.sheet_names
-        self.offered = [
-            sheet.name
-            for sheet in book.sheets_metadata
-            if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
-        ]
+        pages = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        self.worksheets = [sheet.name for sheet in pages]
+        self.offered = [sheet.name for sheet in pages if sheet.visible == SheetVisibleEnum.Visible]
+
+    def errors(self, title: str) -> Iterator[str]:
+        """Yield the addresses of a sheet's error cells."""
+        if not (self.may_have_errors and title in self.worksheets):
+            return
+        if self.is_zip:
+            with zipfile.ZipFile(self.source.file) as archive:
+                yield from error_cells.in_xlsx(archive, title)
+        else:
+            content = self.source.read(0, self.source.size)
+            yield from error_cells.in_xls(content, self.worksheets.index(title))
 
     def height(self, title: str) -> int:
         return self.sheet(title).height
@@ -93,7 +103,7 @@ class _Workbook:
 
     def _unformatted(self, title: str, number: int) -> list[list[Any]]:
         """Return a sheet's rows as a copy of the workbook without its styles gives them."""
-        if self.source.read(0, 2) != b"PK":
+        if not self.is_zip:
             raise InputError.of("too_many_hours", file=self.source.name, row=number + 1)
         file = io.BytesIO()
         with zipfile.ZipFile(self.source.file) as archive, zipfile.ZipFile(file, "w") as copy:
@@ -112,8 +122,12 @@ def _chunks(book: _Workbook, title: str) -> Iterator[grid.Chunk]:
         yield grid.Chunk(chunk, min(count / book.height(title), 1))
 
 
-def _check_archive(source: Source) -> None:
-    """Refuse what would exhaust memory, before the parser, which cannot be stopped, sees it."""
+def _check_archive(source: Source) -> bool:
+    """Refuse what would exhaust memory, before the parser, which cannot be stopped, sees it.
+
+    Return whether any cell seems to be an error, so that other workbooks are not searched again.
+    """
+    has_errors = False
     with zipfile.ZipFile(source.file) as archive:
         parts = archive.infolist()
         if any(part.flag_bits & 1 for part in parts):
@@ -125,12 +139,13 @@ def _check_archive(source: Source) -> None:
         for part in parts:
             if part.filename.lower().endswith((".xml", ".rels")):
                 with archive.open(part) as xml:
-                    _check_part(xml, source.name)
+                    has_errors |= _check_part(xml, source.name)
+    return has_errors
 
 
-def _check_part(xml: IO[bytes], name: str) -> None:
+def _check_part(xml: IO[bytes], name: str) -> bool:
     height = width = values = untagged = 0
-    tail = b""
+    tail, has_errors = b"", False
     while block := xml.read(2**20):
         untagged = 0 if b"<" in block else untagged + len(block)
         if untagged > 4 * limits.CELL_CHARACTERS:
@@ -140,12 +155,14 @@ def _check_part(xml: IO[bytes], name: str) -> None:
             letters, digits = zip(*cells, strict=True)
             width = max(width, *map(_column_number, set(letters)))
             height = max(height, *map(int, set(digits)))
+        has_errors = has_errors or bool(error_cells.IN_XML.search(tail + block))
         tail = block[-200:]
         if width > limits.COLUMNS:
             raise limits.too_many_columns(name)
     limit = limits.SHEET_CELLS if width * height < 50 * values else limits.SPARSE_SHEET_CELLS
     if width * height > limit:
         raise InputError.of("sheet_too_large", file=name, height=height, width=width, limit=limit)
+    return has_errors
 
 
 def _column_number(letters: bytes) -> int:

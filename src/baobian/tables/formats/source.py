@@ -4,7 +4,11 @@ import codecs
 import io
 import os
 import re
+import shutil
+import stat
+import tempfile
 from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePath
@@ -48,8 +52,12 @@ class Source:
         self.selection = Selection()
 
     def read(self, start: int, size: int) -> bytes:
-        self.file.seek(start)
-        return self.file.read(size)
+        try:
+            self.file.seek(start)
+            return self.file.read(size)
+        except OSError as error:  # a network drive has gone, or Windows has locked these bytes
+            cause = error.strerror or str(error)
+            raise InputError.of("unreadable", path=self.name, cause=cause) from error
 
     @cached_property
     def encoding(self) -> str:
@@ -104,6 +112,32 @@ class Source:
                 raise undecodable(error, self.name, self.encoding, line) from error
             line += text.count("\n")
             yield text, done
+
+
+@contextmanager
+def seekable(stream: IO[bytes], name: str) -> Iterator[IO[bytes]]:
+    """Yield `stream`, or a temporary copy if it can be read only once."""
+    with ExitStack() as stack:
+        if not stream.seekable() or _is_pipe_or_terminal(stream):
+            try:
+                copy = stack.enter_context(tempfile.TemporaryFile())
+                shutil.copyfileobj(stream, copy)
+                copy.flush()
+            except OSError as error:
+                with suppress(OSError):  # closing would try the same bytes again
+                    stack.close()
+                cause = error.strerror or str(error)
+                raise InputError.of("not_copied", file=name, cause=cause) from error
+            stream = copy
+        yield stream
+
+
+def _is_pipe_or_terminal(stream: IO[bytes]) -> bool:
+    """On Windows these say that they are seekable, and then seem empty or cut short."""
+    try:
+        return stat.S_ISFIFO(os.fstat(stream.fileno()).st_mode) or stream.isatty()
+    except (OSError, AttributeError):  # it is in memory
+        return False
 
 
 def split_lines(text: str) -> list[str]:

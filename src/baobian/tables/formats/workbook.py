@@ -1,6 +1,7 @@
 """Writing workbooks that are safe to open and pleasant to read."""
 
 import datetime as dt
+import io
 import math
 import numbers
 import os
@@ -75,8 +76,10 @@ def write_workbook(path: str | os.PathLike[str], sheets: Iterable[Sheet]) -> Non
         replacing(path) as draft,
         tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
     ):
+        # After a failure XlsxWriter leaves its archive open, and Windows deletes no open file.
+        archive = io.BytesIO()
         book = xlsxwriter.Workbook(
-            draft, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
+            archive, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
         )
         writer = _Writer(book)
         try:
@@ -84,6 +87,7 @@ def write_workbook(path: str | os.PathLike[str], sheets: Iterable[Sheet]) -> Non
                 writer.add(sheet)
             writer.add_choices()
             book.close()
+            draft.write_bytes(archive.getbuffer())
         except FileCreateError as error:
             raise error.args[0] from None
         finally:
