@@ -1,12 +1,12 @@
 """Opening our pages in real Chromium."""
 
-import os
 import shutil
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
-import pytest
 from playwright.sync_api import sync_playwright
+
+from tests.shared import missing
 
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--no-pings"]
 
@@ -16,7 +16,7 @@ def chromium():
     """Yield a browser. Without Chromium the test is skipped, or fails in CI."""
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     if program is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs chromium on the PATH")
+        missing("needs chromium on the PATH")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program, args=OFFLINE)
         yield browser

@@ -10,12 +10,17 @@ ROOT = Path(__file__).parent.parent
 SHARED = Path(os.environ.get("BAOBIAN_DATA", ROOT.parent / "shared"))
 
 
+def missing(reason):
+    """Skip a test for want of something, or fail it in a CI run that should have everything."""
+    is_complete = os.environ.get("CI") and not os.environ.get("BAOBIAN_ALLOW_SKIPS")
+    (pytest.fail if is_complete else pytest.skip)(reason)
+
+
 def shared(relative):
     """Return a path in the data folder. Without it a test is skipped, or fails in CI."""
     path = SHARED / relative
     if not path.exists():
-        stop = pytest.fail if os.environ.get("CI") else pytest.skip
-        stop(f"needs {relative} in the data folder (docs/data.md); set BAOBIAN_DATA")
+        missing(f"needs {relative} in the data folder (docs/data.md); set BAOBIAN_DATA")
     return path
 
 

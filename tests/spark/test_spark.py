@@ -21,6 +21,7 @@ from baobian import CommentClassifier, InputError
 from baobian.errors import NotFittedError
 from baobian.evaluation.sample import read_labels
 from baobian.spark import classify, confusion_matrix, labels, scoring, train, training
+from tests.shared import missing
 from tests.tagging.made_up import BOTH, tagged
 
 pytestmark = [
@@ -43,7 +44,7 @@ TEXTS, LABELS = map(list, zip(*ROWS, strict=True))
 def session():
     has_java = shutil.which("java") or os.environ.get("JAVA_HOME")
     if not (importlib.util.find_spec("pyspark") and has_java):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs the spark extra and Java 17")
+        missing("needs the spark extra and Java 17")
     from pyspark.sql import SparkSession
 
     options = {
