@@ -20,6 +20,12 @@ def test_each_way_to_write_two_labels_is_read_and_noticed(cell):
     assert example_of_list(cells) or isinstance(cell, tuple | np.ndarray)
 
 
+def test_labels_that_never_stand_alone_are_told_by_their_order():
+    cells = ["退货 发票", "发票 退货", "物流 退货"]
+    assert split_cells(cells) == [cell.split() for cell in cells] and example_of_list(cells)
+    assert example_of_list(["退货;发票", "物流;价格"])
+
+
 def test_marks_within_a_name_are_kept():
     cells = ["物流/配送;slow, late", "物流/包装", "after sales", "[其他]"]
     assert split_cells(cells) == [["物流/配送", "slow, late"], *([cell] for cell in cells[1:])]

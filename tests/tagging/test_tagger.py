@@ -72,6 +72,11 @@ def test_a_label_of_one_row_is_kept_and_does_no_harm(caplog):
     assert rare > usual
 
 
+def test_rows_of_one_label_each_get_a_warning(caplog):
+    CommentTagger().fit(["我要退货", "发票没开"] * 3, ["退货", "发票"] * 3)
+    assert "seldom give two" in caplog.text
+
+
 def test_any_small_set_of_rows_trains_and_a_row_does_not_depend_on_its_batch():
     random, (texts, _) = np.random.default_rng(0), tagged(40)
     for _ in range(15):

@@ -188,6 +188,11 @@ def _coded(lists: list[list[Any]]) -> tuple[np.ndarray, np.ndarray]:
         raise InputError.of("same_labels_everywhere", labels=labels[:10].tolist())
     if rare := labels[tags.sum(axis=0) < _FEW_ROWS].tolist():
         logger.warning("Only one or two rows have %s: add more, or expect few hits.", rare[:10])
+    if (tags.sum(axis=1) == 1).all():
+        logger.warning(
+            "Every row has exactly one label, so the tagger will seldom give two. "
+            "Add rows that have several."
+        )
     return labels, tags
 
 

@@ -75,7 +75,7 @@ def train(
         tagger = CommentTagger(**arguments).fit(X, labels)
         tagger.save(out)
         size, rows = len(tagger.classes_), tagger.card_["rows"]
-        print(f"Saved {out}: a tagger, {size} labels, trained on {rows:,} rows.")
+        print(f"Saved {out}: a tagger, {size} label{'s' * (size > 1)}, trained on {rows:,} rows.")
         return
     model = CommentClassifier(algorithm, start_from=earlier, **arguments)
     model.fit(X, labels).save(out)

@@ -7,7 +7,7 @@ other labels score, which is how the stacker learns whether labels crowd each ot
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -20,7 +20,8 @@ from baobian.fusion.stacking import fit_leaves, predict_leaves
 
 _LOG_ODDS_AT_MARGIN = 3.0  # what the prior weights make of an SVM score of 1
 _NO_RIVAL = -1.0
-_N_STANDINGS = 4
+_N_STANDINGS = 5
+_DEVIATIONS, _LEAST_SPREAD = 3.0, 0.1  # about what parts a label's own rows from the others
 
 
 @dataclass(eq=False)
@@ -28,22 +29,29 @@ class LabelStacker:
     """Node 0 is the model of all pairs, and node `1 + label` that of one label."""
 
     prior: np.ndarray  # (scores,)
-    score_weights: np.ndarray  # (nodes, facts, scores and standings)
-    context_weights: np.ndarray  # (nodes, facts, 1)
-    noise: np.ndarray  # (nodes, 1)
+    centres: np.ndarray  # (labels,) of the margins on held-out rows
+    spreads: np.ndarray  # (labels,)
+    score_weights: np.ndarray = field(init=False)  # (nodes, facts, scores and standings)
+    context_weights: np.ndarray = field(init=False)  # (nodes, facts, 1)
+    noise: np.ndarray = field(init=False)  # (nodes, 1)
 
     @classmethod
     def fit(
         cls, attributes: Attributes, tags: np.ndarray, weights: np.ndarray, prior: np.ndarray
     ) -> Self:
         """`tags` is (comments, labels) of bool, and the rest as for `LogisticTree.fit`."""
-        pairs, nodes = _pairs(attributes, prior)
+        margins = _margins(attributes, prior)
+        spreads = (_DEVIATIONS * margins.std(axis=0)).clip(min=_LEAST_SPREAD)
+        stacker = cls(prior, np.median(margins, axis=0), spreads)
+        pairs, nodes = stacker._pairs(attributes)
         truth, weights = tags.ravel().astype(np.int64), weights.repeat(tags.shape[1])
         start = np.append(prior, np.zeros(_N_STANDINGS))
-        return cls(prior, *fit_leaves(pairs, truth, weights, start, nodes, 1 + tags.shape[1]))
+        models = fit_leaves(pairs, truth, weights, start, nodes, 1 + tags.shape[1])
+        stacker.score_weights, stacker.context_weights, stacker.noise = models
+        return stacker
 
     def predict_proba(self, attributes: Attributes) -> np.ndarray:
-        pairs, nodes = _pairs(attributes, self.prior)
+        pairs, nodes = self._pairs(attributes)
         models = self.score_weights, self.context_weights, self.noise
         both = predict_leaves(pairs.scores, pairs.context, nodes, *models)
         return both[:, 1].reshape(attributes.scores.shape[:2])
@@ -51,37 +59,45 @@ class LabelStacker:
     def slopes(self, comment: Attributes, label: int) -> np.ndarray:
         """Return how one comment's log-odds for a label move with each of that label's scores."""
         weights = comment.context[0] @ self.score_weights[1 + label]
-        is_ahead = comment.scores[0, label] @ self.prior > 0
-        lead = weights[-_N_STANDINGS] * is_ahead / _LOG_ODDS_AT_MARGIN
-        return weights[:-_N_STANDINGS] + lead * self.prior
+        own, (lead, standardised, *_) = np.split(weights, [len(self.prior)])
+        is_ahead = _margins(comment, self.prior)[0, label] > 0
+        by_margin = lead * is_ahead + standardised / self.spreads[label]
+        return own + by_margin * self.prior / _LOG_ODDS_AT_MARGIN
 
     def takes(self, n_outputs: int, n_scores: int, n_facts: int) -> bool:
         """Whether the kernel, which checks no index, can be given attributes of this shape."""
         parts = self.prior, self.score_weights, self.context_weights, self.noise
         nodes, n_weights = 1 + n_outputs, n_scores + _N_STANDINGS
         expected = [(n_scores,), (nodes, n_facts, n_weights), (nodes, n_facts, 1), (nodes, 1)]
-        return [part.shape for part in parts] == expected
+        has_labels = self.centres.shape == self.spreads.shape == (n_outputs,)
+        return has_labels and [part.shape for part in parts] == expected
+
+    def _pairs(self, attributes: Attributes) -> tuple[Attributes, np.ndarray]:
+        """Return a row for each comment and label, and the node that judges it."""
+        n_comments, n_labels, n_scores = attributes.scores.shape
+        standings = self._standings(_margins(attributes, self.prior))
+        pairs = Attributes(
+            np.dstack([attributes.scores, *standings]).reshape(-1, 1, n_scores + _N_STANDINGS),
+            attributes.context.repeat(n_labels, axis=0),
+            np.empty((n_comments * n_labels, 0)),
+        )
+        return pairs, np.tile(1 + np.arange(n_labels), n_comments)
+
+    def _standings(self, margins: np.ndarray) -> list[np.ndarray]:
+        """Return how each label stands against 0, against its usual margin, and among the others.
+
+        A rare label's margins all lie close to -1, so only the second tells when it stands out.
+        """
+        padded = np.pad(margins, [(0, 0), (0, 2)], constant_values=_NO_RIVAL)
+        second, first = np.split(np.partition(padded, -2, axis=1)[:, -2:], 2, axis=1)
+        rival, lead = np.where(margins == first, second, first), margins.clip(min=0)
+        others = lead.sum(axis=1, keepdims=True) - lead
+        return [lead, (margins - self.centres) / self.spreads, rival, rival.clip(min=0), others]
 
 
-def _pairs(attributes: Attributes, prior: np.ndarray) -> tuple[Attributes, np.ndarray]:
-    """Return a row for each comment and label, and the node that judges it."""
-    n_comments, n_labels, n_scores = attributes.scores.shape
-    margins = (attributes.scores * (prior / _LOG_ODDS_AT_MARGIN).astype(np.float32)).sum(axis=2)
-    scores = np.dstack([attributes.scores, *_standings(margins)])
-    pairs = Attributes(
-        scores.reshape(-1, 1, n_scores + _N_STANDINGS),
-        attributes.context.repeat(n_labels, axis=0),
-        np.empty((n_comments * n_labels, 0)),
-    )
-    return pairs, np.tile(1 + np.arange(n_labels), n_comments)
-
-
-def _standings(margins: np.ndarray) -> list[np.ndarray]:
-    """Return each label's lead over 0, its best rival's margin and lead, and all rivals' leads."""
-    padded = np.pad(margins, [(0, 0), (0, 2)], constant_values=_NO_RIVAL)
-    second, first = np.split(np.partition(padded, -2, axis=1)[:, -2:], 2, axis=1)
-    rival, lead = np.where(margins == first, second, first), margins.clip(min=0)
-    return [lead, rival, rival.clip(min=0), lead.sum(axis=1, keepdims=True) - lead]
+def _margins(attributes: Attributes, prior: np.ndarray) -> np.ndarray:
+    """Return all sources' verdict as (comments, labels), on the scale of an SVM's score."""
+    return (attributes.scores * (prior / _LOG_ODDS_AT_MARGIN).astype(np.float32)).sum(axis=2)
 
 
 @dataclass(eq=False)

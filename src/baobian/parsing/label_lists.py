@@ -46,7 +46,8 @@ def split_cells(
     """Return each cell's labels. A blank cell has none.
 
     Without a `separator`, a semicolon, bar or line break always separates, and a comma does if
-    none of those occurs. Any other mark does only if the words around it are also labels alone.
+    none of those occurs. Any other mark does only if the words around it are also labels alone,
+    or in another order.
     A `known` label is never cut.
 
     >>> split_cells(["物流/配送;价格", '["价格"]', None])
@@ -77,8 +78,8 @@ def example_of_list(cells: Sequence[Any]) -> str | None:
     names = sorted({cell for cell in cells if isinstance(cell, str)})
     for marks in (*_SURE, *_LIKELY, *_DOUBTFUL):
         joined = _joined(names, marks)
-        if joined and _joins(names, marks, fewest=1 if marks in _SURE else 2):
-            return next(iter(joined))
+        if joined and (marks in _SURE or _joins(names, marks)):
+            return min(joined, key=len)
     return None
 
 
@@ -146,7 +147,7 @@ def _separators(texts: Collection[str], whole: set[str]) -> list[str]:
     has_sure, names = bool(chosen), list(texts)
     for marks in (*_SURE, *_LIKELY, *_DOUBTFUL):
         if marks not in chosen and (
-            (marks in _LIKELY and not has_sure) or _joins([*names, *whole], marks, fewest=2)
+            (marks in _LIKELY and not has_sure) or _joins([*names, *whole], marks)
         ):
             chosen.append(marks)
         if marks in chosen:
@@ -165,11 +166,12 @@ def _joined(names: Iterable[str], marks: str) -> dict[str, list[str]]:
     return {name: parts for name, parts in cuts.items() if len(parts) > 1}
 
 
-def _joins(names: Collection[str], marks: str, fewest: int) -> bool:
-    """Whether `fewest` of the words around `marks`, and half of them all, also stand alone."""
-    parts = {label_key(part) for own in _joined(names, marks).values() for part in own}
-    alone = parts.intersection(map(label_key, names))
-    return len(alone) >= max(fewest, len(parts) / 2)
+def _joins(names: Collection[str], marks: str) -> bool:
+    """Whether two of the words around `marks`, and half of all, stand alone or change places."""
+    rows = [list(map(label_key, parts)) for parts in _joined(names, marks).values()]
+    firsts, others = {row[0] for row in rows}, {part for row in rows for part in row[1:]}
+    free = (firsts & others) | (firsts | others).intersection(map(label_key, names))
+    return len(free) >= max(2, len(firsts | others) / 2)
 
 
 def _keys(cells: Sequence[Any]) -> set[str]:
