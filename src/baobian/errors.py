@@ -83,10 +83,11 @@ class MissingExtraError(BaobianError, ImportError):
     """A feature whose optional dependencies are not installed."""
 
     def __init__(self, extra: str = "") -> None:
-        super().__init__(
+        message = (
             f"This needs baobian's {extra!r} extra. "
             f'In a clone of the project, run: pip install ".[{extra}]"'
         )
+        super().__init__(*[message] if extra else [])  # without one, `of` words it
 
 
 @cache

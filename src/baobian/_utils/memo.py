@@ -5,15 +5,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-
-import numpy as np
+from typing import Any
 
 
 @dataclass
 class Memo:
     """Under (encoder, text), a vector and the processor time that it took."""
 
-    vectors: dict[tuple[str, str], tuple[np.ndarray, float]] = field(default_factory=dict)
+    vectors: dict[tuple[str, str], tuple[Any, float]] = field(default_factory=dict)
     seconds_saved: float = 0.0
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 import numpy as np
@@ -13,7 +14,7 @@ from baobian import __version__, persistence
 from baobian._utils.frames import as_pandas
 from baobian.base.algorithm import Algorithm, CommentBatch, Decisions, Scores
 from baobian.base.tagging import TagDecisions
-from baobian.classifier import arguments
+from baobian.classifier import arguments, encoders
 from baobian.classifier.batches import score_in_batches
 from baobian.classifier.parameters import TextEstimator
 from baobian.classifier.profile import TrainingProfile
@@ -44,6 +45,7 @@ class CommentModel(TextEstimator, ABC, Generic[Answers]):
     text: str | Sequence[str] | None
     side_columns: Sequence[str] | None
     n_jobs: int | None
+    encoder_share: float | None = None
 
     model_: Algorithm
     classes_: np.ndarray
@@ -93,6 +95,18 @@ class CommentModel(TextEstimator, ABC, Generic[Answers]):
         self._check_fitted()
         return self.seen_.contains(arguments.texts_of(X, self.text))
 
+    def find_encoder(
+        self, folder: str | os.PathLike[str] | None = None, *, download: bool = False
+    ) -> dict[str, Path]:
+        """Check that the model's encoder is on this machine, and return its name and folder.
+
+        Args:
+            folder: A copy of it, which is used on this machine from now on.
+            download: If it came from the hub and is not here, fetch that revision.
+        """
+        self._check_fitted()
+        return encoders.find(self.model_, folder, download)
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one file that predicts the same anywhere. A failure leaves any old file intact.
 
@@ -127,7 +141,9 @@ class CommentModel(TextEstimator, ABC, Generic[Answers]):
 
     def _comments(self, X: Any) -> CommentBatch:
         self._check_fitted()
-        return comments_of(X, self.text, self.side_)
+        return encoders.at_share(
+            comments_of(X, self.text, self.side_), self.encoder_share, self.model_
+        )
 
     def _score(self, comments: CommentBatch) -> Scores:
         return score_in_batches(self.model_, comments, len(self.classes_), self.n_jobs)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from baobian.base.algorithm import Algorithm, CommentBatch, Learner
@@ -21,10 +23,11 @@ def with_encoder(algorithm: Learner, called: str, encoder: Any, share: float | N
         return algorithm
     if not isinstance(algorithm, Fusion):
         raise InputError.of("encoder_needs_fusion", algorithm=called)
-    from baobian.fusion.cascade import Cascade
+    from baobian.fusion.cascade import Cascade, check_share
     from baobian.fusion.embedding import Encoder
     from baobian.fusion.encoder import EncoderSource
 
+    check_share(share := 1.0 if share is None else share)  # before any download
     return Cascade.around(algorithm, EncoderSource(Encoder.named(encoder)), share)
 
 
@@ -39,11 +42,33 @@ def encoders_of(algorithm: Algorithm | None) -> Iterator[Encoder]:
             yield from encoders_of(algorithm.base_model.model)
 
 
-def at_share(comments: CommentBatch, share: Any, has_encoder: bool) -> CommentBatch:
-    """Return the comments, of which an encoder is to be asked about `share`."""
+def at_share(comments: CommentBatch, share: Any, *algorithms: Algorithm | None) -> CommentBatch:
+    """Return the comments, for `algorithms` to ask their encoders about `share` of, if given."""
+    if share is None:
+        return comments
     from baobian.fusion.cascade import check_share
 
     check_share(share)
-    if not has_encoder:
+    if not any(any(encoders_of(each)) for each in algorithms):
         raise InputError.of("model_without_encoder")
     return replace(comments, encoder_share=share)
+
+
+def find(
+    algorithm: Algorithm, folder: str | os.PathLike[str] | None, download: bool
+) -> dict[str, Path]:
+    """Return the folder of each encoder by name. `folder` is for the one whose weights it has."""
+    from baobian.fusion.encoder_files import digest_of
+
+    if not (used := list(encoders_of(algorithm))):
+        raise InputError.of("model_without_encoder")
+    if folder is not None:
+        digest = digest_of(Path(folder).expanduser())
+        next((each for each in used if each.digest == digest), used[0]).find(folder)
+    return {str(each): each.find(download=download) for each in used}
+
+
+def card_of(algorithm: Algorithm) -> dict[str, Any]:
+    """Return what a model's card says of its encoder, if it has one."""
+    encoder = next(encoders_of(algorithm), None)
+    return {"encoder": {"name": encoder.name, "revision": encoder.revision}} if encoder else {}

@@ -13,9 +13,10 @@ from typing import TYPE_CHECKING, Any, Self, cast, overload
 import numpy as np
 
 from baobian import catalog, persistence
+from baobian._utils.memo import embedding_once
 from baobian.base.algorithm import Algorithm, CommentBatch, Decisions
 from baobian.base.decision import OperatingPoint
-from baobian.classifier import arguments, updating
+from baobian.classifier import arguments, encoders, updating
 from baobian.classifier.adapting import inherit, warn_of_overlap
 from baobian.classifier.common import MAX_CLASSES, CommentModel, comments_of, statuses, usable_rows
 from baobian.classifier.profile import TrainingProfile
@@ -31,6 +32,7 @@ from baobian.updating.fairness import Sampling, sampling_of
 
 if TYPE_CHECKING:
     from baobian.classifier.side_columns import SideColumns
+    from baobian.fusion.embedding import Encoder
     from baobian.reasons.summary import ModelSummary
 
 logger = logging.getLogger(__name__)
@@ -50,6 +52,10 @@ class CommentClassifier(CommentModel[Decisions]):
         side_columns: In a frame, other columns to learn from. Bayes fills their gaps.
         start_from: "builtin", a model file or a fitted model, to adapt with few labels. If most
             of the labels are among its classes, fitting is an `update` of it.
+        encoder: A sentence encoder to score beside the n-grams: a folder, or a name on the hub,
+            which fitting downloads if need be. It needs the `encoder` extra.
+        encoder_share: The share of comments to ask the encoder about, from 0 to 1: those that the
+            n-grams doubt most. It may be changed after fitting. By default, all.
         settings: The algorithm's settings, such as `{"max_leaves": 4}`.
         random_state: The same seed and rows give the same model.
         n_jobs: Threads to predict with; -1 is one for each core.
@@ -63,6 +69,7 @@ class CommentClassifier(CommentModel[Decisions]):
 
     operating_point_: OperatingPoint
     summary_: ModelSummary | None = None  # files of format 1 have none
+    encoder: str | os.PathLike[str] | Encoder | None = None  # nor this
 
     def __init__(
         self,
@@ -71,6 +78,8 @@ class CommentClassifier(CommentModel[Decisions]):
         text: str | Sequence[str] | None = None,
         side_columns: Sequence[str] | None = None,
         start_from: str | os.PathLike[str] | CommentClassifier | None = None,
+        encoder: str | os.PathLike[str] | Encoder | None = None,
+        encoder_share: float | None = None,
         settings: dict[str, Any] | None = None,
         random_state: int | None = 0,
         n_jobs: int | None = 1,
@@ -79,10 +88,13 @@ class CommentClassifier(CommentModel[Decisions]):
         self.text = text
         self.side_columns = side_columns
         self.start_from = start_from
+        self.encoder = encoder
+        self.encoder_share = encoder_share
         self.settings = settings
         self.random_state = random_state
         self.n_jobs = n_jobs
 
+    @embedding_once()
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn from labelled comments. Empty ones and platform filler are left out.
 
@@ -99,6 +111,12 @@ class CommentClassifier(CommentModel[Decisions]):
             comments_of(X, self.text, side), y, sample_weight
         )
         algorithm = catalog.build(self.algorithm, self.settings, self.random_state or 0)
+        algorithm = encoders.with_encoder(
+            algorithm, self.algorithm, self.encoder, self.encoder_share
+        )
+        comments = encoders.at_share(
+            comments, self.encoder_share, algorithm, earlier and earlier.model_
+        )
         if earlier:
             if not isinstance(algorithm, Fusion):
                 raise InputError.of("start_needs_fusion")
@@ -106,6 +124,7 @@ class CommentClassifier(CommentModel[Decisions]):
             if (
                 names
                 and side is earlier.side_
+                and self.encoder is None
                 and not earlier._stacks_better(comments, labels, classes)
             ):
                 if self.settings:
@@ -113,8 +132,9 @@ class CommentClassifier(CommentModel[Decisions]):
                 return self._correct(earlier, names, comments, labels, classes, weights)
             if names and earlier._sampling(comments, labels, classes) == Sampling.MISTAKES:
                 logger.warning(
-                    "These rows look picked for being mistakes, and new side columns need a fair "
-                    "sample. The new model may be far worse: test it, or update without them."
+                    "These rows look picked for being mistakes, and new side columns or an encoder "
+                    "need a fair sample. The new model may be far worse: test it, or update "
+                    "without them."
                 )
             inherit(algorithm, labels, earlier.model_, earlier.classes_, bool(earlier.side_))
             warn_of_overlap(earlier.seen_, comments.texts)
@@ -130,6 +150,7 @@ class CommentClassifier(CommentModel[Decisions]):
             self.card_["started_from"] = earlier.card_
         return self
 
+    @embedding_once()
     def update(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Return a newer model that has also learned these rows. This one stays as it is.
 
@@ -178,6 +199,7 @@ class CommentClassifier(CommentModel[Decisions]):
         labels, classes = arguments.code_labels(y, len(predicted))
         return float(np.average(predicted == labels[classes], weights=sample_weight))
 
+    @embedding_once()
     def explain(self, X: Any, lang: Language = "en") -> list[Explanation]:
         """Return each comment's result with the phrases, filled values and rule behind it.
 
@@ -201,6 +223,7 @@ class CommentClassifier(CommentModel[Decisions]):
                 filled=self.side_.show(evidence.filled) if self.side_ else {},
                 rule=evidence.rule,
                 side_weights=evidence.side_weights,
+                encoder_weight=evidence.encoder_weight,
             )
         return Explanations(explanations)
 
@@ -238,7 +261,12 @@ class CommentClassifier(CommentModel[Decisions]):
         """Become fitted around an algorithm that was trained here or on a cluster."""
         self.model_, self.classes_, self.seen_, self.side_ = algorithm, labels, seen, side
         self.operating_point_ = OperatingPoint()
-        self.card_ = self._new_card(int(counts.sum()), counts)
+        self.card_ = self._new_card(int(counts.sum()), counts) | encoders.card_of(algorithm)
+
+    def _portable_copy(self) -> Self:
+        """Store the very encoder that was used, so that training a clone of it fetches nothing."""
+        encoder = next(encoders.encoders_of(self.model_), None)
+        return super()._portable_copy().set_params(encoder=encoder)
 
     def _summarise(self, comments: CommentBatch, classes: np.ndarray) -> None:
         """Store rules in words for the model as it now is, given comments and their classes."""
@@ -372,6 +400,9 @@ def load(path: str | os.PathLike[str] | None = None) -> CommentClassifier | Comm
     model = persistence.load(model_file(path))
     if not isinstance(model, CommentClassifier | CommentTagger):
         raise ModelFileError.of("not_a_comment_model", path=str(path), kind=type(model).__name__)
+    if isinstance(getattr(model, "encoder", None), str):  # cross-validating would download it
+        cause = "its encoder is not identified"
+        raise ModelFileError.of("damaged_model", file=model_file(path).name, cause=cause)
     return model
 
 

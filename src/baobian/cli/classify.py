@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from baobian.cli import console, options
+from baobian.cli import console, inputs, options
 from baobian.parsing.label_lists import labels_in
 
 
@@ -30,6 +30,7 @@ def classify(
     probabilities: Annotated[
         bool, Option("--probabilities", help="Add a column probability_LABEL for each class.")
     ] = False,
+    encoder_share: options.EncoderShare = None,
     text: options.Text = None,
     sheet: options.Sheet = None,
     raw: Annotated[
@@ -49,7 +50,6 @@ def classify(
     Example:
       baobian classify comments.csv -o labelled.xlsx
     """
-    from baobian.classifier import load
     from baobian.classifier.streaming import classify_file
 
     # A batch is thousands of short-lived lists. At its usual threshold of 700, the garbage
@@ -58,7 +58,7 @@ def classify(
     to_file = out is not None and str(out) != "-"
     target = out if out and to_file else sys.stdout.buffer
     tally = classify_file(
-        load(model),
+        inputs.model_at_share(model, encoder_share),
         file,
         target,
         text=text,

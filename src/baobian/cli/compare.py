@@ -1,5 +1,6 @@
 """`baobian compare`."""
 
+from copy import copy
 from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -47,6 +48,8 @@ def compare(
         Option("--model", "-m", metavar="MODEL", help="A saved model, or builtin, as it stands."),
     ] = None,
     settings: options.Set = None,
+    encoder: options.EncoderName = None,
+    encoder_share: options.EncoderShare = None,
     cv: Annotated[
         int | None, Option("--cv", min=2, metavar="K", help="The number of folds. Default: 5.")
     ] = None,
@@ -83,10 +86,14 @@ def compare(
         raise InputError.of("test_and_folds")
     if report:
         refuse_overwriting(report, file, test, *(models or ()))
-    if not algorithms and (features or side or settings or not models):
-        algorithms = ["nb"] if features else _USUAL_ALGORITHMS
+    if encoder_share is not None and encoder is None:
+        raise InputError.of("model_without_encoder")
+    if not algorithms and (features or side or settings or encoder or not models):
+        algorithms = ["fusion"] if encoder else ["nb"] if features else _USUAL_ALGORITHMS
     elif algorithms and "all" in algorithms:
         algorithms = list(ALGORITHMS)
+    if encoder and algorithms and "fusion" not in algorithms:
+        raise InputError.of("encoder_needs_fusion", algorithm=algorithms[0])
     taken = [*ALGORITHMS, *(Path(path).name for path in models or ())]
     saved = {
         Path(path).name if taken.count(Path(path).name) == 1 else f"-m {path}": single_label(
@@ -102,7 +109,8 @@ def compare(
     )
     rows = inputs.examples(file, classes=classes or None, **reading)
     side = inputs.for_training(rows, side)[1].get("side_columns", [])
-    candidates = _candidates(algorithms or [], features or [""], side, settings or [], seed) | saved
+    candidates = _candidates(algorithms or [], features or [""], side, settings or [], seed)
+    candidates |= _with_encoder(candidates, encoder, encoder_share) | saved
     read = list(dict.fromkeys(name for each in candidates.values() for name in each.side_names))
 
     held_out = None
@@ -151,6 +159,17 @@ def _candidates(
             random_state=seed,
         )
     return candidates
+
+
+def _with_encoder(
+    candidates: dict[str, "CommentClassifier"], encoder: str | None, share: float | None
+) -> dict[str, "CommentClassifier"]:
+    """Return a twin that has the encoder for each candidate that can have one."""
+    return {
+        f"{name} +encoder": copy(model).set_params(encoder=encoder, encoder_share=share)
+        for name, model in candidates.items()
+        if encoder and model.algorithm == "fusion"
+    }
 
 
 def _print(comparison: "Comparison") -> None:

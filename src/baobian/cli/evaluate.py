@@ -30,6 +30,8 @@ def evaluate(
     ] = None,
     settings: options.Set = None,
     side: options.With = None,
+    encoder: options.EncoderName = None,
+    encoder_share: options.EncoderShare = None,
     by: Annotated[
         str | None, Option("--by", metavar="COL", help="Results per shop, product or month.")
     ] = None,
@@ -67,8 +69,8 @@ def evaluate(
     from baobian.evaluation import TagEvaluation, evaluate_predictions
     from baobian.tables import refuse_overwriting
 
-    trains = bool(algorithm or settings or side)
-    if predicted and (model or cv):
+    trains = bool(algorithm or settings or side or encoder)
+    if predicted and (model or cv or encoder_share is not None):
         raise InputError.of("predictions_and_model")
     if (score or score_for) and not predicted:
         raise InputError.of("scores_without_predictions")
@@ -94,13 +96,14 @@ def evaluate(
             **asked | _places(rows, by),
         )
     else:
-        saved = baobian.load(model) if model or not cv else None
+        saved = inputs.model_at_share(model, encoder_share) if model or not cv else None
         classes = saved.classes_.tolist() if saved else None
         if saved and multi_label and not saved.is_multi_label:
             raise InputError.of("only_for_tagger", option="--multi-label")
         if multi_label := multi_label or bool(saved and saved.is_multi_label):
             options.refuse_for_tagger(
                 {"--algorithm": algorithm not in (None, "fusion"), "--focus": focus}
+                | {"--encoder": encoder, "--encoder-share": encoder_share is not None}
             )
         columns |= {"multi_label": multi_label, "separator": separator}
         rows = inputs.examples(file, **columns, classes=classes, keep_filler=True)
@@ -110,7 +113,9 @@ def evaluate(
             tried = (
                 baobian.CommentTagger(**reading)
                 if multi_label
-                else baobian.CommentClassifier(algorithm or "fusion", **reading)
+                else baobian.CommentClassifier(
+                    algorithm or "fusion", encoder=encoder, encoder_share=encoder_share, **reading
+                )
             )
         else:
             X, tried = rows.joined(saved.side_names), saved

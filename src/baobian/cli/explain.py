@@ -21,6 +21,7 @@ _WORDS = {
         "unknown": "The model has seen nothing like this text (unknown).",
         "phrases": "Phrases, with + for {0} and - against:",
         "side": "Side columns, where a gap may be evidence in itself:",
+        "encoder": "Encoder, for the comment as a whole: {:+z.2f}",
         "filled": "Filled in by Bayes: {} = {}",
         "rule": "Rule: {}",
         "summary": "It is the first to fit of the rules that summarise the model.",
@@ -36,6 +37,7 @@ _WORDS = {
         "unknown": "模型没有见过类似的文字（unknown）。",
         "phrases": "关键词句（+ 支持“{0}”，- 不支持）：",
         "side": "其他列（留空本身也可能是线索）：",
+        "encoder": "编码器对整条评论的判断：{:+z.2f}",
         "filled": "由贝叶斯补全：{} = {}",
         "rule": "规则：{}",
         "summary": "规则是对模型的概括，这是其中第一条适用的。",
@@ -113,6 +115,8 @@ def _print_weights(evidence: Evidence, label: object, words: dict[str, str]) -> 
     if evidence.phrases:
         print(words["phrases"].format(label))
         layout.print_table([("", f"{p.weight:+.2f}", p.text) for p in evidence.phrases], [2])
+    if evidence.encoder_weight is not None:
+        print(words["encoder"].format(evidence.encoder_weight))
     if evidence.side_weights:
         print(words["side"])
         weights = evidence.side_weights.items()

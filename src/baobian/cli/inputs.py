@@ -10,6 +10,7 @@ from baobian.errors import InputError
 
 if TYPE_CHECKING:
     from baobian.base.algorithm import JoinedComments
+    from baobian.classifier import CommentClassifier, CommentTagger
     from baobian.tables import Comments, Examples
 
 
@@ -100,3 +101,14 @@ def for_training(
         raise InputError.of("comments_as_side_column", column=clash.pop())
     arguments = {"text": rows.roles.text[0], "side_columns": list(columns)} if columns else {}
     return rows.joined(list(columns)), arguments
+
+
+def model_at_share(path: str | None, share: float | None) -> "CommentClassifier | CommentTagger":
+    """Open a model, which is to ask its encoder about `share` of the rows if that is given."""
+    from baobian.classifier import load
+
+    model = load(path)
+    if share is not None:
+        model.encoder_share = share
+        model.decide([])  # refuses a wrong share before any file is read
+    return model

@@ -53,6 +53,14 @@ Set = Annotated[
     list[str] | None,
     Option("--set", metavar="KEY=VALUE", help="A setting of the algorithm. Can be repeated."),
 ]
+EncoderName = Annotated[
+    str | None,
+    Option("--encoder", metavar="NAME", help="Add a sentence encoder, from the hub or a folder."),
+]
+EncoderShare = Annotated[
+    float | None,
+    Option("--encoder-share", metavar="X", help="Ask it only about this share, such as 0.25."),
+]
 Focus = Annotated[
     str | None,
     Option("--focus", metavar="LABEL", help="The class that matters most. Default: complaints."),

@@ -4,10 +4,12 @@ from typing import Annotated
 
 from typer import Option
 
+from baobian._utils.memo import embedding_once
 from baobian.catalog import ALGORITHMS
 from baobian.cli import console, inputs, options
 
 
+@embedding_once()
 def train(
     files: options.Files,
     out: options.ModelOut,
@@ -20,6 +22,8 @@ def train(
         str | None,
         Option("--start-from", metavar="MODEL", help="builtin or a model file, for few labels."),
     ] = None,
+    encoder: options.EncoderName = None,
+    encoder_share: options.EncoderShare = None,
     text: options.Text = None,
     label: options.Label = None,
     multi_label: options.MultiLabel = False,
@@ -38,6 +42,7 @@ def train(
       baobian train january.csv february.csv -o shop.baobian
       baobian train export.csv --rating 评分 --start-from builtin -o shop.baobian
       baobian train tickets.csv --multi-label -o tagger.baobian
+      baobian train tickets.csv --encoder models/minilm --encoder-share 0.25 -o tickets.baobian
     """
     from baobian import catalog
     from baobian.classifier import CommentClassifier, CommentTagger, load, single_label
@@ -48,6 +53,7 @@ def train(
     if multi_label:
         options.refuse_for_tagger(
             {"--algorithm": algorithm != "fusion", "--start-from": start_from}
+            | {"--encoder": encoder, "--encoder-share": encoder_share is not None}
         )
         catalog.build_tagger(chosen, seed)
     else:
@@ -77,7 +83,9 @@ def train(
         size, rows = len(tagger.classes_), tagger.card_["rows"]
         print(f"Saved {out}: a tagger, {size} label{'s' * (size > 1)}, trained on {rows:,} rows.")
         return
-    model = CommentClassifier(algorithm, start_from=earlier, **arguments)
+    model = CommentClassifier(
+        algorithm, start_from=earlier, encoder=encoder, encoder_share=encoder_share, **arguments
+    )
     model.fit(X, labels).save(out)
     if earlier:
         from baobian.review.comparing import cross_validate

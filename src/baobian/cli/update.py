@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from baobian._utils.memo import embedding_once
 from baobian.cli import console, inputs, options
 from baobian.cli.layout import print_table, share
 from baobian.errors import InputError
@@ -21,6 +22,7 @@ _VERDICTS = {
 }
 
 
+@embedding_once()
 def update(
     files: options.Files,
     out: options.ModelOut,

@@ -10,6 +10,7 @@ import numpy as np
 
 from baobian import notebook
 from baobian._utils import progress
+from baobian._utils.memo import embedding_once
 from baobian.classifier import CommentClassifier, single_label
 from baobian.errors import InputError
 from baobian.evaluation import significance
@@ -45,6 +46,7 @@ class Comparison(Record):
         return notebook.render("comparison", result=self)
 
 
+@embedding_once()
 def compare(
     models: Mapping[str, Candidate] | Iterable[Candidate],
     texts: Any,

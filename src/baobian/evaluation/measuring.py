@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from baobian._utils.frames import as_pandas
+from baobian._utils.memo import embedding_once
 from baobian.classifier import CommentClassifier, CommentTagger, arguments
 from baobian.errors import InputError
 from baobian.evaluation import cautions, foreign, table_models
@@ -22,6 +23,7 @@ from baobian.tabular.estimator import TableClassifier
 _MISTAKES_LISTED = 20
 
 
+@embedding_once()
 def evaluate(
     model: CommentClassifier | CommentTagger | TableClassifier,
     texts: Any,

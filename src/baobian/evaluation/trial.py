@@ -10,6 +10,7 @@ from sklearn.base import clone
 
 from baobian._utils import folds, progress
 from baobian._utils.logs import silenced
+from baobian._utils.memo import time_without_memo
 from baobian.base.algorithm import Decisions
 from baobian.classifier import CommentClassifier, CommentTagger
 from baobian.errors import InputError
@@ -59,9 +60,9 @@ class Trial:
         self, model: CommentClassifier, rows: np.ndarray, train_seconds: float | None = None
     ) -> Part:
         comments = self.sample.comments_for(model, rows)
-        started = time.process_time()
+        started = time_without_memo()
         decisions = model.decide(comments)
-        seconds = time.process_time() - started
+        seconds = time_without_memo() - started
         # A fold's model may lack a rare class, or have more from the model that it started from.
         own, labels = model.classes_.tolist(), self.sample.labels
         is_shared = np.array([label in labels for label in own])

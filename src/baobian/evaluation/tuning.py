@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from baobian._utils.memo import embedding_once
 from baobian.base.decision import OperatingPoint
 from baobian.classifier import CommentClassifier, CommentTagger
 from baobian.errors import InputError
@@ -29,6 +30,7 @@ from baobian.evaluation.trial import Model, Trial, classes_of
 Shares = Mapping[Any, float] | float | None
 
 
+@embedding_once()
 def tune(
     model: Model,
     texts: Any = None,

@@ -79,10 +79,10 @@ class Cascade(Fusion):
         self.first_stage_.__setstate__(state)
 
     @classmethod
-    def around(cls, fusion: Fusion, source: EncoderSource, share: float | None) -> Self:
+    def around(cls, fusion: Fusion, source: EncoderSource, share: float) -> Self:
         """Return an unfitted cascade with the settings of `fusion`."""
         settings = {field.name: getattr(fusion, field.name) for field in fields(fusion)}
-        cascade = cls(**settings, share=1.0 if share is None else share)
+        cascade = cls(**settings, share=share)
         cascade.encoder_source = source
         return cascade
 

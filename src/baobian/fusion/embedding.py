@@ -1,12 +1,12 @@
 """A frozen sentence encoder, which a model file identifies but does not hold."""
 
-import importlib.metadata
 import os
 import threading
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any, Self
 
@@ -50,24 +50,25 @@ class Encoder:
             return name
         if not isinstance(name, str | os.PathLike) or not name:
             raise InputError.of("no_encoder", name=repr(name)[:80])
+        if folder := files.as_folder(name):
+            encoder = cls._in(folder, folder.resolve().name, None)
+            files.remember(folder, encoder.digest)
+            return encoder
+        hub_name, _, revision = str(name).partition("@")
+        hub_name = hub_name if "/" in hub_name else f"sentence-transformers/{hub_name}"
+        if not isinstance(name, str) or not files.is_hub_name(hub_name):
+            raise InputError.of("no_encoder", name=str(name))
         _check_extra()
-        name, revision = os.fspath(name), None
-        if is_folder := os.path.isdir(folder := Path(os.path.expanduser(name))):  # noqa: PTH111, PTH112
-            name = folder.resolve().name
-        else:
-            hub_name, _, wanted = name.partition("@")
-            hub_name = hub_name if "/" in hub_name else f"sentence-transformers/{hub_name}"
-            if not _is_hub_name(hub_name):
-                raise InputError.of("no_encoder", name=name)
-            name, asked = hub_name, (hub_name, wanted or None)
-            folder = files.cached(*asked) or files.download(*asked)
-            revision = folder.name
-        if not (digest := files.digest_of(folder)):
-            raise InputError.of("encoder_without_weights", folder=str(folder))
+        wanted = hub_name, revision or None
+        folder = files.cached(*wanted) or files.download(*wanted)
+        return cls._in(folder, hub_name, folder.name)
+
+    @classmethod
+    def _in(cls, folder: Path, name: str, revision: str | None) -> Self:
+        _check_extra()
+        digest = _required_digest(folder)
         encoder = cls(name, revision, digest, _probe_of(folder, digest))
-        _open_folders[encoder._identity] = folder.absolute()
-        if is_folder:
-            files.remember(folder, digest)
+        _open_folders[encoder._identity] = folder
         return encoder
 
     def find(self, folder: str | os.PathLike[str] | None = None, *, download: bool = False) -> Path:
@@ -76,8 +77,8 @@ class Encoder:
             return _open_folders[self._identity]
         _check_extra()
         if folder is not None:
-            found = self._among([Path(folder).expanduser()])
-            files.remember(found, self.digest)
+            _required_digest(found := files.as_folder(folder) or Path(folder))
+            files.remember(self._among([found]), self.digest)
             return found
         try:
             return self._among(list(files.places(self.name, self.revision, self.digest)))
@@ -114,8 +115,8 @@ class Encoder:
         for folder in (folder for folder in folders if digests[folder] == self.digest):
             probe = _probe_of(folder, self.digest)
             if probe.shape == self.probe.shape and np.linalg.norm(probe - self.probe) < _SAME_PROBE:
-                _open_folders[self._identity] = folder.absolute()
-                return folder.absolute()
+                _open_folders[self._identity] = folder
+                return folder
         if others := [str(folder) for folder in folders if digests[folder]]:
             raise InputError.of("other_encoder", name=str(self), folders=others)
         if self.revision:
@@ -128,7 +129,7 @@ class Encoder:
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         is_pinned = self.revision is None or (
-            _is_hub_name(self.name) and files.COMMIT.fullmatch(self.revision)
+            files.is_hub_name(self.name) and files.COMMIT.fullmatch(self.revision)
         )
         if not (is_pinned and self.name.isprintable() and files.DIGEST.fullmatch(self.digest)):
             raise ValueError("its encoder has no valid name, revision and digest")
@@ -136,23 +137,24 @@ class Encoder:
             raise ValueError("its encoder's probe has the wrong shape")
 
 
-def _is_hub_name(name: str) -> bool:
-    is_refused = "--" in name or ".." in name or name.endswith((".", "-", ".git"))
-    return bool(files.HUB_NAME.fullmatch(name)) and not is_refused and len(name) <= 96
+def _required_digest(folder: Path) -> str:
+    if not (digest := files.digest_of(folder)):
+        raise InputError.of("encoder_without_weights", folder=str(folder))
+    return digest
 
 
 def _check_extra() -> None:
     try:
-        version = importlib.metadata.version("sentence-transformers")
-    except importlib.metadata.PackageNotFoundError:
-        version = "0"
-    if int(version.partition(".")[0]) < _OLDEST_SAFE_VERSION:
+        major = int(version("sentence-transformers").partition(".")[0])
+    except PackageNotFoundError:
+        major = 0
+    if major < _OLDEST_SAFE_VERSION:
         raise MissingExtraError.of("no_encoder_extra")
 
 
 def _probe_of(folder: Path, digest: str) -> np.ndarray:
     try:
-        return _encode(folder.absolute(), digest, [_PROBE])[0]
+        return _encode(folder, digest, [_PROBE])[0]
     except Exception as error:  # three libraries read the folder, each with errors of its own
         cause = str(error).partition("\n")[0][:300] or type(error).__name__
         raise InputError.of("unusable_encoder", folder=str(folder), cause=cause) from error

@@ -9,6 +9,7 @@ import logging
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
@@ -17,13 +18,26 @@ from baobian.errors import InputError, OutputError
 
 logger = logging.getLogger(__name__)
 
-HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 COMMIT = re.compile("[0-9a-f]{40}")
 DIGEST = re.compile("[0-9a-f]{64}")
 
+_HUB_NAME = re.compile(r"\w+([.-]\w+)*/\w+([.-]\w+)*", re.ASCII)
 _SETTINGS = ["*.json", "*.txt", "*.model"]  # no Python files, and no pickles
 _WEIGHTS = ["*.safetensors", "[0-9]_*/*.safetensors"]
 _OTHER_RUNTIMES = ["onnx/*", "openvino/*"]
+
+
+def is_hub_name(name: str) -> bool:
+    """Whether `name` is OWNER/MODEL, and so cannot lead out of the hub's cache."""
+    return len(name) <= 96 and bool(_HUB_NAME.fullmatch(name)) and not name.endswith(".git")
+
+
+def as_folder(name: str | os.PathLike[str]) -> Path | None:
+    """Return the full path of the folder called `name`, if there is one that can be entered."""
+    with suppress(OSError, RuntimeError):
+        if (folder := Path(name).expanduser()).is_dir():
+            return folder.absolute()
+    return None
 
 
 def digest_of(folder: Path) -> str | None:
@@ -44,9 +58,9 @@ def _sha256(file: Path, *stamp: int) -> bytes:
 
 def places(name: str, revision: str | None, digest: str) -> Iterator[Path]:
     """Yield the folders that may hold an encoder, without using the network."""
-    if given := os.environ.get("BAOBIAN_ENCODER"):
-        yield Path(given)
-    if os.path.isfile(note := _note(digest)):  # noqa: PTH113 - its folder may be unreadable
+    if (given := os.environ.get("BAOBIAN_ENCODER")) and (folder := as_folder(given)):
+        yield folder
+    if os.access(note := _note(digest), os.R_OK):
         yield Path(os.fsdecode(note.read_bytes()))
     if revision and (folder := cached(name, revision)):
         yield folder
@@ -56,12 +70,12 @@ def remember(folder: Path, digest: str) -> None:
     """Note where the user keeps an encoder."""
     try:
         with replacing(_note(digest)) as draft:
-            draft.write_bytes(os.fsencode(folder.absolute()))
+            draft.write_bytes(os.fsencode(folder))
     except OutputError:
         logger.warning(
             "%s cannot be written, so set BAOBIAN_ENCODER=%s whenever you use this encoder.",
             _note(digest).parent,
-            folder.absolute(),
+            folder,
         )
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from baobian._utils.folds import split
 from baobian._utils.logs import silenced
+from baobian._utils.memo import embedding_once
 from baobian._utils.progress import track
 from baobian.base.algorithm import JoinedComments
 from baobian.classifier import CommentClassifier
@@ -56,6 +57,7 @@ class BeforeAndAfter(NamedTuple):
         return self.verdict == "worse" and before - after > _TOLERATED_LOSS
 
 
+@embedding_once()
 def cross_validate(
     old: CommentClassifier, new: CommentClassifier, X: JoinedComments, labels: Sequence[Any]
 ) -> BeforeAndAfter | None:

@@ -9,6 +9,7 @@ from typing import Any
 from fastapi import APIRouter
 from fastapi.responses import JSONResponse
 
+from baobian._utils.memo import embedding_once
 from baobian.base.algorithm import JoinedComments
 from baobian.classifier.common import CommentModel
 from baobian.errors import InputError
@@ -120,6 +121,7 @@ def warm_up(model: CommentModel) -> None:
         answer(model, ClassifyRequest(texts=["味道不错，但是送得太慢了", ""], explain=explain))
 
 
+@embedding_once()
 def answer(model: CommentModel, request: ClassifyRequest) -> list[Answer]:
     X = _comments(model, request)
     rows = model.decide(X).rows(

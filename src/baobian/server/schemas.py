@@ -97,6 +97,7 @@ class ExplainedResult(Result):
     phrases: list[Phrase]
     filled: dict[str, Any]
     rule: RuleUsed | None
+    encoder_weight: float | None
     evidence: dict[str, LabelEvidence] = Field(default_factory=dict, description="Of a tagger.")
 
 
