@@ -37,7 +37,7 @@ from baobian.tables.detect.side_by_side import profile_by_comment
 
 if TYPE_CHECKING:
     from baobian.analysis import Analysis
-    from baobian.classifier import CommentClassifier, single_label
+    from baobian.classifier import CommentClassifier
 
 _PREVIEW_ROWS, _PREVIEW_CHARACTERS, _REVIEW_CHARACTERS = 6, 80, 2000
 _ROLES = {"date": "date", "rating": "rating", "by": "group"}  # as asked for: as recognised
@@ -60,6 +60,7 @@ def preview(request: JobRequest) -> Preview:
 
 def analyse(request: JobRequest) -> AnalysisResult:
     from baobian.analysis import analyze
+    from baobian.classifier import single_label
     from baobian.report.analysis import write_analysis
     from baobian.report.findings import Narrator
     from baobian.review.labels import as_audit, draw_sample, write_labels
@@ -109,6 +110,7 @@ def analyse(request: JobRequest) -> AnalysisResult:
 
 def retrain(request: JobRequest) -> RetrainingResult:
     from baobian.analysis.export import Export
+    from baobian.classifier import single_label
     from baobian.review.retraining import adapt, before_and_after
 
     served = single_label(baobian.load(request.model))
@@ -138,6 +140,7 @@ def retrain(request: JobRequest) -> RetrainingResult:
 
 
 def import_work(request: JobRequest) -> ImportResult:
+    from baobian.classifier import single_label
     from baobian.review.labels import read_labels
     from baobian.review.sheets import label_choices
     from baobian.server.corrections import corrections_in
