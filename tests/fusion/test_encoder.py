@@ -23,11 +23,8 @@ import baobian
 from baobian import CommentClassifier, CommentTagger
 from baobian._utils import progress
 from baobian._utils.memo import embedding_once, time_without_memo
-from baobian.base.algorithm import CommentBatch
 from baobian.errors import InputError, MissingExtraError, ModelFileError
 from baobian.fusion import embedding
-from baobian.fusion.encoder import EncoderSource
-from baobian.fusion.tagging import TagFusion
 from tests.shared import corpus, missing
 
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -268,12 +265,16 @@ def test_it_joins_side_columns_and_a_base_model(tiny, rows, tmp_path):
     assert explanation.confidence == pytest.approx(model.predict_proba(frame[:1]).max())
 
 
-def test_it_is_a_source_for_several_labels_too(tiny, rows):
-    tags = np.column_stack([rows.text[:200].str.contains(word) for word in "慢好送"])
-    fusion, comments = TagFusion(), CommentBatch(rows.text[:200].tolist())
-    fusion.encoder_source = EncoderSource(embedding.Encoder.named(tiny))
-    found = fusion.fit(comments, tags, np.ones(200)).score(comments).probabilities
-    assert fusion.encoder_source.takes(3) and np.mean((found > 0.5) == tags) > 0.9
+def test_a_tagger_takes_one_too(tiny, rows, run):
+    texts = rows.text[:200]
+    tags = {word: texts.str.contains(word).astype(int) for word in "慢好送"}
+    pd.DataFrame({"text": texts, **tags}).to_csv("a.csv", index=False)
+    run("train", "a.csv", "--multi-label", "--encoder", tiny, "-o", "m")
+    tagger = baobian.load("m")
+    assert tagger.card_["encoder"]["name"] == "tiny" and tagger.find_encoder() == {"tiny": tiny}
+    assert tagger.explain(["送得太慢"])[0].evidence["慢"].encoder_weight
+    assert json.loads(run("evaluate a.csv -m m --cv 2 --json").out)["micro_f1"] > 0.85
+    assert "--encoder-share" in run("classify a.csv -m m --encoder-share 0.5", code=2).err
 
 
 def test_a_moved_folder_is_pointed_to_once(model, tiny, new_machine, run, tmp_path, monkeypatch):
@@ -432,7 +433,8 @@ def test_commands_refuse_what_cannot_have_an_encoder(run):
     for command in ("encoder", "classify a.csv --encoder-share 0.5"):
         assert "no encoder" in run(command, code=2).err
         assert "no encoder" in run(f"{command} -m tagger", code=2).err
-    assert "--encoder" in run("train a.csv --multi-label --encoder a/b -o m", code=2).err
+    refused = run("train a.csv --multi-label --encoder-share 0.5 -o m", code=2).err
+    assert "--encoder-share" in refused
 
 
 @pytest.mark.parametrize("version", [None, "5.1.0"])

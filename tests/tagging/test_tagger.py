@@ -1,12 +1,14 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import logit
 from sklearn.base import clone
 from sklearn.model_selection import cross_val_score
 from sklearn.preprocessing import MultiLabelBinarizer
 
 import baobian
 from baobian import CommentClassifier, CommentTagger, InputError, persistence
+from baobian.base.algorithm import CommentBatch
 from baobian.errors import ModelFileError, NotFittedError
 from baobian.fusion.streams import StreamTokeniser
 from tests.shared import corpus
@@ -168,3 +170,18 @@ def test_what_needs_one_label_says_so(tagger):
 def test_micro_f1_on_cars():
     train, test = corpus("cars"), corpus("cars", "test")
     assert CommentTagger().fit(train.text, train.labels).score(test.text, test.labels) >= 0.885
+
+
+def test_explanations_weigh_scores_as_the_stacker_does(tagger):
+    stacker, (comment, _) = tagger.model_.stacker_, tagger.model_.attributes(CommentBatch([BOTH]))
+
+    def log_odds(scores, label):
+        noise = stacker.noise[1 + label, 0]
+        probability = stacker.predict_proba(comment._replace(scores=scores))[0, label]
+        return logit((probability - noise / 2) / (1 - noise))
+
+    for label in range(3):
+        moved = comment.scores.copy()
+        moved[0, label, 0] += 0.01
+        slope = (log_odds(moved, label) - log_odds(comment.scores, label)) / 0.01
+        assert stacker.slopes(comment, label)[0] == pytest.approx(slope, rel=0.01)

@@ -6,7 +6,7 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from baobian.classifier.side_columns import SideColumns
+    from baobian.fusion.embedding import Encoder
 
 MAX_CLASSES = 1000
 
@@ -45,6 +46,7 @@ class CommentModel(TextEstimator, ABC, Generic[Answers]):
     text: str | Sequence[str] | None
     side_columns: Sequence[str] | None
     n_jobs: int | None
+    encoder: str | os.PathLike[str] | Encoder | None = None  # files of format 1 have none
     encoder_share: float | None = None
 
     model_: Algorithm
@@ -52,7 +54,7 @@ class CommentModel(TextEstimator, ABC, Generic[Answers]):
     seen_: SeenTexts
     side_: SideColumns | None
     card_: dict[str, Any]
-    profile_: TrainingProfile | None = None  # files of format 1 have none
+    profile_: TrainingProfile | None = None  # nor have they this
 
     @property
     def side_names(self) -> list[str]:
@@ -116,6 +118,11 @@ class CommentModel(TextEstimator, ABC, Generic[Answers]):
         self._check_fitted()
         persistence.save(self._portable_copy(), path)
 
+    def _portable_copy(self) -> Self:
+        """Store the very encoder that was used, so that training a clone of it fetches nothing."""
+        encoder = next(encoders.encoders_of(self.model_), None)
+        return super()._portable_copy().set_params(encoder=encoder)
+
     def _new_card(self, rows: int, counts: np.ndarray) -> dict[str, Any]:
         return {
             "algorithm": self.algorithm,
@@ -123,6 +130,7 @@ class CommentModel(TextEstimator, ABC, Generic[Answers]):
             "rows": rows,
             "class_counts": dict(zip(map(str, self.classes_), counts.tolist(), strict=True)),
             "side_columns": dict(self.side_.kinds) if self.side_ else {},
+            **encoders.card_of(self.model_),
         }
 
     def _learn_side_columns(self, X: Any) -> SideColumns | None:

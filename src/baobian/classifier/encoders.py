@@ -15,6 +15,7 @@ from baobian.updating.corrected import Corrected
 
 if TYPE_CHECKING:
     from baobian.fusion.embedding import Encoder
+    from baobian.fusion.encoder import EncoderSource
 
 
 def with_encoder(algorithm: Learner, called: str, encoder: Any, share: float | None) -> Learner:
@@ -24,11 +25,17 @@ def with_encoder(algorithm: Learner, called: str, encoder: Any, share: float | N
     if not isinstance(algorithm, Fusion):
         raise InputError.of("encoder_needs_fusion", algorithm=called)
     from baobian.fusion.cascade import Cascade, check_share
+
+    check_share(share := 1.0 if share is None else share)  # before any download
+    return Cascade.around(algorithm, source_of(encoder), share)
+
+
+def source_of(encoder: Any) -> EncoderSource:
+    """Open the encoder that a user names, as an unfitted source of scores."""
     from baobian.fusion.embedding import Encoder
     from baobian.fusion.encoder import EncoderSource
 
-    check_share(share := 1.0 if share is None else share)  # before any download
-    return Cascade.around(algorithm, EncoderSource(Encoder.named(encoder)), share)
+    return EncoderSource(Encoder.named(encoder))
 
 
 def encoders_of(algorithm: Algorithm | None) -> Iterator[Encoder]:

@@ -69,7 +69,6 @@ class CommentClassifier(CommentModel[Decisions]):
 
     operating_point_: OperatingPoint
     summary_: ModelSummary | None = None  # files of format 1 have none
-    encoder: str | os.PathLike[str] | Encoder | None = None  # nor this
 
     def __init__(
         self,
@@ -115,7 +114,7 @@ class CommentClassifier(CommentModel[Decisions]):
             algorithm, self.algorithm, self.encoder, self.encoder_share
         )
         comments = encoders.at_share(
-            comments, self.encoder_share, algorithm, earlier and earlier.model_
+            comments, self.encoder_share, algorithm, earlier.model_ if earlier else None
         )
         if earlier:
             if not isinstance(algorithm, Fusion):
@@ -261,12 +260,7 @@ class CommentClassifier(CommentModel[Decisions]):
         """Become fitted around an algorithm that was trained here or on a cluster."""
         self.model_, self.classes_, self.seen_, self.side_ = algorithm, labels, seen, side
         self.operating_point_ = OperatingPoint()
-        self.card_ = self._new_card(int(counts.sum()), counts) | encoders.card_of(algorithm)
-
-    def _portable_copy(self) -> Self:
-        """Store the very encoder that was used, so that training a clone of it fetches nothing."""
-        encoder = next(encoders.encoders_of(self.model_), None)
-        return super()._portable_copy().set_params(encoder=encoder)
+        self.card_ = self._new_card(int(counts.sum()), counts)
 
     def _summarise(self, comments: CommentBatch, classes: np.ndarray) -> None:
         """Store rules in words for the model as it now is, given comments and their classes."""

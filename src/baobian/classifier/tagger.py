@@ -3,22 +3,27 @@
 from __future__ import annotations
 
 import logging
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
 from baobian import catalog
+from baobian._utils.memo import embedding_once
 from baobian.base.algorithm import CommentBatch
 from baobian.base.tagging import LabelThresholds, TagDecisions
-from baobian.classifier import arguments
+from baobian.classifier import arguments, encoders
 from baobian.classifier.common import MAX_CLASSES, CommentModel, comments_of, statuses, usable_rows
 from baobian.classifier.profile import TrainingProfile
 from baobian.classifier.seen import SeenTexts
 from baobian.classifier.tag_arguments import label_lists, tag_matrix
 from baobian.errors import InputError
 from baobian.explanation import Evidence, Explanations, Language, Phrase, TagExplanation
+
+if TYPE_CHECKING:
+    from baobian.fusion.embedding import Encoder
 
 logger = logging.getLogger(__name__)
 
@@ -31,6 +36,7 @@ class CommentTagger(CommentModel[TagDecisions]):
     Args:
         text: In a frame, the column of comments, or several to join.
         side_columns: In a frame, other columns to learn from. Bayes fills their gaps.
+        encoder: A sentence encoder, as for `CommentClassifier`. It is asked about every comment.
         settings: Those of the fusion algorithm but `max_leaves`, such as `{"C": 1}`.
         random_state: The same seed and rows give the same model.
         n_jobs: Threads to predict with; -1 is one for each core.
@@ -50,12 +56,14 @@ class CommentTagger(CommentModel[TagDecisions]):
         *,
         text: str | Sequence[str] | None = None,
         side_columns: Sequence[str] | None = None,
+        encoder: str | os.PathLike[str] | Encoder | None = None,
         settings: dict[str, Any] | None = None,
         random_state: int | None = 0,
         n_jobs: int | None = 1,
     ) -> None:
         self.text = text
         self.side_columns = side_columns
+        self.encoder = encoder
         self.settings = settings
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -84,6 +92,8 @@ class CommentTagger(CommentModel[TagDecisions]):
         rows = usable_rows(comments.texts, weights)
         comments, (labels, tags) = comments.take(rows), _coded([lists[row] for row in rows])
 
+        if self.encoder is not None:
+            algorithm.encoder_source = encoders.source_of(self.encoder)
         self.model_ = algorithm.fit(comments, tags, weights[rows])
         self.classes_, self.seen_, self.side_ = labels, SeenTexts(comments.texts), side
         self.operating_point_: LabelThresholds = LabelThresholds.for_f1(
@@ -125,6 +135,7 @@ class CommentTagger(CommentModel[TagDecisions]):
         hits, total = arguments.weights_of(sample_weight, len(counts)) @ np.reshape(counts, (-1, 2))
         return float(hits / total) if total else 0.0
 
+    @embedding_once()
     def explain(self, X: Any, lang: Language = "en") -> Explanations:
         """Return a `TagExplanation` of each comment: the phrases behind each of its labels.
 

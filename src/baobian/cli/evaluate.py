@@ -103,18 +103,22 @@ def evaluate(
         if multi_label := multi_label or bool(saved and saved.is_multi_label):
             options.refuse_for_tagger(
                 {"--algorithm": algorithm not in (None, "fusion"), "--focus": focus}
-                | {"--encoder": encoder, "--encoder-share": encoder_share is not None}
+                | {"--encoder-share": encoder_share is not None}
             )
         columns |= {"multi_label": multi_label, "separator": separator}
         rows = inputs.examples(file, **columns, classes=classes, keep_filler=True)
         if saved is None:
             X, reading = inputs.for_training(rows, side)
-            reading |= {"settings": options.settings(settings), "random_state": seed}
+            reading |= {
+                "settings": options.settings(settings),
+                "encoder": encoder,
+                "random_state": seed,
+            }
             tried = (
                 baobian.CommentTagger(**reading)
                 if multi_label
                 else baobian.CommentClassifier(
-                    algorithm or "fusion", encoder=encoder, encoder_share=encoder_share, **reading
+                    algorithm or "fusion", encoder_share=encoder_share, **reading
                 )
             )
         else:

@@ -111,4 +111,5 @@ def model_at_share(path: str | None, share: float | None) -> "CommentClassifier 
     if share is not None:
         model.encoder_share = share
         model.decide([])  # refuses a wrong share before any file is read
+        options.refuse_for_tagger({"--encoder-share": model.is_multi_label})
     return model

@@ -53,7 +53,7 @@ def train(
     if multi_label:
         options.refuse_for_tagger(
             {"--algorithm": algorithm != "fusion", "--start-from": start_from}
-            | {"--encoder": encoder, "--encoder-share": encoder_share is not None}
+            | {"--encoder-share": encoder_share is not None}
         )
         catalog.build_tagger(chosen, seed)
     else:
@@ -76,7 +76,7 @@ def train(
     _, columns = inputs.for_training(parts[0], side)
     X, labels = inputs.together(parts, columns.get("side_columns", ()))
 
-    arguments = {"settings": chosen or None, "random_state": seed, **columns}
+    arguments = {"settings": chosen or None, "encoder": encoder, "random_state": seed, **columns}
     if multi_label:
         tagger = CommentTagger(**arguments).fit(X, labels)
         tagger.save(out)
@@ -84,7 +84,7 @@ def train(
         print(f"Saved {out}: a tagger, {size} label{'s' * (size > 1)}, trained on {rows:,} rows.")
         return
     model = CommentClassifier(
-        algorithm, start_from=earlier, encoder=encoder, encoder_share=encoder_share, **arguments
+        algorithm, start_from=earlier, encoder_share=encoder_share, **arguments
     )
     model.fit(X, labels).save(out)
     if earlier:

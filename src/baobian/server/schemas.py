@@ -88,6 +88,7 @@ class LabelEvidence(BaseModel):
 
     phrases: list[Phrase]
     side_weights: dict[str, float]
+    encoder_weight: float | None
 
 
 class ExplainedResult(Result):
