@@ -123,6 +123,23 @@ def start_up(data: Path) -> Iterator[Row]:
     )
 
 
+def first_run(data: Path) -> Iterator[Row]:
+    def analyze(folder: str) -> float:
+        before = os.times()
+        command = [sys.executable, "-m", "baobian", "analyze", "--example", "-o", folder]
+        environment = os.environ | {"NUMBA_CACHE_DIR": os.path.join(folder, "cache")}
+        subprocess.run(command, env=environment, capture_output=True, check=True)
+        return sum(os.times()[2:4]) - sum(before[2:4])  # the children's user and system time
+
+    pairs = []
+    for _ in range(3):
+        with tempfile.TemporaryDirectory() as folder:
+            pairs.append((analyze(folder), analyze(folder)))
+    cold, warm = np.min(pairs, axis=0)
+    work = "analyze --example's CPU time with an empty cache, against a warm one"
+    yield work, f"{cold:.1f} s", f"{warm:.1f} s", cold / warm
+
+
 def long_comment(data: Path) -> Iterator[Row]:
     model, text = baobian.load(), "".join(corpus(data, "shopping", "test").text)[: 2**20 // 3]
     ours, tenth = fastest(
@@ -179,7 +196,10 @@ def scale(data: Path) -> Iterator[Row]:
     yield "Training memory, against the SVM", f"{ours:.0f} MB", f"{theirs:.0f} MB", ours / theirs
 
 
-PARTS = {part.__name__: part for part in (prediction, against_svm, start_up, long_comment, scale)}
+PARTS = {
+    part.__name__: part
+    for part in (prediction, against_svm, start_up, first_run, long_comment, scale)
+}
 
 
 def main() -> None:

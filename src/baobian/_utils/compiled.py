@@ -2,42 +2,79 @@
 
 import logging
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from llvmlite import ir
+from numba import extending
 from numba.core import cgutils, event
-from numba.extending import intrinsic
+
+from baobian._utils.kernel_cache import KernelCache, folders, note_source
+from baobian.errors import OutputError
 
 logger = logging.getLogger(__name__)
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+
+KERNELS: list[Any] = []  # of the modules imported so far
+
 
 def kernel(function: Function) -> Function:
     """Compile on first call: serial, without the GIL, and cached where a folder is writable.
 
-    Kernels take arrays of fixed dtypes and leave validation to their caller. Those that call
-    each other belong in one file, because numba's cache misses edits made elsewhere.
+    Kernels take arrays of fixed dtypes, and leave validation and allocation to their caller.
     """
-    return _compile(function)
+    return _dispatcher(function, _nrt=False)
+
+
+def allocating_kernel(function: Function) -> Function:
+    """A kernel that may make arrays or draw random numbers, and takes far longer to compile."""
+    return _dispatcher(function, _nrt=True)
+
+
+def subroutine(function: Function) -> Function:
+    """Let kernels call a function. Called from Python, it stays Python and compiles nothing."""
+    note_source(function)
+    return cast(Function, extending.register_jitable(**_OPTIONS)(function))
 
 
 def inlined(function: Function) -> Function:
-    """A kernel that is copied into each caller, for a step too small to pay for a call."""
-    return _compile(function, forceinline=True)
+    """A subroutine that is copied into each caller, for a step too small to pay for a call."""
+    note_source(function)
+    return cast(Function, extending.register_jitable(**_OPTIONS, forceinline=True)(function))
 
 
-def _compile(function: Function, forceinline: bool = False) -> Function:
-    compiled = numba.njit(nogil=True, error_model="numpy", forceinline=forceinline)(function)
-    try:
-        compiled.enable_caching()
-    except RuntimeError:
-        logger.debug("No writable cache folder for %s.", function.__name__)
-    return cast(Function, compiled)
+def intrinsic(define: Callable[..., Any]) -> Callable[..., Any]:
+    """Let kernels call the LLVM instructions that `define` generates."""
+    note_source(define)
+    return cast(Callable[..., Any], extending.intrinsic(define))
 
 
-def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+def cache_files() -> list[Path]:
+    """Return the file of each kernel that this process has run, or refuse if one has none."""
+    files = []
+    for each in KERNELS:
+        if not each._cache.files.keys() >= set(each.signatures):
+            raise OutputError.of("kernels_not_kept", path=str(folders(each.py_func)[-1]))
+        files += each._cache.files.values()
+    return files
+
+
+def _dispatcher(function: Function, **options: bool) -> Function:
+    note_source(function)
+    dispatcher = numba.njit(nogil=True, **_OPTIONS, **options)(function)
+    dispatcher._cache = KernelCache(function)
+    KERNELS.append(dispatcher)
+    return cast(Function, dispatcher)
+
+
+@intrinsic
+def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+    """Start loading a cell that will soon be needed, by its flat index."""
+
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         data = context.make_array(array)(context, builder, arguments[0]).data
         address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
@@ -47,10 +84,6 @@ def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
         builder.call(hint, [address, to_read, keep_close, is_data])
 
     return numba.void(array, index), generate
-
-
-# For kernels: `prefetch(array, flat_index)` starts loading a cell that will soon be needed.
-prefetch = cast(Callable[[Any, Any], None], intrinsic(_prefetch))
 
 
 class _CompileNotice(event.Listener):

@@ -4,12 +4,13 @@ Numba vectorises a loop across its steps, but not four running sums within one s
 these functions into SSE or NEON, and each lane rounds exactly as a float32 does.
 """
 
-from collections.abc import Callable
-from typing import Any, cast
+from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
+
+from baobian._utils.compiled import intrinsic
 
 _FLOATS = ir.VectorType(ir.FloatType(), 4)
 _HALVES, _WORDS = (ir.VectorType(ir.IntType(bits), 4) for bits in (16, 32))
@@ -28,28 +29,24 @@ class _Model(models.PrimitiveModel):
         super().__init__(manager, lanes, _FLOATS)
 
 
-def _for_kernels(define: Callable[..., Any]) -> Callable[..., Any]:
-    return cast(Callable[..., Any], intrinsic(define))
-
-
 def _row(vector: Any, context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     rows = context.make_array(signature.args[0])(context, builder, arguments[0])
     address = builder.gep(builder.bitcast(rows.data, vector.as_pointer()), [arguments[1]])
     return builder.load(address, align=1)
 
 
-@_for_kernels
+@intrinsic
 def zeros(typing_context: Any) -> Any:
     return _LANES(), lambda *_: _FLOATS(None)
 
 
-@_for_kernels
+@intrinsic
 def load(typing_context: Any, rows: Any, index: Any) -> Any:
     """Return a row of a C-ordered float32 array with four columns."""
     return _LANES(rows, types.intp), lambda *call: _row(_FLOATS, *call)
 
 
-@_for_kernels
+@intrinsic
 def load_halves(typing_context: Any, rows: Any, index: Any) -> Any:
     """The same for finite float16, viewed as int16 since numba has no such type.
 
@@ -64,17 +61,17 @@ def load_halves(typing_context: Any, rows: Any, index: Any) -> Any:
     return _LANES(rows, types.intp), generate
 
 
-@_for_kernels
+@intrinsic
 def add(typing_context: Any, left: Any, right: Any) -> Any:
     return _LANES(_LANES, _LANES), lambda context, builder, _, pair: builder.fadd(*pair)
 
 
-@_for_kernels
+@intrinsic
 def multiply(typing_context: Any, left: Any, right: Any) -> Any:
     return _LANES(_LANES, _LANES), lambda context, builder, _, pair: builder.fmul(*pair)
 
 
-@_for_kernels
+@intrinsic
 def unpack(typing_context: Any, lanes: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         floats = [builder.extract_element(arguments[0], _WORDS.element(at)) for at in range(4)]

@@ -14,7 +14,7 @@ from baobian.errors import BaobianError
 COMMANDS = (
     *("analyze", "classify", "explain", "review"),
     *("train", "update", "evaluate", "tune", "compare", "rules", "serve"),
-    *("drift", "card", "encoder"),
+    *("drift", "card", "encoder", "compile"),
 )
 
 app = typer.Typer(

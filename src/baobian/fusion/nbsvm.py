@@ -10,7 +10,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from baobian._utils.compiled import kernel, prefetch
+from baobian._utils.compiled import allocating_kernel, kernel, prefetch
 from baobian._utils.progress import Advance, task
 from baobian.base.algorithm import CommentBatch
 from baobian.fusion.scorer import FLOOR, MAX_REPEATS, N_READINGS, SUBLINEAR, LinearScorer, Reading
@@ -100,11 +100,18 @@ class Bags(NamedTuple):
 
     @classmethod
     def of(cls, tokens: Tokens, n_tokens: int) -> "Bags":
-        return cls(*_bag(tokens.ids, tokens.bounds, n_tokens), n_tokens)
+        places = tokens.bounds * tokens.ids.shape[1]
+        bounds, seen = np.zeros(len(places), np.int64), np.zeros(n_tokens, np.uint8)
+        room = np.count_nonzero(tokens.ids) + 1
+        distinct, counts = np.empty(room, np.uint32), np.empty(room, np.uint8)
+        _bag(tokens.ids.ravel(), places, seen, bounds, distinct, counts)
+        return cls(bounds, distinct[: bounds[-1]], counts[: bounds[-1]], n_tokens)
 
     def presence(self, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """Return, for each token, the weight of those of `rows` that hold it."""
-        return _presence(self.bounds, self.tokens, rows, weights, self.n_tokens)
+        totals = np.zeros(self.n_tokens)
+        _presence(self.bounds, self.tokens, rows, weights, totals)
+        return totals
 
 
 def learn_scorer(
@@ -145,37 +152,39 @@ def _log_share(counts: np.ndarray, seen: np.ndarray, alpha: float) -> np.ndarray
 
 @kernel
 def _bag(
-    ids: np.ndarray, places: np.ndarray, n_tokens: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    bounds = np.zeros(len(places), np.int64)
-    tokens = np.empty(np.count_nonzero(ids) + 1, np.uint32)
-    counts = np.empty(len(tokens), np.uint8)
-    seen = np.zeros(n_tokens, np.uint8)
+    ids: np.ndarray,
+    places: np.ndarray,
+    seen: np.ndarray,
+    bounds: np.ndarray,
+    tokens: np.ndarray,
+    counts: np.ndarray,
+) -> None:
     seen[0] = 1
     size = 0
     for row in range(len(places) - 1):
-        for token in ids[places[row] : places[row + 1]].ravel():
+        for token in ids[places[row] : places[row + 1]]:
             tokens[size] = token
             size += seen[token] == 0
             seen[token] += seen[token] < MAX_REPEATS - 1
         for at in range(bounds[row], size):
             counts[at], seen[tokens[at]] = seen[tokens[at]], 0
         bounds[row + 1] = size
-    return bounds, tokens[:size], counts[:size]
 
 
 @kernel
 def _presence(
-    bounds: np.ndarray, tokens: np.ndarray, rows: np.ndarray, weights: np.ndarray, n_tokens: int
-) -> np.ndarray:
-    totals = np.zeros(n_tokens)
+    bounds: np.ndarray,
+    tokens: np.ndarray,
+    rows: np.ndarray,
+    weights: np.ndarray,
+    totals: np.ndarray,
+) -> None:
     for row in rows:
         for token in tokens[bounds[row] : bounds[row + 1]]:
             totals[token] += weights[row]
-    return totals
 
 
-@kernel
+@allocating_kernel
 def _descend(
     bounds: np.ndarray,
     tokens: np.ndarray,

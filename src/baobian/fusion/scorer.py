@@ -57,7 +57,12 @@ class LinearScorer:
     def score(self, tokens: Tokens, rows: np.ndarray | None = None) -> np.ndarray:
         """Return (comments, outputs, readings), for all comments or those at `rows`."""
         rows = np.arange(len(tokens.first_clauses) - 1) if rows is None else rows
-        return _score(*tokens, rows, self.table.view(np.int16), self.biases)
+        table, seen = self.table.view(np.int16), np.empty(self.table.shape[1], np.uint8)
+        readings = np.zeros((len(rows), len(table), N_READINGS), np.float32)
+        flat, levels = tokens.ids.ravel(), tokens.ids.shape[1]
+        _score(flat, levels, *tokens[1:], rows, table, self.biases, seen, readings)
+        return readings
+        return readings
 
     def attributions(self, tokens: Tokens, output: int, weights: np.ndarray) -> np.ndarray:
         """Split `score(tokens)[0, output] @ weights` over the tokens of a single comment.
@@ -87,29 +92,33 @@ class LinearScorer:
 
 @kernel
 def _score(
-    ids: np.ndarray,
+    flat: np.ndarray,
+    levels: int,
     clause_bounds: np.ndarray,
     roles: np.ndarray,
     first_clauses: np.ndarray,
     rows: np.ndarray,
     table: np.ndarray,
     biases: np.ndarray,
-) -> np.ndarray:
-    readings = np.zeros((len(rows), len(table), N_READINGS), np.float32)
-    seen = np.zeros(table.shape[1], np.uint8)
+    seen: np.ndarray,
+    readings: np.ndarray,
+) -> None:
+    """`seen` is room to count each token in. A comment clears only the cells that it will use."""
     zero, floor, one = np.float32(0), np.float32(FLOOR), np.uint64(1)
-    levels, flat = ids.shape[1], ids.ravel()
-    # Numba would check every signed index for being negative.
-    bounds, last = (clause_bounds * levels).view(np.uint64), np.uint64(len(flat) - 1)
+    last = np.uint64(len(flat) - 1)  # numba would check every signed index for being negative
     for output, cells in enumerate(table):
         for index, row in enumerate(rows):
             first, stop = np.uint64(first_clauses[row]), np.uint64(first_clauses[row + 1])
+            end = np.uint64(clause_bounds[first] * levels)
+            for at in range(end, np.uint64(clause_bounds[stop] * levels)):
+                seen[np.uint32(flat[at])] = 0
             out = readings[index, output]
             in_comment, all_squares = lanes.zeros(), floor
             lowest, highest, score = np.float32(np.inf), np.float32(-np.inf), zero
             for clause in range(first, stop):
                 in_clause = lanes.zeros()
-                for at in range(bounds[clause], bounds[clause + one]):
+                begin, end = end, np.uint64(clause_bounds[clause + one] * levels)
+                for at in range(begin, end):
                     prefetch(cells, 4 * flat[min(at + np.uint64(_LOOKAHEAD), last)])
                     token = np.uint32(flat[at])
                     before = seen[token]
@@ -135,6 +144,3 @@ def _score(
             scale = np.float32(1) / np.sqrt(all_squares)
             for reading in range(Reading.BY_ROLE.value, N_READINGS):
                 out[reading] *= scale
-            for at in range(bounds[first], bounds[stop]):
-                seen[np.uint32(flat[at])] = 0
-    return readings

@@ -118,19 +118,23 @@ class ScoreLayout:
 
     def attributes(self, scores: Iterable[np.ndarray], lengths: np.ndarray) -> Attributes:
         joined = np.concatenate(list(scores), axis=2)
-        return Attributes(joined, *_describe(joined, lengths, self._picks))
+        context = np.empty((len(joined), N_FACTS), np.float32)
+        columns = np.empty((len(joined), 1 + len(self._picks)))
+        _describe(joined, lengths, self._picks, context, columns)
+        return Attributes(joined, context, columns)
 
 
 @kernel
 def _describe(
-    scores: np.ndarray, lengths: np.ndarray, picks: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    context = np.ones((len(scores), N_FACTS), np.float32)
-    columns = np.empty((len(scores), 1 + len(picks)))
+    scores: np.ndarray,
+    lengths: np.ndarray,
+    picks: np.ndarray,
+    context: np.ndarray,
+    columns: np.ndarray,
+) -> None:
     for row in range(len(scores)):
-        context[row, 1] = 1 / (1 + (lengths[row] / _SHORT) ** 2)
+        context[row, 0], context[row, 1] = 1, 1 / (1 + (lengths[row] / _SHORT) ** 2)
         columns[row, 0] = lengths[row]
         for at in range(len(picks)):
             output, first, second = picks[at, 0], picks[at, 1], picks[at, 2]
             columns[row, 1 + at] = (scores[row, output, first] + scores[row, output, second]) / 2
-    return context, columns

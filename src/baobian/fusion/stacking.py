@@ -123,7 +123,6 @@ def fit_leaves(
     return scores, context, _sigmoid(noise)
 
 
-@kernel
 def predict_leaves(
     scores: np.ndarray,
     context: np.ndarray,
@@ -133,9 +132,22 @@ def predict_leaves(
     noise: np.ndarray,
 ) -> np.ndarray:
     """Return (rows, classes) probabilities, each row's by the model of its leaf."""
-    n_rows, n_outputs, n_scores = scores.shape
-    n_classes = max(n_outputs, 2)
-    result = np.zeros((n_rows, n_classes))
+    result = np.zeros((len(scores), max(scores.shape[1], 2)))
+    _predict_leaves(scores, context, leaves, score_weights, context_weights, noise, result)
+    return result
+
+
+@kernel
+def _predict_leaves(
+    scores: np.ndarray,
+    context: np.ndarray,
+    leaves: np.ndarray,
+    score_weights: np.ndarray,
+    context_weights: np.ndarray,
+    noise: np.ndarray,
+    result: np.ndarray,
+) -> None:
+    n_outputs, n_scores, n_classes = scores.shape[1], scores.shape[2], result.shape[1]
     for row, leaf in enumerate(leaves):
         highest = 0.0 if n_outputs == 1 else -np.inf
         for output in range(n_outputs):
@@ -155,7 +167,6 @@ def predict_leaves(
             result[row, at] = (
                 result[row, at] / total * (1 - noise[leaf, 0]) + noise[leaf, 0] / n_classes
             )
-    return result
 
 
 def _sigmoid(logits: np.ndarray) -> np.ndarray:

@@ -49,18 +49,15 @@ class StreamTokeniser:
         ngrams = Tokens(
             np.ascontiguousarray(ids[:, self.shortest - 1 :]), parse.clause_bounds, *parse.cues[2:]
         )
-        known = _known(ids, characters.points, characters.bounds, parse.opinion_words)
+        known = parse.opinion_words > 0
+        _mark_known(ids, characters.points, characters.bounds, known)
         return Streams(characters, parse, ngrams, known)
 
 
 @kernel
-def _known(
-    ids: np.ndarray, points: np.ndarray, bounds: np.ndarray, opinion_words: np.ndarray
-) -> np.ndarray:
-    known = opinion_words > 0
+def _mark_known(ids: np.ndarray, points: np.ndarray, bounds: np.ndarray, known: np.ndarray) -> None:
     for row in range(len(known)):
         for at in range(bounds[row], bounds[row + 1]):
             if known[row]:
                 break
             known[row] = ids[at, 0] > 0 and not is_punctuation(points[at])
-    return known

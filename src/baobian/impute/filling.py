@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from baobian._utils.compiled import kernel
+from baobian._utils.compiled import allocating_kernel, subroutine
 
 GAP = -1
 SILENT = -2  # a value that was never counted: no gap, but no evidence either
@@ -82,13 +82,13 @@ class _Arrays(NamedTuple):
     totals: np.ndarray
 
 
-@kernel
+@allocating_kernel
 def _count_rows(slots: np.ndarray, weights: np.ndarray, counts: _Arrays) -> None:
     for row in range(len(slots)):
         _count_row(slots[row], weights[row], counts)
 
 
-@kernel
+@allocating_kernel
 def _fill_apart(slots: np.ndarray, alpha: float, counts: _Arrays) -> np.ndarray:
     fills = np.full(slots.shape, np.nan)
     for row in range(len(slots)):
@@ -96,7 +96,7 @@ def _fill_apart(slots: np.ndarray, alpha: float, counts: _Arrays) -> np.ndarray:
     return fills
 
 
-@kernel
+@allocating_kernel
 def _fill_in_turn(
     slots: np.ndarray, weights: np.ndarray, queue: np.ndarray, alpha: float, counts: _Arrays
 ) -> np.ndarray:
@@ -107,7 +107,7 @@ def _fill_in_turn(
     return fills
 
 
-@kernel
+@subroutine
 def _count_row(row: np.ndarray, weight: float, counts: _Arrays) -> None:
     for first in range(len(row)):
         if row[first] >= 0:
@@ -117,7 +117,7 @@ def _count_row(row: np.ndarray, weight: float, counts: _Arrays) -> None:
                     counts.totals[first, row[second]] += weight
 
 
-@kernel
+@subroutine
 def _fill_row(row: np.ndarray, fills: np.ndarray, alpha: float, counts: _Arrays) -> np.ndarray:
     """Write a cell into `fills` for each gap, and return the row with the most probable slots."""
     completed = row.copy()
@@ -133,7 +133,7 @@ def _fill_row(row: np.ndarray, fills: np.ndarray, alpha: float, counts: _Arrays)
     return completed
 
 
-@kernel
+@subroutine
 def _posterior(row: np.ndarray, start: int, end: int, alpha: float, counts: _Arrays) -> np.ndarray:
     """Return the probabilities, up to a factor, of one column's slots given the row's cells."""
     belief = np.zeros(end - start)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from baobian._utils.compiled import inlined, kernel
+from baobian._utils.compiled import inlined, kernel, subroutine
 from baobian.text import lexicon
 from baobian.text.normalising import END, Characters, Normaliser
 from baobian.text.tokens import Role, Tokens
@@ -106,24 +106,39 @@ class Grammar:
 
     def parse(self, characters: Characters) -> Parse:
         matches = self.trie.longest_matches(characters.points, self.kinds)
-        kinds, cue_words, breaks = _sort(matches, self.kinds)
-        clauses, first_clauses = _clauses(matches, kinds, breaks, *characters[:2])
+        kinds = np.empty(len(matches), np.int8)
+        cue_words, breaks = np.empty(len(matches), np.uint32), np.empty(len(matches), np.uint32)
+        n_cue_words, n_breaks = _sort(matches, self.kinds, kinds, cue_words, breaks)
+
         points = characters.points.copy()
-        ids, cue_bounds, spans, opinion_words = _cues(
-            matches, kinds, cue_words, clauses, first_clauses, points
+        clauses = np.zeros((3, n_breaks + 1), np.int64)
+        first_clauses = np.zeros(len(characters.bounds), np.int64)
+        n_clauses = _clauses(matches, kinds, breaks[:n_breaks], points, clauses, first_clauses)
+
+        ids, spans = np.empty((n_cue_words, 4), np.int32), np.empty((n_cue_words, 2), np.int32)
+        n_cues = np.zeros(n_clauses + 1, np.int64)  # of clause j, at j + 1
+        opinion_words = np.zeros(len(first_clauses) - 1, np.int32)
+        found = ids, spans, n_cues, opinion_words
+        count = _cues(
+            matches, kinds, cue_words[:n_cue_words], clauses, first_clauses, points, *found
         )
-        cues = Tokens(ids, cue_bounds, clauses[1, 1:], first_clauses)
-        return Parse(points, clauses[0], cues, spans, opinion_words)
+        ends, roles = clauses[0, : n_clauses + 1], clauses[1, 1 : n_clauses + 1]
+        cues = Tokens(ids[:count], np.add.accumulate(n_cues), roles, first_clauses)
+        return Parse(points, ends, cues, spans[:count], opinion_words)
 
 
 @kernel
-def _sort(matches: np.ndarray, of_nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return each match's kind, the matches that may be cues, and those that may part clauses.
+def _sort(
+    matches: np.ndarray,
+    of_nodes: np.ndarray,
+    kinds: np.ndarray,
+    cue_words: np.ndarray,
+    breaks: np.ndarray,
+) -> tuple[np.uint64, np.uint64]:
+    """Note each match's kind. List and count those that may be cues, and that may part clauses.
 
     The processor cannot foresee a word's kind, so this one pass sorts them without a branch.
     """
-    kinds = np.empty(len(matches), np.int8)
-    cue_words, breaks = np.empty(len(matches), np.uint32), np.empty(len(matches), np.uint32)
     n_cue_words = n_breaks = np.uint64(0)
     for index in range(len(matches)):
         kind = kinds[index] = of_nodes[np.uint32(matches[index, 2])]
@@ -132,10 +147,10 @@ def _sort(matches: np.ndarray, of_nodes: np.ndarray) -> tuple[np.ndarray, np.nda
         n_breaks += np.uint64(
             (kind > WordKind.DIMINISHER) & (kind != WordKind.BOUNDARY) & (kind != WordKind.NEUTRAL)
         )
-    return kinds, cue_words[:n_cue_words], breaks[:n_breaks]
+    return n_cue_words, n_breaks
 
 
-@kernel
+@subroutine
 def _role_after(kind: int) -> int:
     """Return the role that a connective gives to what follows it."""
     if kind == WordKind.CONCESSION:
@@ -157,12 +172,14 @@ def _clauses(
     kinds: np.ndarray,
     breaks: np.ndarray,
     points: np.ndarray,
-    bounds: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Cut at punctuation and before a turn. Column j + 1 is clause j's (end, role, is question)."""
-    clauses = np.zeros((3, len(breaks) + 1), np.int64)
+    clauses: np.ndarray,
+    first_clauses: np.ndarray,
+) -> int:
+    """Cut at punctuation and before a turn, and return the number of clauses.
+
+    Column j + 1 of `clauses` gets clause j's (end, role, is question).
+    """
     ends, roles, questions = clauses[0], clauses[1], clauses[2]
-    first_clauses = np.zeros(len(bounds), np.int64)
     count = row = role = sentence = earlier_sentence = 0  # sentences are named by first clause
     content = 1  # where the text of the open clause begins
     for index in breaks:
@@ -199,7 +216,7 @@ def _clauses(
             row += 1
             first_clauses[row] = earlier_sentence = count
             content += 1
-    return clauses[:, : count + 1].copy(), first_clauses
+    return count
 
 
 @inlined
@@ -240,16 +257,16 @@ def _cues(
     clauses: np.ndarray,
     first_clauses: np.ndarray,
     points: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    ids: np.ndarray,
+    spans: np.ndarray,
+    n_cues: np.ndarray,
+    opinion_words: np.ndarray,
+) -> int:
     """Give each cue four tokens: its construction, its clause's role, its place, and the word.
 
     Also mask, in `points`, opinions that are negated, only expected or challenged. Otherwise the
-    n-grams of 失望 would outvote 不会让你失望.
+    n-grams of 失望 would outvote 不会让你失望. Return the number of cues.
     """
-    ids = np.empty((len(cue_words), 4), np.int32)
-    spans = np.empty((len(cue_words), 2), np.int32)
-    n_cues = np.zeros(clauses.shape[1], np.int64)  # of clause j, at j + 1
-    opinion_words = np.zeros(len(first_clauses) - 1, np.int32)
     ends, roles, questions = clauses[0, 1:], clauses[1, 1:], clauses[2, 1:]
     row = clause = count = negation = degree = 0
     opened = denial = -1  # where the pending modifiers begin, and a negator already used
@@ -305,4 +322,4 @@ def _cues(
         else:
             negation = 0
         degree, opened = 0, -1
-    return ids[:count], np.cumsum(n_cues), spans[:count], opinion_words
+    return count

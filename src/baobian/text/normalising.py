@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from baobian._utils.compiled import kernel
+from baobian._utils.compiled import kernel, subroutine
 from baobian.text.folding import FOLDED_PLANES, character_folds
 from baobian.text.markup import blank_out
 
@@ -28,7 +28,9 @@ class Characters(NamedTuple):
         return self.bounds[1:] - self.bounds[:-1] - 2
 
     def fingerprints(self) -> np.ndarray:
-        return _hash(self.points, self.bounds)
+        hashes = np.empty(len(self.bounds) - 1, np.uint64)
+        _hash(self.points, self.bounds, hashes)
+        return hashes
 
 
 class Normaliser:
@@ -56,9 +58,13 @@ class Normaliser:
         """Return the normalised characters of `texts`, end to end."""
         lengths = np.fromiter(map(len, texts), np.int64, len(texts))
         points = code_points("".join(texts))
-        for row, begin in zip(*map(np.ndarray.tolist, _find_markup(points, lengths)), strict=True):
+        marked = np.empty((len(texts), 2), np.int64)
+        for row, begin in marked[: _find_markup(points, lengths, marked)].tolist():
             points[begin : begin + len(texts[row])] = code_points(blank_out(texts[row]))
-        return Characters(*_fold(points, lengths, self._table))
+        folded = np.empty(len(points) + 2 * len(texts), np.int32)
+        bounds, origins = np.zeros(len(texts) + 1, np.int64), np.empty_like(folded)
+        size = _fold(points, lengths, self._table, folded, bounds, origins)
+        return Characters(folded[:size], bounds, origins[:size])
 
     def normalise(self, texts: Sequence[str]) -> list[str]:
         """Return each of `texts` normalised."""
@@ -102,31 +108,33 @@ def _decode(characters: Characters) -> list[str]:
 
 
 @kernel
-def _find_markup(points: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the comments that may hold markup, and where they begin. Only they need a regex."""
-    marked = np.zeros(len(lengths), np.bool_)
-    begin = 0
+def _find_markup(points: np.ndarray, lengths: np.ndarray, marked: np.ndarray) -> int:
+    """List and count the comments that may hold markup, as (row, begin). Only they need a regex."""
+    begin = count = 0
     for row, length in enumerate(lengths):
         comment = points[begin : begin + length]
-        begin += length
         signs = slashes = ws = 0
         for at in range(length):  # no branch and no state, so that it vectorises
             point = comment[at]
             signs += (point == 0x40) | (point == 0xFF20) | (point == 0x3C) | (point == 0x26)  # @<&
             slashes += point == 0x2F
             ws += (point | 0x20) == 0x77
-        marked[row] = (signs > 0) | (slashes >= 2) | (ws >= 3)
-    rows = np.flatnonzero(marked)
-    return rows, (np.cumsum(lengths) - lengths)[rows]
+        marked[count, 0], marked[count, 1] = row, begin
+        count += (signs > 0) | (slashes >= 2) | (ws >= 3)
+        begin += length
+    return count
 
 
 @kernel
 def _fold(
-    points: np.ndarray, lengths: np.ndarray, table: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    folded = np.empty(len(points) + 2 * len(lengths), np.int32)
-    origins = np.empty(len(folded), np.int32)
-    bounds = np.zeros(len(lengths) + 1, np.int64)
+    points: np.ndarray,
+    lengths: np.ndarray,
+    table: np.ndarray,
+    folded: np.ndarray,
+    bounds: np.ndarray,
+    origins: np.ndarray,
+) -> int:
+    """Fill in the three arrays of `Characters`, and return the number of characters."""
     begin = size = 0
     for row, length in enumerate(lengths):
         folded[size], origins[size] = START, 0
@@ -151,10 +159,10 @@ def _fold(
         size += 1
         begin += length
         bounds[row + 1] = size
-    return folded[:size], bounds, origins[:size]
+    return size
 
 
-@kernel
+@subroutine
 def is_punctuation(point: int) -> bool:
     """Whether a normalised code point is a mark, a space or ASCII, general or CJK punctuation."""
     if point < 0x80:
@@ -163,11 +171,10 @@ def is_punctuation(point: int) -> bool:
 
 
 @kernel
-def _hash(points: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+def _hash(points: np.ndarray, bounds: np.ndarray, hashes: np.ndarray) -> None:
     """FNV-1a over code points. Saved models hold its values, so it must never change."""
-    hashes = np.full(len(bounds) - 1, 0xCBF29CE484222325, np.uint64)
     for row in range(len(hashes)):
+        hashes[row] = np.uint64(0xCBF29CE484222325)
         for point in points[bounds[row] : bounds[row + 1]]:
             if not is_punctuation(point):
                 hashes[row] = (hashes[row] ^ np.uint64(point)) * np.uint64(0x100000001B3)
-    return hashes

@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from baobian._utils.compiled import inlined, kernel
+from baobian._utils.compiled import inlined, kernel, subroutine
 
 # A code point and a node each take 21 bits, so a slot holds (parent, character, child) exactly.
 BITS = 21
@@ -69,11 +69,22 @@ class Trie:
 
     def ngrams(self, points: np.ndarray, longest: int) -> np.ndarray:
         """Return (places, longest): the node of the 1-gram, 2-gram... ending at each place."""
-        return _ngrams(*self._table, points, longest)
+        nodes = np.empty((len(points), longest), np.int32)
+        paths, work = np.empty(_BLOCK + longest, np.int64), np.empty(_BLOCK, np.uint64)
+        _ngrams(*self._table, points, paths, work, nodes)
+        return nodes
 
     def longest_matches(self, points: np.ndarray, kinds: np.ndarray) -> np.ndarray:
         """Return (begin, end, node) rows, left to right. Words end at nodes whose kind is not 0."""
-        return _longest_matches(*self._table, self._followers, points, kinds)
+        may_part, following = np.empty(len(points) + 1, np.bool_), np.empty_like(points)
+        begins = np.empty(len(points), np.uint32)
+        text = self._followers, kinds, points, may_part, following, begins
+        count = _word_starts(self._table.roots, *text)
+        paths, work = np.empty(count, np.int64), np.empty(count, np.uint64)
+        owners, longest = np.empty(count, np.uint32), np.empty(count, np.int64)
+        matches = np.empty((count, 3), np.int32)
+        found = _longest_matches(*self._table, *text, paths, work, owners, longest, matches)
+        return matches[:found]
 
     @cached_property
     def _followers(self) -> np.ndarray:
@@ -84,19 +95,19 @@ class Trie:
         return followers
 
 
-@kernel
+@subroutine
 def _scale(hashed: np.uint64, size: int) -> np.uint64:
     return (hashed >> _HALF) * np.uint64(size) >> _HALF
 
 
-@kernel
+@subroutine
 def _bucket(edge: int, n_buckets: int) -> np.uint64:
     return _scale(np.uint64(edge) * _GOLDEN, n_buckets)
 
 
-@kernel
-def _slot(edge: int, pilot: int, n_slots: int) -> np.uint64:
-    return _scale((np.uint64(edge) * _GOLDEN ^ np.uint64(pilot) * _MIXER) * _MIXER, n_slots)
+@subroutine
+def _slot(edge: int, pilot: np.uint64, n_slots: int) -> np.uint64:
+    return _scale((np.uint64(edge) * _GOLDEN ^ pilot * _MIXER) * _MIXER, n_slots)
 
 
 @inlined
@@ -118,45 +129,73 @@ def _follow(pilots: np.ndarray, slots: np.ndarray, edges: np.ndarray, work: np.n
         edges[at] = entry & _LOW if entry >> BITS == edges[at] else 0
 
 
-@kernel
 def _place(pilots: np.ndarray, slots: np.ndarray, edges: np.ndarray) -> bool:
     """Find for each bucket, the fullest first, a pilot that sends all its edges to free slots."""
-    sizes, heads = np.zeros(len(pilots), np.int32), np.full(len(pilots), -1, np.int32)
-    links = np.empty(len(edges), np.int32)  # each bucket is a linked list of edges
-    for index, edge in enumerate(edges):
-        bucket = _bucket(edge, len(pilots))
+    sizes, heads = np.zeros((2, len(pilots)), np.uint32)
+    links = np.empty(len(edges), np.uint32)  # each bucket is a linked list of edges
+    _fill_buckets(edges, sizes, heads, links)
+    order = np.argsort(-sizes.astype(np.int16), kind="stable").view(np.uint64)  # a radix sort
+    members, places = np.empty((2, sizes.max()), np.uint64)
+    taken = np.zeros(len(slots), np.bool_)
+    return _find_pilots(pilots, slots, edges, sizes, heads, links, order, members, places, taken)
+
+
+@kernel
+def _fill_buckets(
+    edges: np.ndarray, sizes: np.ndarray, heads: np.ndarray, links: np.ndarray
+) -> None:
+    for index in range(len(edges)):
+        bucket = _bucket(edges[index], len(sizes))
         links[index], heads[bucket] = heads[bucket], index
         sizes[bucket] += 1
-    taken = np.zeros(len(slots), np.bool_)
-    members, places = np.empty((2, sizes.max()), np.int64)
-    for size in range(len(members), 0, -1):
-        for bucket in np.flatnonzero(sizes == size).astype(np.uint64):
-            for at in range(size):
-                members[at] = links[members[at - 1]] if at else heads[bucket]
-            placed = 0
-            while placed < size:
-                places[placed] = _slot(edges[members[placed]], pilots[bucket], len(slots))
-                if not taken[places[placed]]:
-                    taken[places[placed]] = True
-                    placed += 1
-                    continue
-                while placed:
-                    placed -= 1
-                    taken[places[placed]] = False
-                pilots[bucket] += 1
-                if pilots[bucket] == 0:
-                    return False
-            for at in range(size):
-                slots[places[at]] = edges[members[at]] << BITS | members[at] + 1
+
+
+@kernel
+def _find_pilots(
+    pilots: np.ndarray,
+    slots: np.ndarray,
+    edges: np.ndarray,
+    sizes: np.ndarray,
+    heads: np.ndarray,
+    links: np.ndarray,
+    order: np.ndarray,
+    members: np.ndarray,
+    places: np.ndarray,
+    taken: np.ndarray,
+) -> bool:
+    for bucket in order:
+        size = np.int64(sizes[bucket])
+        for at in range(size):
+            members[at] = links[members[at - 1]] if at else heads[bucket]
+        placed = 0
+        while placed < size:
+            places[placed] = _slot(edges[members[placed]], np.uint64(pilots[bucket]), len(slots))
+            if not taken[places[placed]]:
+                taken[places[placed]] = True
+                placed += 1
+                continue
+            while placed:
+                placed -= 1
+                taken[places[placed]] = False
+            pilots[bucket] += 1
+            if pilots[bucket] == 0:
+                return False
+        for at in range(size):
+            slots[places[at]] = edges[members[at]] << BITS | np.int64(members[at]) + 1
     return True
 
 
 @kernel
 def _ngrams(
-    roots: np.ndarray, pilots: np.ndarray, slots: np.ndarray, points: np.ndarray, longest: int
-) -> np.ndarray:
-    nodes = np.empty((len(points), longest), np.int32)
-    paths, work = np.empty(_BLOCK + longest, np.int64), np.empty(_BLOCK, np.uint64)
+    roots: np.ndarray,
+    pilots: np.ndarray,
+    slots: np.ndarray,
+    points: np.ndarray,
+    paths: np.ndarray,
+    work: np.ndarray,
+    nodes: np.ndarray,
+) -> None:
+    longest = nodes.shape[1]
     for begin in range(0, len(points), _BLOCK):
         block, found = points[begin : begin + _BLOCK], nodes[begin:]
         reached = paths[longest : longest + len(block)]
@@ -172,12 +211,45 @@ def _ngrams(
             _follow(pilots, slots, reached, work)
             for at in range(len(block)):
                 found[at, np.uint64(step)] = reached[at]
-    return nodes
+
+
+@subroutine
+def _is_latin(point: int) -> np.bool_:
+    return (np.uint32(point - 0x61) < 26) | (np.uint32(point - 0x30) < 10)
 
 
 @kernel
-def _is_latin(point: int) -> np.bool_:
-    return (np.uint32(point - 0x61) < 26) | (np.uint32(point - 0x30) < 10)
+def _word_starts(
+    roots: np.ndarray,
+    followers: np.ndarray,
+    kinds: np.ndarray,
+    points: np.ndarray,
+    may_part: np.ndarray,
+    following: np.ndarray,
+    begins: np.ndarray,
+) -> np.uint64:
+    """List in `begins` the places that may start a word, and return how many there are.
+
+    Here and below a list is filtered with no branch: write every item, and count the good ones.
+    """
+    size = len(points)
+    if size == 0:
+        return np.uint64(0)
+    may_part[0] = may_part[size] = True  # nothing starts or ends inside a Latin word or number
+    following[size - 1] = 0
+    for at in range(size - 1):
+        may_part[at + 1] = not (_is_latin(points[at]) & _is_latin(points[at + 1]))
+        following[at] = points[at + 1]
+
+    # Most places start no word, as the character there and the one after it show.
+    count = np.uint64(0)
+    for at in range(size):
+        node = np.uint32(roots[np.uint32(points[at])])
+        begins[count] = at
+        count += np.uint64(
+            (followers[node] >> (following[at] & 63) | (kinds[node] != 0)) & may_part[at]
+        )
+    return count
 
 
 @kernel
@@ -186,32 +258,26 @@ def _longest_matches(
     pilots: np.ndarray,
     slots: np.ndarray,
     followers: np.ndarray,
-    points: np.ndarray,
     kinds: np.ndarray,
-) -> np.ndarray:
-    """Each list is filtered by writing every item and counting the good ones, with no branch."""
-    size, one = np.uint64(len(points)), np.uint64(1)
-    may_part = np.ones(size + one, np.bool_)  # nothing starts or ends inside a Latin word or number
-    following = np.zeros(size, np.int32)
-    for at in range(len(points) - 1):
-        may_part[at + 1] = not (_is_latin(points[at]) & _is_latin(points[at + 1]))
-        following[at] = points[at + 1]
+    points: np.ndarray,
+    may_part: np.ndarray,
+    following: np.ndarray,
+    begins: np.ndarray,
+    paths: np.ndarray,
+    work: np.ndarray,
+    owners: np.ndarray,
+    longest: np.ndarray,
+    matches: np.ndarray,
+) -> np.uint64:
+    """Follow a path from each of `begins`, and after each step keep those that may go on.
 
-    # Most places start no word, as the character there and the one after it show.
-    begins, count = np.empty(size, np.uint32), np.uint64(0)
-    for at in range(size):
-        node = np.uint32(roots[np.uint32(points[at])])
-        begins[count] = at
-        count += np.uint64(
-            (followers[node] >> (following[at] & 63) | (kinds[node] != 0)) & may_part[at]
-        )
-
-    # Follow a path from each of the others, and after each step keep those that may go on.
-    paths, work = np.empty(count, np.int64), np.empty(count, np.uint64)
+    `longest` gets the longest word at each of them, as end << BITS | node.
+    """
+    size, count, one = np.uint64(len(points)), np.uint64(len(paths)), np.uint64(1)
     for path in range(count):
         paths[path] = roots[np.uint32(points[begins[path]])]
-    longest = np.zeros(count, np.int64)  # of the words at each of `begins`: end << BITS | node
-    owners, alive, length = np.arange(count, dtype=np.uint32), count, one
+        owners[path], longest[path] = path, 0
+    alive, length = count, one
     while alive:
         kept = np.uint64(0)
         for path in range(alive):
@@ -224,11 +290,10 @@ def _longest_matches(
         alive, length = kept, length + one
         _follow(pilots, slots, paths[:alive], work)
 
-    matches = np.empty((count, 3), np.int32)
     found, covered = np.uint64(0), 0
     for owner in range(count):
         begin, end = begins[owner], longest[owner] >> BITS
         matches[found, 0], matches[found, 1], matches[found, 2] = begin, end, longest[owner] & _LOW
         end *= begin >= covered
         found, covered = found + np.uint64(end > 0), max(covered, end)
-    return matches[:found]
+    return found

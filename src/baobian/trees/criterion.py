@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from baobian._utils.compiled import kernel
+from baobian._utils.compiled import kernel, subroutine
 from baobian.trees.routing import TOLERANCE
 from baobian.trees.sample import SortedColumns
 
@@ -37,7 +37,7 @@ def xlogx_table(limit: int) -> np.ndarray:
     return counts * np.log2(np.maximum(counts, 1))
 
 
-@kernel
+@subroutine
 def _xlogx(x: float, table: np.ndarray) -> float:
     whole = int(x)
     if whole == x and 0 <= whole < len(table):
@@ -45,7 +45,7 @@ def _xlogx(x: float, table: np.ndarray) -> float:
     return x * np.log2(x) if x >= TOLERANCE else 0.0
 
 
-@kernel
+@subroutine
 def _total(counts: np.ndarray) -> float:
     total = 0.0
     for index in range(len(counts)):
@@ -53,7 +53,7 @@ def _total(counts: np.ndarray) -> float:
     return total
 
 
-@kernel
+@subroutine
 def _entropy(counts: np.ndarray, table: np.ndarray) -> float:
     entropy = _xlogx(_total(counts), table)
     for index in range(len(counts)):
@@ -69,11 +69,11 @@ def score_columns(
     weights: np.ndarray,
     class_counts: np.ndarray,
     scores: SplitScores,
+    work: np.ndarray,  # (4, classes)
 ) -> None:
     """Fill in `scores` for a node of `n_rows` rows. `weights` is indexed by training row."""
     n_classes, weight, table = len(class_counts), _total(class_counts), criterion.xlogx
-    known, zeros = np.empty(n_classes), np.empty(n_classes)
-    left, terms = np.empty(n_classes), np.empty(n_classes)
+    known, zeros, left, terms = work[0], work[1], work[2], work[3]
     for index in range(len(cells.columns)):
         start, end = cells.starts[index], cells.starts[index + 1]
         has_zeros = end - start < n_rows
@@ -103,7 +103,7 @@ def score_columns(
             scores.split_information[index] = (_xlogx(weight, table) - branches) / weight
 
 
-@kernel
+@subroutine
 def _score_values(
     criterion: Criterion,
     values: np.ndarray,
@@ -127,7 +127,7 @@ def _score_values(
     return gain if n_large >= 2 else np.nan, branches
 
 
-@kernel
+@subroutine
 def _score_cuts(
     criterion: Criterion,
     values: np.ndarray,

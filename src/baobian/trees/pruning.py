@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from baobian._utils.compiled import kernel
+from baobian._utils.compiled import kernel, subroutine
 from baobian.errors import InputError
 from baobian.tabular.estimator import check_positive
 from baobian.trees.routing import LEAF, TOLERANCE, descend
@@ -137,7 +137,7 @@ def expected_errors(class_counts: np.ndarray, confidence: Confidence) -> float:
     return for_none + errors * (_upper_bound(weight, 1.0, confidence.z) - for_none)
 
 
-@kernel
+@subroutine
 def _upper_bound(weight: float, errors: float, z: float) -> float:
     """Wilson's bound on the number of errors, with a continuity correction."""
     if errors + 0.5 >= weight:
@@ -152,14 +152,14 @@ def _added_errors(
     leaves: np.ndarray, arrivals: np.ndarray, class_counts: np.ndarray, confidence: Confidence
 ) -> float:
     """Return how many more errors `leaves` expect with their `arrivals`, and clear those."""
-    added, merged = 0.0, np.empty(arrivals.shape[1])
+    added = 0.0
     for leaf in leaves:
-        arrived = False
+        merged, arrived = arrivals[leaf], False
         for label in range(len(merged)):
-            arrived |= arrivals[leaf, label] > 0
-            merged[label] = class_counts[leaf, label] + arrivals[leaf, label]
-            arrivals[leaf, label] = 0.0
+            arrived |= merged[label] > 0
+            merged[label] += class_counts[leaf, label]
         if arrived:
             added += expected_errors(merged, confidence)
             added -= expected_errors(class_counts[leaf], confidence)
+        merged[:] = 0.0
     return added

@@ -45,8 +45,9 @@ class Matrix(NamedTuple):
     @classmethod
     def of(cls, cells: Any) -> Matrix:
         dense = isinstance(cells, np.ndarray)
-        # A read-only array is another type to numba, and would be compiled for afresh.
-        values = np.require(cells if dense else cells.data, np.float64, ["C", "W"]).ravel()
+        values = np.asarray(cells if dense else cells.data, np.float64).ravel()
+        if not values.flags.writeable:  # another type to numba, which would compile for it afresh
+            values = values.copy()
         if dense:
             return cls(values, _NO_INDICES, _NO_INDICES, *cells.shape)
         return cls(
@@ -82,7 +83,6 @@ def _branch(tests: Tests, node: int, value: float) -> int:
     return test.gap_branch
 
 
-@kernel
 def descend(
     tests: Tests, matrix: Matrix, rows: np.ndarray, start: int, detours: np.ndarray
 ) -> np.ndarray:
@@ -91,6 +91,19 @@ def descend(
     A row that would take every branch of a node takes that node's detour, or stops if it has none.
     """
     ends = np.empty(len(rows), dtype=np.int64)
+    _descend(tests, matrix, rows, start, detours, ends)
+    return ends
+
+
+@kernel
+def _descend(
+    tests: Tests,
+    matrix: Matrix,
+    rows: np.ndarray,
+    start: int,
+    detours: np.ndarray,
+    ends: np.ndarray,
+) -> None:
     for position in range(len(rows)):
         node = start
         while tests.nodes[node].n_children:
@@ -102,16 +115,26 @@ def descend(
             else:
                 break
         ends[position] = node
-    return ends
 
 
-@kernel
 def blend(
     tests: Tests, matrix: Matrix, shares: np.ndarray, outputs: np.ndarray, totals: np.ndarray
 ) -> None:
     """Add to each row's totals the outputs of the leaves it reaches, by the share of it in each."""
-    pending = np.empty(len(tests.nodes), dtype=np.int64)
-    fractions = np.empty(len(tests.nodes), dtype=np.float64)
+    pending, fractions = np.empty(len(tests.nodes), np.int64), np.empty(len(tests.nodes))
+    _blend(tests, matrix, shares, outputs, pending, fractions, totals)
+
+
+@kernel
+def _blend(
+    tests: Tests,
+    matrix: Matrix,
+    shares: np.ndarray,
+    outputs: np.ndarray,
+    pending: np.ndarray,
+    fractions: np.ndarray,
+    totals: np.ndarray,
+) -> None:
     for row in range(matrix.n_rows):
         pending[0], fractions[0], n_pending = 0, 1.0, 1
         while n_pending:
@@ -132,13 +155,28 @@ def blend(
                 n_pending += 1
 
 
-@kernel
 def group_by_branch(
     tests: Tests, matrix: Matrix, node: int, rows: np.ndarray, weights: np.ndarray
 ) -> np.ndarray:
     """Sort rows and weights in place by branch, gaps first. Return where each group ends."""
-    ends = np.zeros(tests.nodes[node].n_children + 1, dtype=np.int64)
+    ends = np.zeros(tests.nodes["n_children"][node] + 1, dtype=np.int64)
     groups = np.empty(len(rows), dtype=np.int64)
+    _group(tests, matrix, node, rows.copy(), weights.copy(), groups, rows, weights, ends)
+    return ends
+
+
+@kernel
+def _group(
+    tests: Tests,
+    matrix: Matrix,
+    node: int,
+    old_rows: np.ndarray,
+    old_weights: np.ndarray,
+    groups: np.ndarray,
+    rows: np.ndarray,
+    weights: np.ndarray,
+    ends: np.ndarray,
+) -> None:
     for position in range(len(rows)):
         value = _cell(matrix, rows[position], tests.nodes[node].column)
         groups[position] = _branch(tests, node, value) + 1
@@ -147,9 +185,7 @@ def group_by_branch(
     start = 0
     for group in range(len(ends)):
         ends[group], start = start, start + ends[group]
-    old_rows, old_weights = rows.copy(), weights.copy()
     for position in range(len(rows)):
         place = ends[groups[position]]
         rows[place], weights[place] = old_rows[position], old_weights[position]
         ends[groups[position]] += 1
-    return ends

@@ -54,7 +54,7 @@ class Training:
         return self.sample(Cases(rows, weights[rows]), self.sorted)
 
     def sample(self, cases: Cases, parent: SortedColumns) -> Sample:
-        kept = SortedColumns(*_keep_weighted(parent, self.by_row(cases)))
+        kept = _keep_weighted(parent, self.by_row(cases))
         return Sample(cases, self.class_counts(cases), kept)
 
     def class_counts(self, cases: Cases) -> np.ndarray:
@@ -134,15 +134,26 @@ def _sort(cells: sparse.csc_array) -> SortedColumns:
     return SortedColumns(columns, starts, values, rows)
 
 
+def _keep_weighted(parent: SortedColumns, weights: np.ndarray) -> SortedColumns:
+    size = _count_weighted(parent.rows, weights)
+    values, rows = np.empty(size + 1), np.empty(size + 1, np.uint32)
+    columns, starts = np.empty_like(parent.columns), np.empty_like(parent.starts)
+    n_columns = _copy_weighted(parent, weights, SortedColumns(columns, starts, values, rows))
+    return SortedColumns(columns[:n_columns], starts[: n_columns + 1], values[:size], rows[:size])
+
+
 @kernel
-def _keep_weighted(parent: SortedColumns, weights: np.ndarray) -> tuple[np.ndarray, ...]:
-    size = 0
-    for row in parent.rows:
-        size += weights[row] > 0
+def _count_weighted(rows: np.ndarray, weights: np.ndarray) -> int:
+    count = 0
+    for row in rows:
+        count += weights[row] > 0
+    return count
+
+
+@kernel
+def _copy_weighted(parent: SortedColumns, weights: np.ndarray, child: SortedColumns) -> int:
     # Every cell is written and only those kept are stepped past, as a branch would be a coin toss.
-    values, rows = np.empty(size + 1, dtype=np.float64), np.empty(size + 1, dtype=np.uint32)
-    columns = np.empty(len(parent.columns), dtype=np.int64)
-    starts = np.empty(len(parent.starts), dtype=np.int64)
+    columns, starts, values, rows = child
     n_columns = end = starts[0] = 0
     for index in range(len(parent.columns)):
         for cell in range(parent.starts[index], parent.starts[index + 1]):
@@ -151,4 +162,4 @@ def _keep_weighted(parent: SortedColumns, weights: np.ndarray) -> tuple[np.ndarr
         if end > starts[n_columns]:
             columns[n_columns], starts[n_columns + 1] = parent.columns[index], end
             n_columns += 1
-    return columns[:n_columns], starts[: n_columns + 1], values[:size], rows[:size]
+    return n_columns

@@ -68,6 +68,7 @@ class GainChooser:
             self.weights,
             sample.class_counts,
             scores,
+            np.empty((4, len(sample.class_counts))),
         )
         return scores
 

@@ -37,7 +37,9 @@ class HashedWeights:
     def score(self, characters: Characters) -> np.ndarray:
         """Return (comments, classes)."""
         buckets, bounds = buckets_of(characters).ravel(), LONGEST * characters.bounds
-        return _sums(buckets, bounds, self._slots, self._table) * _norms(characters)
+        sums = np.empty((len(bounds) - 1, self._table.shape[1]), np.float32)
+        _sums(buckets, bounds, self._slots, self._table, sums)
+        return sums * _norms(characters)
 
     def attributions(self, comment: Characters, direction: np.ndarray) -> np.ndarray:
         """Split `score(comment)[0] @ direction` evenly over each n-gram's characters."""
@@ -74,7 +76,9 @@ def buckets_of(characters: Characters) -> np.ndarray:
 
     One that would begin before its comment is in bucket 0, which never gets a weight.
     """
-    return _buckets(characters.points, characters.bounds)
+    buckets = np.empty((len(characters.points), LONGEST), np.uint32)
+    _buckets(characters.points, characters.bounds, buckets)
+    return buckets
 
 
 def design(characters: Characters) -> tuple[np.ndarray, Any]:
@@ -94,8 +98,7 @@ def _norms(characters: Characters) -> np.ndarray:
 
 
 @kernel
-def _buckets(points: np.ndarray, bounds: np.ndarray) -> np.ndarray:
-    buckets = np.empty((len(points), LONGEST), np.uint32)
+def _buckets(points: np.ndarray, bounds: np.ndarray, buckets: np.ndarray) -> None:
     for row in range(len(bounds) - 1):
         window = np.uint64(0)
         for at in range(np.uint64(bounds[row]), np.uint64(bounds[row + 1])):
@@ -107,17 +110,15 @@ def _buckets(points: np.ndarray, bounds: np.ndarray) -> np.ndarray:
                 )
         for place in range(min(LONGEST, bounds[row + 1] - bounds[row])):
             buckets[bounds[row] + place, place + 1 :] = 0
-    return buckets
 
 
 @kernel
 def _sums(
-    buckets: np.ndarray, bounds: np.ndarray, slots: np.ndarray, table: np.ndarray
-) -> np.ndarray:
+    buckets: np.ndarray, bounds: np.ndarray, slots: np.ndarray, table: np.ndarray, sums: np.ndarray
+) -> None:
     """Overwrites `buckets` with their slots, in a loop of its own so that cache misses overlap."""
     for at in range(len(buckets)):
         buckets[at] = slots[buckets[at]]
-    sums = np.zeros((len(bounds) - 1, table.shape[1]), np.float32)
     for row in range(len(sums)):
         own = buckets[bounds[row] : bounds[row + 1]]
         for output in range(table.shape[1]):
@@ -125,4 +126,3 @@ def _sums(
             for slot in own:
                 total += table[slot, output]
             sums[row, output] = total
-    return sums
