@@ -127,7 +127,7 @@ def first_run(data: Path) -> Iterator[Row]:
     def analyze(folder: str) -> float:
         before = os.times()
         command = [sys.executable, "-m", "baobian", "analyze", "--example", "-o", folder]
-        environment = os.environ | {"NUMBA_CACHE_DIR": os.path.join(folder, "cache")}
+        environment = os.environ | {"NUMBA_CACHE_DIR": str(Path(folder, "cache"))}
         subprocess.run(command, env=environment, capture_output=True, check=True)
         return sum(os.times()[2:4]) - sum(before[2:4])  # the children's user and system time
 

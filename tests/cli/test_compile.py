@@ -5,8 +5,6 @@ import sys
 
 import pandas as pd
 
-from baobian._utils import kernel_cache
-from baobian._utils.compiled import KERNELS
 from baobian.cli.analyze import EXAMPLE
 from tests.shared import ROOT
 
@@ -24,7 +22,8 @@ with contextlib.redirect_stdout(sys.stderr):
     first = signatures()
     for command in sys.argv[1:]:
         app(command.split(), standalone_mode=False)
-print(json.dumps([first, signatures()]))
+compiled = [k.__name__ for k in KERNELS if k.stats.cache_misses]
+print(json.dumps([first, signatures(), compiled]))
 """
 LATER = [
     "analyze --example -o report",
@@ -37,20 +36,15 @@ LATER = [
 ]
 
 
-def test_it_compiles_every_kernel_once_and_leaves_nothing_to_later_commands(tmp_path):
+def test_it_compiles_every_kernel_once_and_leaves_nothing_to_later_commands(run, tmp_path):
+    assert "kernels are compiled" in run("compile").out
     pd.read_csv(EXAMPLE).drop(columns="抽检")[:120].to_csv(tmp_path / "a.csv", index=False)
     done = subprocess.run(
         [sys.executable, "-c", SESSION, *LATER], cwd=tmp_path, capture_output=True, check=False
     )
     assert done.returncode == 0, done.stderr.decode(errors="replace")
-    first, last = json.loads(done.stdout)
+    first, last, compiled = json.loads(done.stdout)
     sources = "".join(path.read_text("utf-8") for path in (ROOT / "src").rglob("*.py"))
     assert len(first) == len(re.findall(r"^@\w*kernel$", sources, re.MULTILINE))
     assert {len(signatures) for signatures in first.values()} == {1}
-    assert last == first
-
-
-def test_no_key_holds_an_address_that_the_next_process_would_not_share(run):
-    assert "kernels are compiled" in run("compile").out
-    for kernel in KERNELS:
-        assert " at 0x" not in repr(list(kernel_cache._ingredients(kernel, set())))
+    assert last == first and compiled == []

@@ -65,9 +65,8 @@ class Toy:
         self.folder = folder
 
     def load(self):
-        for modules in (sys.modules, kernel_cache._sources):
-            for name in [name for name in modules if name.partition(".")[0] == "toy"]:
-                del modules[name]
+        for name in [name for name in sys.modules if name.partition(".")[0] == "toy"]:
+            del sys.modules[name]
         compiled.KERNELS.clear()
         importlib.invalidate_caches()
         return importlib.import_module("toy.main")

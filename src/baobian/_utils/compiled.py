@@ -17,7 +17,7 @@ logger = logging.getLogger(__name__)
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 KERNELS: list[Any] = []  # of the modules imported so far
 
@@ -27,24 +27,24 @@ def kernel(function: Function) -> Function:
 
     Kernels take arrays of fixed dtypes, and leave validation and allocation to their caller.
     """
-    return _dispatcher(function, _nrt=False)
+    return _dispatcher(function, may_allocate=False)
 
 
 def allocating_kernel(function: Function) -> Function:
     """A kernel that may make arrays or draw random numbers, and takes far longer to compile."""
-    return _dispatcher(function, _nrt=True)
+    return _dispatcher(function, may_allocate=True)
 
 
 def subroutine(function: Function) -> Function:
     """Let kernels call a function. Called from Python, it stays Python and compiles nothing."""
     note_source(function)
-    return cast(Function, extending.register_jitable(**_OPTIONS)(function))
+    return extending.register_jitable(**_OPTIONS)(function)
 
 
 def inlined(function: Function) -> Function:
     """A subroutine that is copied into each caller, for a step too small to pay for a call."""
     note_source(function)
-    return cast(Function, extending.register_jitable(**_OPTIONS, forceinline=True)(function))
+    return extending.register_jitable(**_OPTIONS, forceinline=True)(function)
 
 
 def intrinsic(define: Callable[..., Any]) -> Callable[..., Any]:
@@ -63,9 +63,11 @@ def cache_files() -> list[Path]:
     return files
 
 
-def _dispatcher(function: Function, **options: bool) -> Function:
+def _dispatcher(function: Function, *, may_allocate: bool) -> Function:
     note_source(function)
-    dispatcher = numba.njit(nogil=True, **_OPTIONS, **options)(function)
+    # Without its runtime, NRT, numba also leaves out the code that counts references to arrays.
+    options: dict[str, Any] = _OPTIONS | {"nogil": True, "_nrt": may_allocate}
+    dispatcher: Any = numba.njit(**options)(function)
     dispatcher._cache = KernelCache(function)
     KERNELS.append(dispatcher)
     return cast(Function, dispatcher)

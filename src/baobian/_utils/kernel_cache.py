@@ -33,9 +33,9 @@ _sources: dict[str, bytes] = {}  # the checksum of each module that has compiled
 
 def note_source(function: Callable[..., Any]) -> None:
     """Read a function's file as it is imported, since an upgrade may replace it before any call."""
-    if function.__module__ not in _sources:
-        with suppress(OSError):
-            _sources[function.__module__] = _checksum(Path(inspect.getfile(function)).read_bytes())
+    module = function.__globals__
+    with suppress(AttributeError, KeyError, OSError):  # code that was typed in has no file
+        _sources[function.__module__] = _checksum(module["__loader__"].get_data(module["__file__"]))
 
 
 def folders(function: Callable[..., Any]) -> list[Path]:
@@ -43,7 +43,8 @@ def folders(function: Callable[..., Any]) -> list[Path]:
     if chosen := os.environ.get("NUMBA_CACHE_DIR"):
         return [Path(chosen)]
     beside = Path(inspect.getfile(function)).with_name("__pycache__")
-    return [beside, Path(user_cache_dir("baobian", appauthor=False))]
+    users = Path(user_cache_dir("baobian", appauthor=False))
+    return [beside, users] if users.is_absolute() else [beside]  # a user may have no home
 
 
 class KernelCache(caching.NullCache):
@@ -86,7 +87,7 @@ class KernelCache(caching.NullCache):
         key = (
             sys.implementation.cache_tag,
             [library.__version__ for library in (numba, llvmlite, np)],
-            (numba.config.BOUNDSCHECK, int(numba.config.OPT)),
+            [getattr(numba.config, setting) for setting in ("BOUNDSCHECK", "OPT")],
             codegen.magic_tuple(),  # the system and the processor
             _sources["baobian._utils.compiled"],  # the compiler's options
             _sources[self.function.__module__],  # without its source a kernel is not kept
@@ -135,7 +136,7 @@ def _names(code: CodeType) -> Iterator[str]:
 
 def _layout(kind: Any) -> object:
     """Describe an argument. The name of a named tuple's type omits the order of its fields."""
-    if isinstance(kind, numba.types.BaseNamedTuple):
+    if hasattr(kind, "instance_class") and hasattr(kind, "fields"):
         return kind.fields, list(map(_layout, kind))
     return str(kind)
 
