@@ -1,4 +1,4 @@
-# The tests on each system. Those that need the data folder, Chromium or Spark are left to .ci/run.
+# The tests on each system. Those that lack the data folder, Chromium or Spark are skipped.
 name: platforms
 
 on:

@@ -13,6 +13,11 @@ def test_spellings_of_a_label_are_one_label():
     assert clean_labels([1, 1.0, "1.0", "１", " +1"]) == ["1"] * 5
 
 
+def test_a_full_stop_makes_no_new_label():
+    assert clean_labels(["差评", "差评。", "差评", "差评.", "。"]) == ["差评"] * 4 + ["。"]
+    assert match_labels(["negative.", "好评。"], SENTIMENT) == SENTIMENT
+
+
 def test_different_labels_stay_as_they_were_typed():
     labels = ["1.1", "1.10", "01", "1", "none", "退款（已发货）"]
     assert clean_labels(labels) == labels

@@ -26,12 +26,14 @@ _POLARITIES = {
 _MISSING = {"", "nan", "<na>", "null", "n/a", "#n/a"}
 _INVISIBLE = re.compile("[\0\u200b-\u200f\u2060\ufeff]")
 _WHOLE_NUMBER = re.compile(r"\+?(-?\d+)(?:\.0*)?")
+_FULL_STOP = re.compile(r"(?<=\w)[.。]$")
 _TOLERATED_SHARE = 0.05
 
 
 def label_key(label: object) -> str:
     """Return what all the spellings of a label have in common, or "" for a missing one."""
     key = unicodedata.normalize("NFKC", _tidy(label)).casefold()
+    key = _FULL_STOP.sub("", key)
     if number := _WHOLE_NUMBER.fullmatch(key):
         return number[1]
     return "" if key in _MISSING else key
