@@ -302,7 +302,7 @@ def test_other_weights_are_refused_unloaded_and_so_is_other_pooling(
 ):
     pooled = shutil.copytree(tiny, tmp_path / "pooled")
     config = pooled / "1_Pooling/config.json"
-    config.write_text(config.read_text().replace('"mean"', '"max"'))
+    config.write_text(config.read_text("utf-8").replace('"mean"', '"max"'), "utf-8")
     assert refusal(model.find_encoder, pooled) == "other_encoder"
     assert refusal(model.find_encoder, tmp_path) == "encoder_without_weights"
     other = write_encoder(tmp_path / "other", rows.text, seed=1)
@@ -312,10 +312,10 @@ def test_other_weights_are_refused_unloaded_and_so_is_other_pooling(
 
 def test_an_encoders_own_code_is_never_run(model, tiny, tmp_path):
     folder = shutil.copytree(tiny, tmp_path / "custom")
-    (folder / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
-    modules = json.loads((folder / "modules.json").read_text())
+    (folder / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')", "utf-8")
+    modules = json.loads((folder / "modules.json").read_text("utf-8"))
     modules[1]["type"] = "own.Pooling"
-    (folder / "modules.json").write_text(json.dumps(modules))
+    (folder / "modules.json").write_text(json.dumps(modules), "utf-8")
     assert refusal(model.find_encoder, folder) == "unusable_encoder"
     assert not (tmp_path / "ran").exists()
 
