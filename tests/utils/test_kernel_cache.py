@@ -81,7 +81,7 @@ class Toy:
         path = self.folder / f"{name}.py"
         before = path.stat()
         assert old in SOURCES[name]
-        path.write_text(SOURCES[name].replace(old, new))
+        path.write_text(SOURCES[name].replace(old, new), "utf-8")
         os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
 
     @property
@@ -93,7 +93,7 @@ class Toy:
 def toy(tmp_path, monkeypatch):
     (folder := tmp_path / "toy").mkdir()
     for name, source in {"__init__": "", **SOURCES}.items():
-        (folder / f"{name}.py").write_text(source)
+        (folder / f"{name}.py").write_text(source, "utf-8")
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
     monkeypatch.setattr(compiled, "KERNELS", [])
