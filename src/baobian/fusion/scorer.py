@@ -62,7 +62,6 @@ class LinearScorer:
         flat, levels = tokens.ids.ravel(), tokens.ids.shape[1]
         _score(flat, levels, *tokens[1:], rows, table, self.biases, seen, readings)
         return readings
-        return readings
 
     def attributions(self, tokens: Tokens, output: int, weights: np.ndarray) -> np.ndarray:
         """Split `score(tokens)[0, output] @ weights` over the tokens of a single comment.
