@@ -33,6 +33,7 @@ LATER = [
     "evaluate a.csv -m m",
     "train a.csv --algorithm imputed-c45 --with 门店 -o tree",
     "evaluate a.csv -m tree",
+    "train a.csv --algorithm c50 --set rule_set=true -o rules",
 ]
 
 

@@ -102,7 +102,7 @@ def _shorten(
     def error_rate(right: float, wrong: float) -> float:
         if right <= wrong:
             return 1.0
-        return expected_errors(np.array([right, wrong]), confidence) / (right + wrong)
+        return expected_errors(np.array([right, wrong], float), confidence) / (right + wrong)
 
     failing = {number: np.flatnonzero(~meets(condition)) for number, condition in enumerate(path)}
     # Where a row fails one condition only, the sum of their numbers says which.

@@ -153,6 +153,8 @@ class Tree:
         vars(self).update({field.name: state[field.name] for field in fields(self)})
         if not self._is_sound():
             raise ValueError("a tree's nodes do not fit together")
+        # joblib maps arrays read-only, and the kernels would be compiled afresh for those.
+        self.nodes, self.value_branches = self.nodes.copy(), self.value_branches.copy()
 
     def _is_sound(self) -> bool:
         """Whether the kernels, which check no index, can follow every branch."""
