@@ -19,7 +19,7 @@ from baobian.base.tags import class_of, tag_of
 from baobian.errors import InputError, ModelFileError
 
 FORMAT = "baobian-model"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_UNPACKED_BYTES = 8 * 2**30
 
 _MANIFEST = "model.json"

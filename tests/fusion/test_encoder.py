@@ -25,9 +25,10 @@ from baobian._utils import progress
 from baobian._utils.memo import embedding_once, time_without_memo
 from baobian.errors import InputError, MissingExtraError, ModelFileError
 from baobian.fusion import embedding
+from tests.released.answers import read
+from tests.released.record import HERE, MINILM, PROBES
 from tests.shared import corpus, missing
 
-MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 COMMIT = "c0ffee" + "0" * 34
 
 
@@ -164,6 +165,13 @@ def test_the_real_encoder_helps_with_few_labels_and_its_revision_is_stored(extra
     assert full > without + 0.02 and cascade > without + 0.01
     alone = np.vstack([model.predict_proba([text]) for text in test.text[:5]])
     np.testing.assert_allclose(alone, model.predict_proba(test.text[:20])[:5], atol=1e-4)
+
+
+def test_a_released_model_asks_its_encoder_as_it_did(extra):
+    model = baobian.load(HERE / "format-2/encoder.baobian").set_params(encoder_share=1)
+    model.find_encoder(download=True)
+    expected = read(HERE / "format-2/encoder.json")["probabilities"]
+    np.testing.assert_allclose(model.predict_proba(PROBES), expected, atol=1e-3)
 
 
 def test_a_share_of_nothing_is_the_default_model_and_needs_no_encoder(model, rows, new_machine):

@@ -24,13 +24,17 @@ def answers_of(path):
         return _of_table(persistence.load(path), table_for(path.stem, rows))
     model, probes = baobian.load(path), pd.DataFrame(rows, dtype=object)
     explained = _explained(model, probes[::7]) if path.stem in EXPLAINED else {}
-    return explained | {
-        "probabilities": model.predict_proba(probes),
-        "probabilities_of_bare_texts": model.predict_proba(probes.text.tolist()[::7]),
-        "predicted": model.predict(probes).astype(str),
-        "status": model.classify(probes).status.to_numpy(str),
-        "seen": model.has_seen(probes),
-    }
+    return (
+        explained
+        | _summarised(model)
+        | {
+            "probabilities": model.predict_proba(probes),
+            "probabilities_of_bare_texts": model.predict_proba(probes.text.tolist()[::7]),
+            "predicted": np.array(list(map(str, model.predict(probes)))),
+            "status": model.classify(probes).status.to_numpy(str),
+            "seen": model.has_seen(probes),
+        }
+    )
 
 
 def _explained(model, probes):
@@ -43,6 +47,17 @@ def _explained(model, probes):
         for phrase in explanation.phrases
     )
     return {"phrases": np.array(phrases)}
+
+
+def _summarised(model):
+    """What format 2 stores beside the weights."""
+    if not getattr(model, "summary_", None):
+        return {}
+    rules = model.rules()
+    return {
+        "rules": np.array([[str(rule.label), str(rule.support)] for rule in rules]),
+        "strongest": np.array([" ".join(own) for own in model.strongest_phrases().values()]),
+    }
 
 
 def _of_table(model, table):

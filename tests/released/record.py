@@ -1,6 +1,7 @@
 """Record what this release promises: `python -m tests.released.record`.
 
-It writes only the files that are missing. A recorded file must never change.
+It needs the encoder extra, and writes only the files that are missing. A released file must never
+change.
 """
 
 import json
@@ -14,7 +15,8 @@ import numpy as np
 import pandas as pd
 
 import baobian
-from baobian import CommentClassifier, bayes, fusion, linear, persistence, trees
+from baobian import CommentClassifier, CommentTagger, bayes, fusion, linear, persistence, trees
+from baobian.base.tags import _PLACES
 from baobian.catalog import ALGORITHMS
 from tests.released import probes
 from tests.released.answers import answers_of
@@ -22,6 +24,8 @@ from tests.released.surface import surface
 from tests.samples import reviews, three_classes
 
 HERE = Path(__file__).parent
+MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+MOODS = {"好评": "甲", "中评": "乙", "差评": "丙"}
 SENTENCES = HERE.parents[1] / "builtin" / "sentences"
 PROBES = pd.DataFrame(
     {
@@ -44,14 +48,16 @@ def models():
     point = replace(adapted.operating_point_, class_weights=(1.0, 0.2), target=1, threshold=0.1)
     adapted.operating_point_ = point
     yield "adapted-and-tuned", adapted
+    tags = [[label, text[:2]] for text, label in zip(rows.text, rows.label, strict=True)]
+    yield "tagger", CommentTagger(text="text", side_columns=["店铺"]).fit(rows, tags)
 
 
 def answers(model):
     return {
-        "predicted": model.predict(PROBES).tolist(),
+        "predicted": list(model.predict(PROBES)),
         "probabilities": model.predict_proba(PROBES).round(8).tolist(),
         "seen": model.has_seen(PROBES).tolist(),
-        "rules": len(model.rules()),
+        "rules": 0 if model.is_multi_label else len(model.rules()),
     }
 
 
@@ -88,6 +94,12 @@ def larger_models():
         "grammar-adapted",
         baobian.tune(adapted, held, held.label, costs={"差评": 3}, min_accuracy=0.85),
     )
+    goals = {"min_recall": {"差评": 0.6, "中评": 0.4}}
+    yield "several-thresholds", baobian.tune(adapted, held, held.label, **goals)
+    stacked = sided(start_from=first).fit(few, few.label.map(MOODS))
+    yield "stacked", stacked.update(held, held.label.map(MOODS))
+    encoded = CommentClassifier(text="text", encoder=MINILM, encoder_share=0.5)
+    yield "encoder", encoded.fit(few, few.label).set_params(encoder_share=0)
     words = {"ngram_range": [1, 2], "weighting": "tfidf", "user_words": ["不好吃", "没想到"]}
     yield "nb-words", sided("nb", settings=words).fit(few, few.label)
     missing = {"absent": "missing", "max_terms": 60}
@@ -142,6 +154,9 @@ def main():
     for name, model in table_models():
         record(folder / "tables" / f"{name}.baobian", partial(persistence.save, model))
     record(folder / "expected.json", as_json({name: answers(small[name]) for name in small}))
+    asked = baobian.load(folder / "encoder.baobian").set_params(encoder_share=1)
+    record(folder / "encoder.json", as_json(answers(asked)))
+    record(folder / "tags.json", as_json(sorted(_PLACES)))
     record(folder / "probes.json", as_json(probes.comments()))
     record(folder / "tables" / "probes.json", as_json(probes.orders(120, seed=1)))
     for path in folder.rglob("*.baobian"):

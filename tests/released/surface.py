@@ -32,9 +32,9 @@ DOCUMENTED = """__version__ catalog.ALGORITHMS cli.main errors.BaobianError erro
     linear.SVMClassifier persistence.load persistence.save report.analysis.write_analysis
     report.evaluation.evaluation_page review.pick_rows review.suspect_labels
     text.stop_words.STOP_WORDS"""
-METHODS = """at_threshold classify contributions decide explain fit fit_counts fit_transform
-    get_params has_seen match_rules predict predict_proba premises rules save score set_params
-    structure to_dict to_graphviz transform"""
+METHODS = """at_threshold classify contributions decide explain find_encoder fit fit_counts
+    fit_transform get_params has_seen match_rules predict predict_proba premises rules save score
+    set_params strongest_phrases structure to_dict to_graphviz to_text transform update"""
 # Users are handed these and never build them, so their constructors are not public.
 RESULTS = {"Analysis", "Comments", "Comparison", "Evaluation", "Examples", "Summary"}
 # Objects whose keys are labels, columns, groups or topics.

@@ -50,6 +50,12 @@ def test_a_released_model_answers_every_probe_as_it_did(path):
             np.testing.assert_array_equal(found[name], values, err_msg=name)
 
 
+@pytest.mark.parametrize("name", ["grammar", "grammar-adapted", "nb-words"])
+def test_a_released_profile_still_tells_other_wording(name):
+    model = baobian.load(HERE / "format-2" / f"{name}.baobian")
+    assert baobian.drift(model, [f"鹧鸪{chr(0x9E00 + n)}鸬鹚" for n in range(100)]).drifted
+
+
 def test_every_stored_model_has_answers():
     assert [path.name for path in MODELS if not path.with_suffix(".npz").is_file()] == []
 

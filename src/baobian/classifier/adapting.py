@@ -1,19 +1,56 @@
-"""Starting a model of other labels, or with side columns, from an earlier one."""
+"""Starting from an earlier model: by an update where that will do, or else by stacking on it."""
 
 import logging
+from typing import Any
 
 import numpy as np
 
-from baobian.base.algorithm import Algorithm
+from baobian.base.algorithm import Algorithm, CommentBatch
+from baobian.classifier import updating
+from baobian.classifier.batches import score_in_batches
+from baobian.classifier.common import CommentModel
 from baobian.classifier.seen import SeenTexts
 from baobian.fusion.base_model import BaseModelSource
 from baobian.fusion.model import Fusion
 from baobian.parsing.labels import find_class
+from baobian.updating.fairness import Sampling, sampling_of
 
 logger = logging.getLogger(__name__)
 
 _TELLING_LENGTH = 10  # shorter comments, such as 很好, recur by chance and prove nothing
 _TOLERATED_SHARE = 0.02
+_ENOUGH_TO_STACK = 300
+
+
+def names_if_update(
+    earlier: CommentModel[Any],
+    comments: CommentBatch,
+    labels: np.ndarray,
+    classes: np.ndarray,
+    reads_more: bool,
+) -> list[Any] | None:
+    """Return the classes of `earlier` as `labels` spell them, or None if stacking suits better.
+
+    It does for other labels, for a model that `reads_more` than `earlier` (side columns or an
+    encoder), and where a general model meets enough fair rows to train a text model of their own.
+    """
+    if not (names := updating.respelled(earlier.classes_.tolist(), labels.tolist())):
+        return None
+    if reads_more:
+        if _sampling(earlier, comments, labels, classes) == Sampling.MISTAKES:
+            logger.warning(
+                "These rows look picked for being mistakes, and new side columns or an encoder "
+                "need a fair sample. The new model may be far worse: test it, or update "
+                "without them."
+            )
+        return None
+    stacks_better = (
+        updating.is_blend(earlier.card_)
+        and "tuning" not in earlier.card_
+        and len(classes) >= _ENOUGH_TO_STACK
+        and _sampling(earlier, comments, labels, classes) == Sampling.FAIR
+    )
+    return None if stacks_better else names
 
 
 def inherit(
@@ -42,3 +79,15 @@ def warn_of_overlap(trained_on: SeenTexts, texts: list[str]) -> None:
             seen,
             len(texts),
         )
+
+
+def _sampling(
+    model: CommentModel[Any], comments: CommentBatch, labels: np.ndarray, classes: np.ndarray
+) -> Sampling:
+    """Say how those of the rows that have one of the model's classes seem to be picked."""
+    own = model.classes_.tolist()
+    names = updating.spell_as(own, labels.tolist())
+    truth = np.array([own.index(name) if name in own else -1 for name in names])[classes]
+    scores = score_in_batches(model.model_, comments, len(own), model.n_jobs)
+    usual = updating.usual_counts(model.card_, own)
+    return sampling_of(scores.probabilities[truth >= 0], truth[truth >= 0], usual)

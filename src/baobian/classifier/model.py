@@ -17,7 +17,7 @@ from baobian._utils.memo import embedding_once
 from baobian.base.algorithm import Algorithm, CommentBatch, Decisions
 from baobian.base.decision import OperatingPoint
 from baobian.classifier import arguments, encoders, updating
-from baobian.classifier.adapting import inherit, warn_of_overlap
+from baobian.classifier.adapting import inherit, names_if_update, warn_of_overlap
 from baobian.classifier.common import MAX_CLASSES, CommentModel, comments_of, statuses, usable_rows
 from baobian.classifier.profile import TrainingProfile
 from baobian.classifier.reasons import Reasons
@@ -28,7 +28,7 @@ from baobian.errors import InputError, ModelFileError
 from baobian.explanation import Explanation, Explanations, Language, Rule
 from baobian.fusion.model import Fusion
 from baobian.updating.corrected import Corrected
-from baobian.updating.fairness import Sampling, sampling_of
+from baobian.updating.fairness import Sampling
 
 if TYPE_CHECKING:
     from baobian.classifier.side_columns import SideColumns
@@ -40,7 +40,6 @@ logger = logging.getLogger(__name__)
 BUILTIN = Path(__file__).parents[1] / "sentiment.baobian"
 BUILTIN_STANCE = BUILTIN.with_name("stance.baobian")
 _SHIPPED: dict[object, Path] = {"builtin": BUILTIN, "builtin-stance": BUILTIN_STANCE}
-_ENOUGH_TO_STACK = 300
 
 
 class CommentClassifier(CommentModel[Decisions]):
@@ -119,22 +118,11 @@ class CommentClassifier(CommentModel[Decisions]):
         if earlier:
             if not isinstance(algorithm, Fusion):
                 raise InputError.of("start_needs_fusion")
-            names = updating.respelled(earlier.classes_.tolist(), labels.tolist())
-            if (
-                names
-                and side is earlier.side_
-                and self.encoder is None
-                and not earlier._stacks_better(comments, labels, classes)
-            ):
+            reads_more = side is not earlier.side_ or self.encoder is not None
+            if names := names_if_update(earlier, comments, labels, classes, reads_more):
                 if self.settings:
                     logger.warning("The model is updated, not trained, so settings are unused.")
                 return self._correct(earlier, names, comments, labels, classes, weights)
-            if names and earlier._sampling(comments, labels, classes) == Sampling.MISTAKES:
-                logger.warning(
-                    "These rows look picked for being mistakes, and new side columns or an encoder "
-                    "need a fair sample. The new model may be far worse: test it, or update "
-                    "without them."
-                )
             inherit(algorithm, labels, earlier.model_, earlier.classes_, bool(earlier.side_))
             warn_of_overlap(earlier.seen_, comments.texts)
         counts = np.bincount(classes)
@@ -334,27 +322,6 @@ class CommentClassifier(CommentModel[Decisions]):
             lambda batch: self._score(batch).probabilities,
         )
         return self
-
-    def _stacks_better(
-        self, comments: CommentBatch, labels: np.ndarray, classes: np.ndarray
-    ) -> bool:
-        """Whether a general model has here enough fair rows to train a text model of their own."""
-        return (
-            updating.is_blend(self.card_)
-            and "tuning" not in self.card_
-            and len(classes) >= _ENOUGH_TO_STACK
-            and self._sampling(comments, labels, classes) == Sampling.FAIR
-        )
-
-    def _sampling(
-        self, comments: CommentBatch, labels: np.ndarray, classes: np.ndarray
-    ) -> Sampling:
-        """Say how those of the rows that have one of this model's classes seem to be picked."""
-        own = self.classes_.tolist()
-        names = updating.spell_as(own, labels.tolist())
-        truth = np.array([own.index(name) if name in own else -1 for name in names])[classes]
-        probabilities = self._score(comments).probabilities[truth >= 0]
-        return sampling_of(probabilities, truth[truth >= 0], updating.usual_counts(self.card_, own))
 
     def _decide(self, comments: CommentBatch) -> Decisions:
         probabilities, known = self._score(comments)
