@@ -58,7 +58,8 @@ class Training:
         return Sample(cases, self.class_counts(cases), kept)
 
     def class_counts(self, cases: Cases) -> np.ndarray:
-        return np.bincount(self.classes[cases.rows], cases.weights, self.n_classes)
+        counts = np.bincount(self.classes[cases.rows], cases.weights, self.n_classes)
+        return counts.astype(float, copy=False)  # of no rows, they are integers
 
     def by_row(self, cases: Cases) -> np.ndarray:
         """Return the weight of every training row, in a buffer that the next call overwrites."""
