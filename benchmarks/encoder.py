@@ -19,8 +19,8 @@ from benchmarks.common import arguments, corpus, show
 
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 CORPORA = ("tickets", "emotion", "takeaway", "weibo")
-SHARES = {"Cascade": 0.25, "Encoder": 1.0}
-TIMED_ROWS = 500
+SHARES = {"Cascade": 0.3, "Encoder": 1.0}
+TIMED_CHARACTERS = 25_000
 
 
 def calibration_error(probabilities: np.ndarray, is_right: np.ndarray) -> float:
@@ -49,7 +49,8 @@ def speed(models: dict[str, baobian.CommentClassifier], test: pd.DataFrame) -> d
     """Return the encoder's own rows a second, and each model's as a multiple of that."""
     from sentence_transformers import SentenceTransformer
 
-    texts = test.text.sample(TIMED_ROWS, random_state=0).tolist()
+    shuffled = test.text.sample(frac=1, random_state=0)
+    texts = shuffled[shuffled.str.len().cumsum() <= TIMED_CHARACTERS].tolist()
 
     def rate(work: Callable[[list[str]], object]) -> float:
         work(texts[:8])

@@ -7,6 +7,7 @@ import json
 import logging
 import os
 import pickle
+import re
 import shutil
 import socket
 import subprocess
@@ -238,7 +239,7 @@ def test_training_shows_its_progress(tiny, rows, caplog):
     fresh, steps = CommentClassifier(encoder=tiny), Counter()
     with caplog.at_level(logging.INFO, "baobian"):
         fresh.fit(rows.text[:40], rows.label[:40])
-    assert "Embedding: 32 of 40." in caplog.messages
+    assert any(re.fullmatch(r"Embedding: \d+ of 40.", said) for said in caplog.messages)
 
     def watcher(description, total):
         return progress.nullcontext(lambda done: steps.update({description: done}))

@@ -59,7 +59,7 @@ EncoderName = Annotated[
 ]
 EncoderShare = Annotated[
     float | None,
-    Option("--encoder-share", metavar="X", help="Ask it only about this share, such as 0.25."),
+    Option("--encoder-share", metavar="X", help="Ask it only about this share, such as 0.3."),
 ]
 Focus = Annotated[
     str | None,

@@ -42,7 +42,7 @@ def train(
       baobian train january.csv february.csv -o shop.baobian
       baobian train export.csv --rating 评分 --start-from builtin -o shop.baobian
       baobian train tickets.csv --multi-label -o tagger.baobian
-      baobian train tickets.csv --encoder models/minilm --encoder-share 0.25 -o tickets.baobian
+      baobian train tickets.csv --encoder models/minilm --encoder-share 0.3 -o tickets.baobian
     """
     from baobian import catalog
     from baobian.classifier import CommentClassifier, CommentTagger, load, single_label

@@ -3,7 +3,7 @@
 import os
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from importlib.metadata import PackageNotFoundError, version
@@ -20,7 +20,7 @@ from baobian.fusion import encoder_files as files
 _PROBE = "包装不错，但是 Wi-Fi 用了 3 天就連不上了！" * 40  # long enough to be cut short
 _SAME_PROBE = 0.01  # the distance between unit vectors that rounding may explain
 _LONGEST = 20_000  # characters, which is more than any small encoder reads
-_BATCH = 32
+_BATCH, _PADDING = 32, 48  # the most texts, and wasted characters, in a batch
 _OLDEST_SAFE_VERSION = 6  # before it, sentence-transformers ran any code in a local folder
 
 _turn = threading.Lock()  # a tokeniser cannot be shared, and PyTorch has its own threads
@@ -93,11 +93,10 @@ class Encoder:
         known, own = memo.vectors, self.digest + str(folder)
         distinct = dict.fromkeys(texts)
         memo.seconds_saved += sum(known[own, text][1] for text in distinct if (own, text) in known)
-        # A batch is padded to its longest text, so like lengths go together.
-        new = sorted((text for text in distinct if (own, text) not in known), key=len, reverse=True)
+        new = [text for text in distinct if (own, text) not in known]
         with announce("Embedding", len(new)) as advance:
-            for start in range(0, len(new), _BATCH):
-                batch, started = new[start : start + _BATCH], time.process_time()
+            for batch in _batches(new):
+                started = time.process_time()
                 vectors = _encode(folder, self.digest, batch)
                 seconds = (time.process_time() - started) / len(batch)
                 for text, vector in zip(batch, vectors, strict=True):
@@ -135,6 +134,23 @@ class Encoder:
             raise ValueError("its encoder has no valid name, revision and digest")
         if self.probe.ndim != 1:
             raise ValueError("its encoder's probe has the wrong shape")
+
+
+def _batches(texts: list[str]) -> Iterator[list[str]]:
+    """Group texts of like length, since a batch is padded to its longest.
+
+    >>> [len(batch) for batch in _batches(["好"] * 40 + ["好" * 100])]
+    [1, 32, 8]
+    """
+    batch: list[str] = []
+    for text in sorted(texts, key=len, reverse=True):
+        padding = sum(len(batch[0]) - len(each) for each in [*batch, text]) if batch else 0
+        if len(batch) == _BATCH or padding > _PADDING:
+            yield batch
+            batch = []
+        batch.append(text)
+    if batch:
+        yield batch
 
 
 def _required_digest(folder: Path) -> str:
