@@ -5,6 +5,8 @@ for and wrong labels hardly move. Both are returned as layers, of shape (inputs 
 outputs). `tasks` is (tasks, rows) of classes, and outputs are as for any `ScoreSource`.
 """
 
+from typing import Any
+
 import numpy as np
 
 _HIDDEN_UNITS, _EPOCHS, _LEARNING_RATE, _WEIGHT_DECAY, _INPUT_NOISE = 512, 4, 2e-3, 0.1, 0.2
@@ -14,7 +16,8 @@ _SHRINKAGE = 0.1  # added to each variance, as a share of their mean
 _TEMPERATURE = 3.0  # LDA is overconfident, and the stacker shrinks all weights alike
 
 
-def through(layer: np.ndarray, inputs: np.ndarray) -> np.ndarray:
+def through(layer: Any, inputs: Any) -> Any:
+    """Apply a layer, to arrays or to tensors."""
     return inputs @ layer[:-1] + layer[-1]
 
 
