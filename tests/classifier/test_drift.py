@@ -12,6 +12,7 @@ from baobian.classifier.profile import Bigrams, TrainingProfile
 from baobian.classifier.sampling import EvenSample
 from baobian.text.normalising import Normaliser
 from tests.samples import COMPLAINTS, PRAISE, THINGS
+from tests.shared import corpus
 
 WORDS = [chr(0x4E00 + 2 * at) + chr(0x4E01 + 2 * at) for at in range(300)]
 
@@ -151,3 +152,10 @@ def test_a_model_without_a_profile_says_so_and_still_classifies(run, files, mode
     assert "no profile" in run("drift new.csv -m old.baobian", code=2).err
     assert "Warning" not in run("classify new.csv -m old.baobian").err
     assert "has_profile: no" in run("card -m old.baobian").out
+
+
+@pytest.mark.parametrize(
+    ("name", "drifted"), [("takeaway", False), ("hotel", False), ("tickets", True)]
+)
+def test_the_built_in_model_finds_no_drift_in_its_own_domains(name, drifted):
+    assert baobian.drift(baobian.load(), corpus(name, "test").text).drifted == drifted

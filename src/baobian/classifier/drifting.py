@@ -15,6 +15,7 @@ import numpy as np
 from baobian.classifier.common import CommentModel
 from baobian.classifier.new_phrases import NewPhrase, keyness, new_phrases
 from baobian.classifier.profile import Bigrams, TrainingProfile
+from baobian.classifier.updating import is_blend
 from baobian.errors import InputError
 from baobian.text.placeholders import is_placeholder
 
@@ -91,11 +92,12 @@ def drift(model: CommentModel[Any], texts: Any) -> Drift:
     if len(comments) < FEWEST_ROWS:
         raise InputError.of("too_few_for_drift", rows=len(comments), fewest=FEWEST_ROWS)
     bigrams = Bigrams.of(comments.texts, profile.normaliser)
-    checks, classes = _check_wording(bigrams, profile), {}
+    checks, classes = _check_wording(bigrams, profile, is_blend(model.card_)), {}
     if profile.held_out_rows:
         probabilities = model._score(comments).probabilities  # as in training: before any tuning
         checks["confidence"] = _check_confidence(probabilities.max(axis=1), profile)
-        classes = _check_mix(model.classes_[probabilities.argmax(axis=1)].tolist(), profile)
+        if not is_blend(model.card_):  # whose mix of classes is nobody's
+            classes = _check_mix(model.classes_[probabilities.argmax(axis=1)].tolist(), profile)
     return Drift(len(comments), checks, classes, new_phrases(comments.texts, bigrams, profile))
 
 
@@ -106,9 +108,7 @@ def wording_drift(model: CommentModel[Any], texts: Sequence[str]) -> dict[str, D
     texts = [texts[row] for row in _comparable(texts, profile)]
     if len(texts) < FEWEST_ROWS:
         return {}
-    checks = _check_wording(Bigrams.of(texts, profile.normaliser), profile)
-    if "corpora" in model.card_:  # any one domain has phrases that are rare in a blend of many
-        del checks["phrases"]
+    checks = _check_wording(Bigrams.of(texts, profile.normaliser), profile, is_blend(model.card_))
     return {name: check for name, check in checks.items() if check.drifted}
 
 
@@ -118,18 +118,19 @@ def _comparable(texts: Sequence[str], profile: TrainingProfile) -> np.ndarray:
     return rows[profile.distinct([texts[row] for row in rows.tolist()], _ENOUGH_ROWS)]
 
 
-def _check_wording(bigrams: Bigrams, profile: TrainingProfile) -> dict[str, DriftCheck]:
+def _check_wording(
+    bigrams: Bigrams, profile: TrainingProfile, blended: bool
+) -> dict[str, DriftCheck]:
     surprisal = profile.surprisal(bigrams, profile.counts_of(bigrams.codes))
     unfamiliar = float(np.mean(surprisal > profile.usual_surprisal))
     least = max(_WORDING_EFFECT, _chance(bigrams.n_rows, profile.rows))
-    new = float(np.mean(bigrams.per_row(keyness(bigrams, profile)) > 0))
-    enough = max(_NEW_PHRASE_SHARE, _NEW_PHRASE_ROWS / bigrams.n_rows)
-    return {
-        "wording": DriftCheck(
-            unfamiliar, profile.unfamiliar, _cohens_h(unfamiliar, profile.unfamiliar) > least
-        ),
-        "phrases": DriftCheck(new, 0.0, new > enough),
-    }
+    is_unusual = _cohens_h(unfamiliar, profile.unfamiliar) > least
+    checks = {"wording": DriftCheck(unfamiliar, profile.unfamiliar, is_unusual)}
+    if not blended:  # any one domain has phrases that are rare in a blend of many
+        new = float(np.mean(bigrams.per_row(keyness(bigrams, profile)) > 0))
+        enough = max(_NEW_PHRASE_SHARE, _NEW_PHRASE_ROWS / bigrams.n_rows)
+        checks["phrases"] = DriftCheck(new, 0.0, new > enough)
+    return checks
 
 
 def _check_confidence(confidence: np.ndarray, profile: TrainingProfile) -> DriftCheck:
