@@ -3,6 +3,7 @@
 import importlib.util
 import json
 import os
+import pickle
 import shutil
 import subprocess
 import sys
@@ -20,7 +21,7 @@ import baobian
 from baobian import CommentClassifier, InputError
 from baobian.errors import NotFittedError
 from baobian.evaluation.sample import read_labels
-from baobian.spark import classify, confusion_matrix, labels, scoring, train, training
+from baobian.spark import classify, confusion_matrix, frames, labels, scoring, train, training
 from tests.shared import missing
 from tests.tagging.made_up import BOTH, tagged
 
@@ -77,7 +78,11 @@ def model():
 
 
 def frame_of(session, **columns):
-    return session.createDataFrame(pa.table(columns))
+    from pyspark.sql.pandas.types import from_arrow_schema
+
+    table = pa.table(columns)  # Spark 3.5 takes no Arrow table
+    rows = [tuple(row.values()) for row in table.to_pylist()]
+    return session.createDataFrame(rows, from_arrow_schema(table.schema))
 
 
 def contents(model_file):
@@ -112,14 +117,14 @@ def test_a_model_file_is_needed_only_on_the_driver(reviews, model, tmp_path):
 
 def test_each_worker_is_a_process_that_opens_the_model_once(session, model):
     frame = session.range(0, 60, 1, 6).selectExpr("'很好吃' AS text")
-    scorer = scoring._Scorer(model, None)
+    scorer = scoring._Scorer(frame, model, None)
 
     def opened(batches):
         from baobian.spark import scoring
 
         for _ in batches:
             scorer.decide(["很好吃"], None)
-            copy = scoring._unpack(scorer.packed)
+            copy = scoring._unpack(scorer.packed.value)
             copy.uses = getattr(copy, "uses", 0) + 1
             yield pa.record_batch({"process": [os.getpid()], "uses": [copy.uses]})
 
@@ -128,6 +133,48 @@ def test_each_worker_is_a_process_that_opens_the_model_once(session, model):
     assert os.getpid() not in processes
     assert len(processes) < 6
     assert sum(row.uses == 1 for row in rows) == len(processes)
+
+
+def test_the_model_is_broadcast_and_not_sent_with_each_task(reviews, monkeypatch):
+    from pyspark import cloudpickle
+
+    sizes = []
+
+    def measured(self, function, schema):
+        sizes.append(len(cloudpickle.dumps(function)))
+        return map_in_arrow(self, function, schema)
+
+    map_in_arrow = type(reviews).mapInArrow
+    monkeypatch.setattr(type(reviews), "mapInArrow", measured)
+    classify(reviews)
+    confusion_matrix(reviews)
+    assert len(sizes) == 2
+    assert max(sizes) < 20_000 < len(pickle.dumps(baobian.load()))
+
+
+def test_a_session_that_cannot_broadcast_still_classifies(reviews, model, monkeypatch):
+    monkeypatch.setattr(frames, "context_of", lambda frame: None)
+    assert_same_results(classify(reviews, model), model.classify(TEXTS))
+
+
+@pytest.mark.parametrize("shop", ["'东门' COLLATE UTF8_LCASE", "array('东门' COLLATE UTF8_LCASE)"])
+def test_a_collated_column_never_loses_the_rows(session, model, shop):
+    if session.version < "4":
+        pytest.skip("collations came with Spark 4")
+    frame = session.sql(f"SELECT '太难吃了' AS text, {shop} AS shop")
+    if session.version == "4.0.0":
+        assert frame.collect() == []  # with no baobian in it
+        with pytest.raises(InputError, match="Column 'shop' has a collation"):
+            classify(frame, model)
+        frame = frame.withColumn("shop", frame.shop.cast("string"))
+    assert [row.predicted for row in classify(frame, model).collect()] == ["差评"]
+
+
+def test_collated_comments_and_labels_are_measured(session, reviews, model):
+    if session.version < "4":
+        pytest.skip("collations came with Spark 4")
+    collated = reviews.selectExpr(*(f"{c} COLLATE UTF8_LCASE AS {c}" for c in reviews.columns))
+    assert confusion_matrix(collated, model).equals(confusion_matrix(reviews, model))
 
 
 def test_a_frame_with_no_rows_gains_the_columns(reviews, model):
@@ -171,7 +218,8 @@ def test_side_columns_joined_texts_and_numeric_classes_are_as_on_one_machine(ses
     table = table[:40]
     expected = model.classify(table)
     assert (model.predict(table) != model.predict(table["评论"])).any()
-    frame = session.createDataFrame(pa.table(table))
+    zoned = table.assign(时间=table["时间"].dt.tz_localize("+08:00"))
+    frame = frame_of(session, **pa.table(zoned).to_pydict())
     assert dict(frame.dtypes)["时间"] == "timestamp"
     assert_same_results(classify(frame, model), expected)
     with pytest.raises(InputError, match="no column '店铺'"):
@@ -222,6 +270,25 @@ def test_training_saves_the_very_model_that_one_machine_does(reviews, chosen, tm
     train(reviews, settings=chosen).save(tmp_path / "cluster")
     assert contents(tmp_path / "cluster") == contents(tmp_path / "local")
     assert baobian.load(tmp_path / "cluster").classify(TEXTS).equals(local.classify(TEXTS))
+
+
+def test_a_model_from_the_cluster_has_rules_sees_drift_and_updates(session, run):
+    texts = [f"{text}，第{order}单" for order in range(20) for text, _ in USABLE]
+    given = [label for _, label in USABLE] * 20
+    train(frame_of(session, text=texts, label=given).coalesce(1)).save("cluster.baobian")
+    pd.DataFrame({"text": texts}).to_csv("same.csv")
+    pd.DataFrame({"text": [f"酒店隔音差，房号{room}" for room in range(300)]}).to_csv("hotel.csv")
+    fixes = ["包装漏了一袋子", "骑手态度亲切"]
+    pd.DataFrame({"text": fixes, "label": ["差评", "好评"]}).to_csv("fixes.csv")
+
+    rules = json.loads(run("rules -m cluster.baobian --json").out)["rules"]
+    assert {rule["label"] for rule in rules} == {"好评", "差评"}
+    run("drift same.csv -m cluster.baobian --fail")
+    run("drift hotel.csv -m cluster.baobian --fail", code=3)
+    run("update fixes.csv -m cluster.baobian -o newer.baobian")
+    assert baobian.load("cluster.baobian").predict(fixes).tolist() != ["差评", "好评"]
+    newer = baobian.load("newer.baobian")
+    assert newer.predict([*fixes, *texts]).tolist() == ["差评", "好评", *given]
 
 
 def test_a_large_corpus_can_do_without_rare_terms_and_fingerprints(session, monkeypatch, caplog):

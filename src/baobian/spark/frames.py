@@ -12,6 +12,7 @@ from baobian.errors import InputError, MissingExtraError
 from baobian.tables.batch import Batch
 
 if TYPE_CHECKING:
+    from pyspark import SparkContext
     from pyspark.sql import Column, DataFrame
 
 Counts: TypeAlias = Counter[tuple[Any, ...]]
@@ -32,6 +33,24 @@ def check_frame(frame: object) -> None:
         )
 
 
+def check_collations(frame: DataFrame) -> None:
+    """Refuse a frame whose rows Spark would lose when they are collected (SPARK-52976)."""
+    collated = [field.name for field in frame.schema if "__COLLATIONS" in field.json()]
+    if collated and frame.sparkSession.version == "4.0.0" and context_of(frame):
+        raise InputError(
+            f"Column {collated[0]!r} has a collation, and Spark 4.0.0 collects no rows from such a "
+            'frame. Drop the column, cast its text to "string", or use Spark 4.0.1 or later.'
+        )
+
+
+def context_of(frame: DataFrame) -> SparkContext | None:
+    """Return the frame's context, or None under Spark Connect, which has none."""
+    try:
+        return frame.sparkSession.sparkContext
+    except (AttributeError, NotImplementedError):
+        return None
+
+
 def select(frame: DataFrame, names: Sequence[str], *, keep: bool = False) -> DataFrame:
     """Return the columns `names` as numbers or text, after all the frame's own if `keep`.
 
@@ -48,7 +67,8 @@ def select(frame: DataFrame, names: Sequence[str], *, keep: bool = False) -> Dat
 
 def rows_of(batch: pa.RecordBatch, names: Sequence[str]) -> Batch:
     """Return the columns that `select` was asked for, under their own names again."""
-    return Batch(dict(zip(names, batch.columns[-len(names) :], strict=True)), range(len(batch)))
+    columns = map(_valid, batch.columns[-len(names) :])
+    return Batch(dict(zip(names, columns, strict=True)), range(len(batch)))
 
 
 def count(
@@ -72,6 +92,21 @@ def count(
     return parts.groupBy(*keys).agg(functions.sum("count").alias("count"))
 
 
+def collect(frame: DataFrame) -> pa.Table:
+    """Bring a frame to the driver without a Python object for each row. 3.5 has no `toArrow`."""
+    from pyspark.sql.pandas.types import to_arrow_schema
+
+    schema = to_arrow_schema(frame.schema)
+
+    def serialise(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for batch in batches:
+            yield pa.record_batch({"batch": [batch.cast(schema).serialize().to_pybytes()]})
+
+    rows = frame.mapInArrow(serialise, "batch binary").collect()
+    batches = [pa.ipc.read_record_batch(pa.py_buffer(row.batch), schema) for row in rows]
+    return pa.Table.from_batches(batches, schema)
+
+
 def type_of(frame: DataFrame, name: str) -> pa.DataType:
     """Return the type in which a column reaches the workers."""
     from pyspark.sql.pandas.types import to_arrow_type
@@ -91,8 +126,6 @@ def _position(frame: DataFrame, name: str) -> int:
 
 
 def _readable(column: Column, kind: Any, name: str) -> Column:
-    from pyspark.sql import functions
-
     if kind.typeName() in _NESTED_TYPES:
         raise InputError(
             f"Column {name!r} is of type {kind.simpleString()}, not text or numbers. "
@@ -100,6 +133,15 @@ def _readable(column: Column, kind: Any, name: str) -> Column:
         )
     if kind.typeName() in _PLAIN_TYPES:
         return column
-    # A time is written in the session's zone, as toPandas has it. Spark lets a string hold any
-    # bytes but Python does not, and one damaged comment should not end a job.
-    return functions.make_valid_utf8(column.cast("string"))
+    return column.cast("string")  # a time is written in the session's zone, as toPandas has it
+
+
+def _valid(column: pa.Array) -> pa.Array:
+    """Spark lets a string hold any bytes, and one damaged comment should not end a job."""
+    try:
+        column.validate(full=True)
+    except pa.ArrowInvalid:
+        cells = column.cast(pa.large_binary()).to_pylist()
+        texts = [None if cell is None else cell.decode(errors="replace") for cell in cells]
+        return pa.array(texts, column.type)
+    return column

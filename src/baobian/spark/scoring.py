@@ -6,6 +6,7 @@ import os
 import pickle
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -47,11 +48,12 @@ def classify(
         probabilities: Add `probability_LABEL` for each class.
     """
     frames.check_frame(frame)
+    frames.check_collations(frame)
     from pyspark.sql.pandas.types import from_arrow_type
     from pyspark.sql.types import StructType
 
     fitted = _opened(model)
-    scorer, width = _Scorer(fitted, text), len(frame.columns)
+    scorer, width = _Scorer(frame, fitted, text), len(frame.columns)
     classes = np.array(scorer.classes, object)
 
     def results_of(rows: Batch) -> dict[str, np.ndarray]:
@@ -100,7 +102,7 @@ def confusion_matrix(
         label_map: Labels to rename first, such as `{1: "positive", 0: "negative"}`.
     """
     frames.check_frame(frame)
-    scorer = _Scorer(single_label(_opened(model)), text)
+    scorer = _Scorer(frame, single_label(_opened(model)), text)
 
     def guess(rows: Batch) -> list[int | None]:
         texts = join_texts(rows, scorer.text)
@@ -130,19 +132,23 @@ def _opened(model: Model) -> CommentModel:
 
 
 class _Scorer:
-    """A model on its way to the workers. It travels as bytes, which each of them opens once."""
+    """A model on its way to the workers. It is broadcast as bytes, which each opens once."""
 
-    def __init__(self, model: CommentModel, text: str | Sequence[str] | None) -> None:
+    def __init__(
+        self, frame: DataFrame, model: CommentModel, text: str | Sequence[str] | None
+    ) -> None:
         self.classes = model.classes_.tolist()
         self.text = arguments.names_of(text) or arguments.names_of(model.text) or ["text"]
         self.side = model.side_names
         self.columns = [*self.text, *self.side]
         # One thread, because Spark already runs a worker on each core.
-        self.packed = pickle.dumps(model._portable_copy())
+        packed = pickle.dumps(model._portable_copy())
+        context = frames.context_of(frame)  # Spark Connect cannot broadcast: tasks carry the bytes
+        self.packed = context.broadcast(packed) if context else SimpleNamespace(value=packed)
 
     def decide(self, texts: list[str], rows: Batch) -> Decisions:
         side = {name: rows.cells(name) for name in self.side}
-        return _unpack(self.packed).decide(JoinedComments(texts, side))
+        return _unpack(self.packed.value).decide(JoinedComments(texts, side))
 
 
 @lru_cache(maxsize=4)

@@ -129,7 +129,7 @@ def _count_terms(
     if min_count > 1:
         overall = functions.sum("count").over(Window.partitionBy("term"))
         totals = totals.withColumn("overall", overall).where(f"overall >= {min_count}")
-    return totals.toArrow().to_pandas()
+    return frames.collect(totals).to_pandas()
 
 
 def _fit(pipeline: Pipeline, totals: pd.DataFrame, class_counts: np.ndarray) -> None:
@@ -153,7 +153,7 @@ def _sample(frame: DataFrame, examples: _Examples, n_rows: int) -> tuple[Comment
     from baobian.reasons.summarising import MOST_COUNTED_ROWS
 
     share = min(MOST_COUNTED_ROWS / int(n_rows), 1.0)
-    table = frames.select(frame, examples.columns).sample(fraction=share, seed=0).toArrow()
+    table = frames.collect(frames.select(frame, examples.columns).sample(fraction=share, seed=0))
     texts, classes = [], []
     for batch in table.to_batches():
         own_texts, own_classes = examples.read(frames.rows_of(batch, examples.columns))
@@ -172,5 +172,5 @@ def _remember(frame: DataFrame, examples: _Examples, n_rows: int) -> SeenTexts:
         return Counter(zip(seen.marks(examples.read(rows)[0]).tolist()))
 
     distinct = frames.count(frame, examples.columns, marks, {"mark": pa.int64()}).select("mark")
-    seen.add(distinct.toArrow()["mark"].to_numpy().astype(np.uint32))
+    seen.add(frames.collect(distinct)["mark"].to_numpy().astype(np.uint32))
     return seen
