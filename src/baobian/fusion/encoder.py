@@ -52,13 +52,6 @@ class EncoderSource:
         expected = [(n_inputs + 1, n_units), (n_units + 1, n_outputs), (n_inputs + 1, n_outputs)]
         return [layer.shape for layer in self.layers] == expected
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        if "weights" in state:  # a linear model in the perceptron's place: x is relu(x) - relu(-x)
-            linear, lda = np.moveaxis(vars(self).pop("weights"), 2, 0)
-            same = np.eye(linear.shape[1], dtype=np.float32)
-            self.layers = [np.hstack([linear, -linear]), np.vstack([same, -same, 0 * same[0]]), lda]
-
 
 def _scores(layers: list[np.ndarray], vectors: np.ndarray) -> np.ndarray:
     hidden, output, lda = layers
