@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from baobian.bayes.discretiser import Discretiser
-from baobian.tabular.columns import Cells, Schema, with_names
+from baobian.tabular.columns import Cells, Schema, as_nominal
 from baobian.tabular.estimator import Dataset
 
 
@@ -20,7 +20,7 @@ class SideCoder:
 
     def fit(self, side: pd.DataFrame, terms: Dataset) -> Dataset:
         """Learn the columns, and return `terms` with them appended."""
-        self.schema = Schema.of(with_names(side))
+        self.schema = Schema.of(as_nominal(side))
         data = replace(terms, cells=self.schema.encode(side), schema=self.schema)
         self.discretiser = Discretiser.of(data) if self.binned else Discretiser({})
         return beside(terms, self.discretiser.apply(data))

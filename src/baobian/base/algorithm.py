@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, Self
 
 import numpy as np
 
+from baobian.base.answers import as_rows, blank_unanswered, is_answered, probability_columns
 from baobian.errors import InputError
 from baobian.explanation import Evidence, Language, Rule
 
@@ -116,25 +116,19 @@ class Decisions(NamedTuple):
         """
         if not isinstance(top, int | np.integer) or top < 1:
             raise InputError(f"top must be a whole number from 1 up, not {top!r}.")
-        answered, names = self.answered, classes.astype(object)
-
-        def labels(indices: np.ndarray) -> np.ndarray:
-            return np.where(answered, names[indices], np.array(None))
-
-        shares = partial(shown_shares, answered, blank, decimals)
+        names = classes.astype(object)
         columns = {
-            "predicted": labels(self.best),
-            "confidence": shares(self.confidence),
+            "predicted": names[self.best],
+            "confidence": self.confidence,
             "status": self.status,
         }
         if top > 1:
             for rank, indices in enumerate(self.ranked(top).T[1:], start=2):
                 own = self.probabilities[np.arange(len(indices)), indices]
-                columns |= {f"predicted_{rank}": labels(indices), f"confidence_{rank}": shares(own)}
+                columns |= {f"predicted_{rank}": names[indices], f"confidence_{rank}": own}
         if probabilities:
-            for name, own in zip(names, self.probabilities.T, strict=True):
-                columns[f"probability_{name}"] = shares(own)
-        return columns
+            columns |= probability_columns(classes, self.probabilities)
+        return blank_unanswered(columns, blank, decimals)
 
     def rows(
         self, classes: np.ndarray, *, top: int = 1, probabilities: bool = False
@@ -145,30 +139,6 @@ class Decisions(NamedTuple):
         """
         columns = self.columns(classes, None, top=top)
         return as_rows(columns, classes, self.probabilities if probabilities else None)
-
-
-def is_answered(status: np.ndarray) -> np.ndarray:
-    return (status == "ok") | (status == "unsure")
-
-
-def shown_shares(
-    answered: np.ndarray, blank: float | None, decimals: int | None, values: np.ndarray
-) -> np.ndarray:
-    values = values.astype(np.float64)
-    values = values if decimals is None else values.round(decimals)
-    return np.where(answered, values, np.array(blank))
-
-
-def as_rows(
-    columns: Mapping[str, np.ndarray], classes: np.ndarray, probabilities: np.ndarray | None
-) -> list[dict[str, Any]]:
-    cells = {name: column.tolist() for name, column in columns.items()}
-    if probabilities is not None:
-        labels = classes.tolist()
-        cells["probabilities"] = [
-            dict(zip(labels, own, strict=True)) for own in probabilities.tolist()
-        ]
-    return [dict(zip(cells, row, strict=True)) for row in zip(*cells.values(), strict=True)]
 
 
 class Algorithm(Protocol):

@@ -1,12 +1,11 @@
 """From a probability for each label to a set of labels."""
 
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from baobian.base.algorithm import as_rows, is_answered, shown_shares
+from baobian.base.answers import as_rows, blank_unanswered, is_answered, probability_columns
 from baobian.base.decision import UNSURE_BELOW_WITH_TWO_CLASSES
 from baobian.errors import InputError
 
@@ -94,19 +93,11 @@ class TagDecisions(NamedTuple):
         """As `Decisions.columns`. A row with no label has [], and one not answered has None."""
         if top != 1:
             raise InputError.of("top_of_tagger")
-        answered = self.answered
-        shares = partial(shown_shares, answered, blank, decimals)
-        predicted = np.fromiter(self.lists(classes), object, len(answered))
-        predicted[~answered] = None
-        columns = {
-            "predicted": predicted,
-            "confidence": shares(self.confidence),
-            "status": self.status,
-        }
+        predicted = np.fromiter(self.lists(classes), object, len(self.given))
+        columns = {"predicted": predicted, "confidence": self.confidence, "status": self.status}
         if probabilities:
-            for name, own in zip(classes, self.probabilities.T, strict=True):
-                columns[f"probability_{name}"] = shares(own)
-        return columns
+            columns |= probability_columns(classes, self.probabilities)
+        return blank_unanswered(columns, blank, decimals)
 
     def rows(
         self, classes: np.ndarray, *, top: int = 1, probabilities: bool = False

@@ -16,7 +16,7 @@ from baobian.base.algorithm import CommentBatch, Scores
 from baobian.errors import InputError
 from baobian.explanation import Evidence
 from baobian.fusion.encoder import EncoderSource
-from baobian.fusion.model import Fusion
+from baobian.fusion.model import Fusion, profiled_rows
 from baobian.fusion.stacking import LogisticTree
 
 _SHARES = np.linspace(0, 1, 101)
@@ -48,7 +48,7 @@ class Cascade(Fusion):
         self.margins_ = np.quantile(_margins(probabilities), _SHARES)
         doubted = self._doubted(probabilities, self.share)
         probabilities[doubted] = self.stacker_.predict_proba(held_out.take(doubted))
-        self.held_out_ = probabilities[self._profiled(len(rows))]
+        self.held_out_ = probabilities[profiled_rows(len(rows))]
         return self
 
     @embedding_once()  # a base model may ask the same encoder, and is asked by both stages

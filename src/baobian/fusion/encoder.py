@@ -8,7 +8,7 @@ import numpy as np
 from baobian._utils.progress import long_task, track
 from baobian.base.algorithm import CommentBatch
 from baobian.fusion.embedding import Encoder
-from baobian.fusion.heads import fit_lda, fit_perceptron, through
+from baobian.fusion.heads import affine, fit_lda, fit_perceptron
 from baobian.fusion.sources import Attribution, CrossFitting, Feature, Target
 from baobian.fusion.streams import Streams
 
@@ -55,4 +55,4 @@ class EncoderSource:
 
 def _scores(layers: list[np.ndarray], vectors: np.ndarray) -> np.ndarray:
     hidden, output, lda = layers
-    return np.dstack([through(output, through(hidden, vectors).clip(min=0)), through(lda, vectors)])
+    return np.dstack([affine(output, affine(hidden, vectors).clip(min=0)), affine(lda, vectors)])

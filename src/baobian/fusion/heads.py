@@ -16,7 +16,7 @@ _SHRINKAGE = 0.1  # added to each variance, as a share of their mean
 _TEMPERATURE = 3.0  # LDA is overconfident, and the stacker shrinks all weights alike
 
 
-def through(layer: Any, inputs: Any) -> Any:
+def affine(layer: Any, inputs: Any) -> Any:
     """Apply a layer, to arrays or to tensors."""
     return inputs @ layer[:-1] + layer[-1]
 
@@ -47,8 +47,8 @@ def fit_perceptron(
         for _ in range(_EPOCHS):
             for rows in np.array_split(random.permutation(len(inputs)), n_batches):
                 noise = _INPUT_NOISE * random.standard_normal(inputs[rows].shape, np.float32)
-                units = through(hidden, torch.from_numpy(inputs[rows] + noise)).relu()
-                logits = through(output, units).reshape(len(rows), len(tasks), n_classes)
+                units = affine(hidden, torch.from_numpy(inputs[rows] + noise)).relu()
+                logits = affine(output, units).reshape(len(rows), len(tasks), n_classes)
                 losses = torch.nn.functional.cross_entropy(
                     logits.mT, targets[rows], reduction="none"
                 )
@@ -86,7 +86,7 @@ def _mean_variance(vectors: np.ndarray) -> np.float32:
 
 
 def _uncentred(layer: np.ndarray, centre: np.ndarray) -> np.ndarray:
-    return np.vstack([layer[:-1], through(layer, -centre)])
+    return np.vstack([layer[:-1], affine(layer, -centre)])
 
 
 def _outputs(layer: np.ndarray) -> np.ndarray:

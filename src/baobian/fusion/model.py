@@ -68,7 +68,7 @@ class Fusion:
         self.stacker_ = LogisticTree.fit(
             held_out, classes[rows], weights, self._prior, self.max_leaves
         )
-        self.held_out_ = self.stacker_.predict_proba(held_out.take(self._profiled(len(rows))))
+        self.held_out_ = self.stacker_.predict_proba(held_out.take(profiled_rows(len(rows))))
         return self
 
     def _cross_fit(
@@ -76,10 +76,6 @@ class Fusion:
     ) -> tuple[Attributes, np.ndarray, np.ndarray]:
         n_outputs = int(classes.max()) + 1 if classes.max() != 1 else 1
         return self._fit_sources(comments, classes, weights, classes, n_outputs)
-
-    @staticmethod
-    def _profiled(n_rows: int) -> np.ndarray:
-        return np.arange(0, n_rows, 1 + n_rows // _PROFILED_ROWS)
 
     def _fit_sources(
         self,
@@ -223,3 +219,8 @@ class Fusion:
         check_positive("alpha", self.alpha)
         check_positive("C", self.C)
         check_choice("grammar", self.grammar, (True, False))
+
+
+def profiled_rows(n_rows: int) -> np.ndarray:
+    """Return an even spread of the held-out rows, which is enough for a model's profile."""
+    return np.arange(0, n_rows, 1 + n_rows // _PROFILED_ROWS)

@@ -11,7 +11,7 @@ from baobian.base.algorithm import CommentBatch
 from baobian.fusion.sources import Attribution, CrossFitting, Feature, Target
 from baobian.fusion.streams import Streams
 from baobian.impute.imputer import NaiveBayesImputer
-from baobian.tabular.columns import with_names
+from baobian.tabular.columns import as_nominal
 
 _MAX_VALUES, _MAX_BINS, _ROWS_PER_BIN = 1000, 64, 50
 _PRIOR_ROWS = 4.0  # of average rows that each value starts with
@@ -39,7 +39,7 @@ class SideSource:
         self.names = list(side)
         self.values = {name: _common_values(side[name]) for name in side if side[name].dtype == "O"}
         self.cuts = {name: _cuts(side[name]) for name in side if name not in self.values}
-        self.imputer = NaiveBayesImputer().fit(with_names(self._familiar(side)))
+        self.imputer = NaiveBayesImputer().fit(as_nominal(self._familiar(side)))
         codes = self._code(side, self._fill(side))
         sizes = [len(self.values.get(name, ())) + len(self.cuts.get(name, ())) + 2 for name in side]
         tasks = [np.eye(each.max() + 1)[each] * weights[:, None] for each in training.tasks]

@@ -47,8 +47,7 @@ def split_cells(
 
     Without a `separator`, a semicolon, bar or line break always separates, and a comma does if
     none of those occurs. Any other mark does only if the words around it are also labels alone,
-    or in another order.
-    A `known` label is never cut.
+    or in another order. A `known` label is never cut.
 
     >>> split_cells(["物流/配送;价格", '["价格"]', None])
     [['物流/配送', '价格'], ['价格'], []]
@@ -99,8 +98,8 @@ def read_indicators(columns: Mapping[Any, Sequence[Any]]) -> list[list[Any]]:
     for name, cells in columns.items():
         texts = list(map(as_text, cells))
         keys = {text: label_key(text) for text in dict.fromkeys(texts)}
-        for text in (text for text, key in keys.items() if key not in _YES | _NO):
-            raise InputError.of("not_an_indicator", column=name, value=excerpt(text))
+        if others := [text for text, key in keys.items() if key not in _YES | _NO]:
+            raise InputError.of("not_an_indicator", column=name, value=excerpt(others[0]))
         said.append([keys[text] in _YES for text in texts])
     return [
         [name for name, yes in zip(columns, row, strict=True) if yes]

@@ -34,7 +34,7 @@ class Examples(Comments):
     skipped: dict[str, list[int]]  # the row numbers left out, by reason
 
     @classmethod
-    def without(
+    def leaving_out(
         cls, reasons: Sequence[str | None], comments: Comments, labels: Sequence[Any], column: str
     ) -> Self:
         """Return the rows that have no reason to be left out."""
@@ -135,7 +135,7 @@ def select_examples(
     for position, name in enumerate(labels):
         if name is None and not reasons[position]:
             reasons[position] = f"label {given[position]!r} matches no class"
-    examples = Examples.without(reasons, comments, labels, column)
+    examples = Examples.leaving_out(reasons, comments, labels, column)
     if not examples.texts:
         raise InputError.of("nothing_labelled", column=column, listing=f"\n{examples.summary()}")
     return examples

@@ -60,11 +60,11 @@ def select_tag_examples(
     classes = None if classes is None else list(classes)
     named = [comments.profile.require(name, "--label") for name in label]
     columns = list(dict.fromkeys(named)) or _choose_columns(comments, classes or [])
-    for column in set(columns).intersection(comments.roles.text):
-        raise InputError.of("comment_as_label", column=column)
+    if clashes := [column for column in columns if column in comments.roles.text]:
+        raise InputError.of("comment_as_label", column=clashes[0])
     lists = _read(comments, columns, separator, classes or [])
     faults = faults_of_texts(comments.texts, keep_filler)
-    examples = TagExamples.without(faults, comments, lists, columns[0])
+    examples = TagExamples.leaving_out(faults, comments, lists, columns[0])
     examples.all_label_columns = columns
     examples.relabel(match_labels(clean_labels(examples.each_label()), classes, mapping))
     if not any(examples.labels):

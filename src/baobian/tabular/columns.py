@@ -147,7 +147,7 @@ def with_numbers(table: pd.DataFrame) -> pd.DataFrame:
     return table
 
 
-def with_names(table: pd.DataFrame) -> pd.DataFrame:
+def as_nominal(table: pd.DataFrame) -> pd.DataFrame:
     """Declare each column of objects nominal, whatever its cells look like."""
     return table.astype({name: "category" for name in table if table[name].dtype == "O"})
 
