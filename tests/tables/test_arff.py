@@ -74,6 +74,20 @@ def test_a_date_is_read_as_its_attribute_says(declared, written, expected):
     assert frame["d"][0] == pd.Timestamp(expected)
 
 
+@pytest.mark.parametrize(
+    ("kind", "written", "expected"),
+    [
+        ("string", r"'\u597d\ud83d\ude00'", "好😀"),
+        ("string", r"'好\ud83d'", "好\ufffd"),
+        ("numeric", "9" * 400, float("inf")),
+    ],
+)
+def test_escaped_emoji_and_huge_numbers_are_read(kind, written, expected):
+    assert (
+        read_arff(file(f"@relation r\n@attribute a {kind}\n@data\n{written}"))["a"][0] == expected
+    )
+
+
 @settings(derandomize=True, deadline=None, max_examples=40)
 @given(st.lists(st.text("好 ,%?{}'\"\\\n\t@", max_size=8), min_size=1, max_size=4))
 def test_any_quoted_text_comes_back(texts):
@@ -95,7 +109,9 @@ def test_any_quoted_text_comes_back(texts):
         (HEADER.replace("string", "relational"), "arff_header", 4),
         (HEADER.replace("差评}", "差评"), "arff_header", 7),
         (HEADER.replace("@data", "好,1,?,好评"), "arff_header", 8),
+        (HEADER.replace("HH:mm", "yyyy") + '好,1,"2024年3月1日 2024",好评', "arff_value", 9),
         (HEADER, "empty_file", None),
+        ("@relation 订单\n% @attribute 评论 string\n", "not_arff", None),
         ("评论\n好吃", "not_arff", None),
     ],
 )

@@ -5,6 +5,7 @@ SciPy's reader takes no string attributes or sparse rows, and liac-arff no dates
 
 import datetime as dt
 import logging
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -62,7 +63,8 @@ class _Attribute:
             return None
         text = _unquoted(token)
         if self.kind == "numeric":
-            return int(text) if text.lstrip("+-").isdecimal() else float(text)
+            is_whole = text.lstrip("+-").isdecimal() and math.isfinite(float(text))
+            return int(text) if is_whole else float(text)
         if self.kind == "date":
             if self.date_format is None:
                 return dt.datetime.fromisoformat(text)
@@ -134,6 +136,8 @@ def _header(lines: Iterator[_Line], file: str) -> list[_Attribute]:
         attributes[attribute.name] = attribute
         if len(attributes) > limits.COLUMNS:
             raise limits.too_many_columns(file)
+    if not attributes:
+        raise InputError.of("not_arff", file=file)
     return list(attributes.values())
 
 
@@ -169,7 +173,7 @@ def _batches(lines: Iterator[_Line], attributes: list[_Attribute], file: str) ->
             for index, token in _placed(tokens, len(names), file, number):
                 try:
                     row[index] = attributes[index].read(token)
-                except ValueError:
+                except (ValueError, re.error):  # the second, if a date's format repeats a field
                     raise InputError.of(
                         "arff_value", file=file, line=number, value=token[:40], column=names[index]
                     ) from None
@@ -197,7 +201,11 @@ def _placed(tokens: list[str], n_columns: int, file: str, line: int) -> Iterator
 
 
 def _unquoted(token: str) -> str:
-    return _ESCAPE.sub(_unescaped, token[1:-1]) if token[0] in "'\"" else token
+    if token[0] not in "'\"":
+        return token
+    text = _ESCAPE.sub(_unescaped, token[1:-1])
+    # Java escapes an emoji as two halves.
+    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
 
 
 def _unescaped(escape: re.Match[str]) -> str:
