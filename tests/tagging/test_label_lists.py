@@ -20,6 +20,11 @@ def test_each_way_to_write_two_labels_is_read_and_noticed(cell):
     assert example_of_list(cells) or isinstance(cell, tuple | np.ndarray)
 
 
+def test_a_written_list_may_open_with_a_label_that_has_an_apostrophe():
+    labels = ["won't start", "退货"]
+    assert split_cells([str(labels)]) == [labels]
+
+
 def test_labels_that_never_stand_alone_are_told_by_their_order():
     cells = ["退货 发票", "发票 退货", "物流 退货"]
     assert split_cells(cells) == [cell.split() for cell in cells] and example_of_list(cells)

@@ -136,8 +136,11 @@ def _written_list(cell: str) -> list[Any] | None:
     """Read a list as JSON writes it, or as pandas does in a CSV file."""
     # Python would join the strings of NumPy's ['a' 'b'], which has no commas.
     spelled = re.sub(r"'\s+'", "', '", cell)
-    with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-        return _as_list(ast.literal_eval(spelled) if "'" in cell[:3] else json.loads(cell))
+    with suppress(ValueError, RecursionError):
+        return _as_list(json.loads(cell))
+    if "'" in cell:
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            return _as_list(ast.literal_eval(spelled))
     return None
 
 
