@@ -291,6 +291,20 @@ def test_a_model_from_the_cluster_has_rules_sees_drift_and_updates(session, run)
     assert newer.predict([*fixes, *texts]).tolist() == ["差评", "好评", *given]
 
 
+def test_unlabelled_comments_never_reach_the_driver(reviews, monkeypatch):
+    collected, collect = [], frames.collect
+
+    def recorded(frame):
+        table = collect(frame)
+        collected.extend(cell for column in table.columns for cell in column.to_pylist())
+        return table
+
+    monkeypatch.setattr(frames, "collect", recorded)
+    train(reviews)
+    assert PRAISE[0] in collected
+    assert {text for text, _ in NO_LABEL}.isdisjoint(collected)
+
+
 def test_a_large_corpus_can_do_without_rare_terms_and_fingerprints(session, monkeypatch, caplog):
     monkeypatch.setattr(training, "_MAX_REMEMBERED", 2)
     frame = frame_of(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, cast
 
@@ -152,14 +152,17 @@ def _sample(frame: DataFrame, examples: _Examples, n_rows: int) -> tuple[Comment
     """Bring to the driver enough comments, with their classes, for the profile and the rules."""
     from baobian.reasons.summarising import MOST_COUNTED_ROWS
 
+    def labelled(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for batch in batches:  # on the workers, since most rows may have no label
+            texts, classes = examples.read(frames.rows_of(batch, examples.columns))
+            yield pa.record_batch(
+                {"text": pa.array(texts, pa.string()), "class": pa.array(classes, pa.int64())}
+            )
+
     share = min(MOST_COUNTED_ROWS / int(n_rows), 1.0)
-    table = frames.collect(frames.select(frame, examples.columns).sample(fraction=share, seed=0))
-    texts, classes = [], []
-    for batch in table.to_batches():
-        own_texts, own_classes = examples.read(frames.rows_of(batch, examples.columns))
-        texts += own_texts
-        classes += own_classes
-    return CommentBatch(texts), np.array(classes)
+    sampled = frames.select(frame, examples.columns).sample(fraction=share, seed=0)
+    table = frames.collect(sampled.mapInArrow(labelled, "text string, class long"))
+    return CommentBatch(table["text"].to_pylist()), table["class"].to_numpy()
 
 
 def _remember(frame: DataFrame, examples: _Examples, n_rows: int) -> SeenTexts:
