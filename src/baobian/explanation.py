@@ -14,8 +14,8 @@ _WORDS = {
         "if": "IF {} THEN {}",
         "always": "ALWAYS {}",
         "otherwise": "no other rule fits",
-        "tree": " ({rows} rows, {0.accuracy:.1%} right)",
-        "summary": " ({rows} rows, {0.coverage:.1%} of all; {0.accuracy:.1%} right; "
+        "tree": " ({rows} row{s}, {0.accuracy:.1%} right)",
+        "summary": " ({rows} row{s}, {0.coverage:.1%} of all; {0.accuracy:.1%} right; "
         "the model agrees on {0.agreement:.1%})",
     },
     "zh": {
@@ -58,7 +58,8 @@ class Rule:
             else words["always"].format(self.label)
         )
         figures = words["tree" if self.agreement is None else "summary"]
-        return rule + figures.format(self, rows=f"{round(self.support, 1):,.10g}")
+        rows = f"{round(self.support, 1):,.10g}"
+        return rule + figures.format(self, rows=rows, s="s" * (rows != "1"))
 
 
 @dataclass(frozen=True)

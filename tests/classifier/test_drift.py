@@ -151,7 +151,7 @@ def test_a_model_without_a_profile_says_so_and_still_classifies(run, files, mode
     older.save("old.baobian")
     assert "no profile" in run("drift new.csv -m old.baobian", code=2).err
     assert "Warning" not in run("classify new.csv -m old.baobian").err
-    assert "has_profile: no" in run("card -m old.baobian").out
+    assert run("card -m old.baobian").out.split()[-3:] == ["Drift", "profile", "no"]
 
 
 @pytest.mark.parametrize(
@@ -159,3 +159,9 @@ def test_a_model_without_a_profile_says_so_and_still_classifies(run, files, mode
 )
 def test_the_built_in_model_finds_no_drift_in_its_own_domains(name, drifted):
     assert baobian.drift(baobian.load(), corpus(name, "test").text).drifted == drifted
+
+
+def test_an_updated_built_in_model_is_still_a_blend_of_domains():
+    texts = corpus("games").sample(400, random_state=0).text
+    found = baobian.drift(baobian.load().update(["这个价格真是绝了"], ["差评"]), texts)
+    assert not found.drifted and "phrases" not in found.checks and not found.classes

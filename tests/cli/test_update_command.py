@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import baobian
-from tests.samples import reviews
+from tests.samples import reviews, three_classes
 from tests.shared import corpus
 
 
@@ -68,3 +68,62 @@ def test_train_joins_files_that_spell_their_labels_differently(run):
     assert "2 of b.csv" in run("train a.csv b.csv -o model").err  # the conflict names its file
     model = baobian.load("model")
     assert (model.classes_.tolist(), model.card_["rows"]) == (["好评", "差评"], len(rows) + 2)
+
+
+TEACHING = ["update week.csv -m old -o new", "train week.csv --start-from old -o new"]
+
+
+def write_ratings(name):
+    rows = three_classes()
+    stars = rows.label.map({"好评": 5, "咨询": 3, "差评": 1})
+    pd.DataFrame({"text": rows.text + name[0], "rating": stars}).to_csv(name, index=False)
+
+
+@pytest.mark.parametrize("command", TEACHING)
+def test_a_model_of_three_classes_goes_on_learning_from_middle_ratings(run, command):
+    write_ratings("rows.csv")
+    write_ratings("week.csv")
+    run("train rows.csv --three-classes -o old")
+    assert "updated with" in run(command).out
+    assert baobian.load("new").card_["class_counts"]["neutral"] > 0
+
+
+def test_ratings_do_not_add_two_classes_to_a_model_of_stars(run):
+    write_ratings("rows.csv")
+    run("train rows.csv --label rating -o old")
+    assert "--label" in run("update rows.csv -m old -o new", code=2).err
+
+
+@pytest.mark.parametrize("command", TEACHING)
+def test_a_weeks_file_may_lack_the_side_columns(run, shop_model, command):
+    Path(shop_model).rename("old")
+    write("week.csv", ["这家真的很顶"], ["差评"])
+    assert "treated as missing" in run(command).err
+    assert baobian.load("new").side_names == ["店铺", "价格"]
+
+
+def test_new_side_columns_never_cost_a_class(run):
+    rows = three_classes()
+    rows.to_csv("rows.csv", index=False)
+    week = rows[rows.label != "咨询"]
+    write("week.csv", week.text + "呢", week.label, shop="东门店")
+    run("train rows.csv -o old")
+    assert "No row has the class '咨询'" in run(f"{TEACHING[1]} --with shop").err
+    new = baobian.load("new")
+    assert (len(new.classes_), new.side_names, new.side_columns) == (3, [], None)
+    assert "Warning" not in run("classify rows.csv -m new").err
+
+
+def test_it_shows_how_much_of_a_new_class_is_found(run, plain):
+    write("week.csv", ["发票怎么开", "能开发票吗", "要开发票"], "发票")
+    write("test.csv", ["发票还没开", "真的很好吃呀"], ["发票", "好评"])
+    out = " ".join(run(f"{TEACHING[0]} --test test.csv").out.split())
+    assert "recall of 发票 1 0.00% 100.00%" in out
+
+
+@pytest.mark.parametrize("command", ["evaluate", "tune --min-recall 0.9 -o tuned"])
+def test_folds_are_not_passed_off_as_an_updated_model(run, plain, command):
+    write("week.csv", ["这家真的很顶"], ["差评"])
+    run(TEACHING[0])
+    assert "the folds did not" in run(f"{command} rows.csv -m new --cv 2").err
+    assert "the folds did not" not in run(f"{command} rows.csv -m old --cv 2").err

@@ -456,3 +456,10 @@ def test_without_the_extra_the_message_says_what_to_install(monkeypatch, version
     monkeypatch.setattr(embedding, "version", installed)
     with pytest.raises(MissingExtraError, match=r'pip install "\.\[encoder\]".*mirror'):
         CommentClassifier(encoder=MINILM).fit(["好吃", "难吃"], ["好", "差"])
+
+
+def test_a_new_encoder_never_costs_the_starting_model_a_class(tiny, tmp_path):
+    model = baobian.CommentClassifier(start_from="builtin", encoder=tiny, encoder_share=0.5)
+    model.fit(["这个价格真是绝了"], ["negative"]).save(tmp_path / "m")
+    for each in (model, baobian.load(tmp_path / "m")):
+        assert each.predict(["这个价格真是绝了", "非常满意"]).tolist() == ["negative", "positive"]

@@ -103,6 +103,7 @@ def test_side_columns_are_learned_for_each_label():
 
 def test_each_label_is_explained_by_its_own_phrase(tagger):
     both, none, blank = explanations = tagger.explain([BOTH, "你好，在吗", ""])
+    assert f">{', '.join(both.predicted)}<" in explanations._repr_html_()
     for label in ("退货", "发票"):
         assert label in both.evidence[label].phrases[0].text
     assert {"退货", "发票"} <= {

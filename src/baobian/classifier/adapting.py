@@ -33,10 +33,19 @@ def names_if_update(
 
     It does for other labels, for a model that `reads_more` than `earlier` (side columns or an
     encoder), and where a general model meets enough fair rows to train a text model of their own.
+    But stacking drops the classes that have no rows, so a model that reads more needs them all.
     """
     if not (names := updating.respelled(earlier.classes_.tolist(), labels.tolist())):
         return None
     if reads_more:
+        present = updating.spell_as(names, labels.tolist())
+        if absent := [name for name in names if name not in present]:
+            logger.warning(
+                "No row has the class %s. To keep every class, the model is updated without the "
+                "new side columns or encoder, which need rows of all.",
+                ", ".join(map(repr, absent[:10])),
+            )
+            return names
         if _sampling(earlier, comments, labels, classes) == Sampling.MISTAKES:
             logger.warning(
                 "These rows look picked for being mistakes, and new side columns or an encoder "

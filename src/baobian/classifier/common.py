@@ -58,7 +58,9 @@ class CommentModel(TextEstimator, ABC, Generic[Answers]):
 
     @property
     def side_names(self) -> list[str]:
-        """`side_columns` as a list, which is empty if the model reads only text."""
+        """The side columns that the model reads, or before fitting, is to read."""
+        if hasattr(self, "side_"):
+            return list(self.side_.kinds) if self.side_ else []
         return arguments.names_of(self.side_columns)
 
     def classify(self, X: Any, *, top: int = 1, probabilities: bool = False) -> pd.DataFrame:
@@ -119,9 +121,23 @@ class CommentModel(TextEstimator, ABC, Generic[Answers]):
         persistence.save(self._portable_copy(), path)
 
     def _portable_copy(self) -> Self:
-        """Store the very encoder that was used, so that training a clone of it fetches nothing."""
+        """Store the very encoder that was used, so that training a clone of it fetches nothing.
+
+        Arguments that starting from a model has left unused are not stored.
+        """
         encoder = next(encoders.encoders_of(self.model_), None)
-        return super()._portable_copy().set_params(encoder=encoder)
+        portable = super()._portable_copy().set_params(encoder=encoder)
+        if self.side_columns is not None and not self.side_:
+            portable.side_columns = None
+        if self.encoder_share != self._encoder_share:
+            portable.encoder_share = None
+        return portable
+
+    @property
+    def _encoder_share(self) -> float | None:
+        """`encoder_share`, unless starting from a model has left the encoder unused."""
+        is_unused = self.encoder is not None and not any(encoders.encoders_of(self.model_))
+        return None if is_unused else self.encoder_share
 
     def _new_card(self, rows: int, counts: np.ndarray) -> dict[str, Any]:
         return {
@@ -134,7 +150,7 @@ class CommentModel(TextEstimator, ABC, Generic[Answers]):
         }
 
     def _learn_side_columns(self, X: Any) -> SideColumns | None:
-        if not (names := self.side_names):
+        if not (names := arguments.names_of(self.side_columns)):
             return None
         side = arguments.side_cells(X, names)
         if not side.keys() >= set(names):
@@ -150,7 +166,7 @@ class CommentModel(TextEstimator, ABC, Generic[Answers]):
     def _comments(self, X: Any) -> CommentBatch:
         self._check_fitted()
         return encoders.at_share(
-            comments_of(X, self.text, self.side_), self.encoder_share, self.model_
+            comments_of(X, self.text, self.side_), self._encoder_share, self.model_
         )
 
     def _score(self, comments: CommentBatch) -> Scores:

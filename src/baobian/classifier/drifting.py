@@ -15,7 +15,7 @@ import numpy as np
 from baobian.classifier.common import CommentModel
 from baobian.classifier.new_phrases import NewPhrase, keyness, new_phrases
 from baobian.classifier.profile import Bigrams, TrainingProfile
-from baobian.classifier.updating import is_blend
+from baobian.classifier.updating import before_updates, is_blend
 from baobian.errors import InputError
 from baobian.text.placeholders import is_placeholder
 
@@ -92,11 +92,12 @@ def drift(model: CommentModel[Any], texts: Any) -> Drift:
     if len(comments) < FEWEST_ROWS:
         raise InputError.of("too_few_for_drift", rows=len(comments), fewest=FEWEST_ROWS)
     bigrams = Bigrams.of(comments.texts, profile.normaliser)
-    checks, classes = _check_wording(bigrams, profile, is_blend(model.card_)), {}
+    blended = is_blend(before_updates(model.card_))
+    checks, classes = _check_wording(bigrams, profile, blended), {}
     if profile.held_out_rows:
         probabilities = model._score(comments).probabilities  # as in training: before any tuning
         checks["confidence"] = _check_confidence(probabilities.max(axis=1), profile)
-        if not is_blend(model.card_):  # whose mix of classes is nobody's
+        if not blended:  # whose mix of classes is nobody's
             classes = _check_mix(model.classes_[probabilities.argmax(axis=1)].tolist(), profile)
     return Drift(len(comments), checks, classes, new_phrases(comments.texts, bigrams, profile))
 
@@ -108,7 +109,8 @@ def wording_drift(model: CommentModel[Any], texts: Sequence[str]) -> dict[str, D
     texts = [texts[row] for row in _comparable(texts, profile)]
     if len(texts) < FEWEST_ROWS:
         return {}
-    checks = _check_wording(Bigrams.of(texts, profile.normaliser), profile, is_blend(model.card_))
+    blended = is_blend(before_updates(model.card_))
+    checks = _check_wording(Bigrams.of(texts, profile.normaliser), profile, blended)
     return {name: check for name, check in checks.items() if check.drifted}
 
 

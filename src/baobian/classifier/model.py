@@ -122,6 +122,7 @@ class CommentClassifier(CommentModel[Decisions]):
             if names := names_if_update(earlier, comments, labels, classes, reads_more):
                 if self.settings:
                     logger.warning("The model is updated, not trained, so settings are unused.")
+                comments = comments if earlier.side_ else replace(comments, side=None)
                 return self._correct(earlier, names, comments, labels, classes, weights)
             inherit(algorithm, labels, earlier.model_, earlier.classes_, bool(earlier.side_))
             warn_of_overlap(earlier.seen_, comments.texts)
@@ -336,7 +337,7 @@ class CommentClassifier(CommentModel[Decisions]):
         return None if self.start_from is None else single_label(load(self.start_from))
 
     def _side_columns_of(self, X: Any, earlier: CommentClassifier | None) -> SideColumns | None:
-        names = self.side_names
+        names = arguments.names_of(self.side_columns)
         if earlier and earlier.side_:
             if names != list(earlier.side_.kinds):
                 raise InputError.of("other_side_columns", columns=list(earlier.side_.kinds))

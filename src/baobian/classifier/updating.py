@@ -8,7 +8,7 @@ import numpy as np
 
 from baobian.base.decision import OperatingPoint
 from baobian.errors import InputError
-from baobian.parsing.labels import find_class
+from baobian.parsing.labels import find_class, polarity
 from baobian.updating.fairness import Sampling
 
 logger = logging.getLogger(__name__)
@@ -32,7 +32,9 @@ def spell_as(classes: list[Any], labels: list[Any]) -> list[Any]:
     """
     found = [find_class(label, classes) for label in labels]
     new = [label for label, match in zip(labels, found, strict=True) if match is None]
-    if len(new) == len(labels) >= len(classes):
+    # Praise and complaints, as ratings give, are another task and not two more classes.
+    is_sentiment = len(labels) > 1 and all(map(polarity, labels))
+    if len(new) == len(labels) and (is_sentiment or len(labels) >= len(classes)):
         raise InputError.of("other_labels", labels=labels[:10], classes=classes[:10])
     return [
         _new_class(label, classes) if match is None else match
@@ -60,6 +62,11 @@ def is_blend(card: Mapping[str, Any]) -> bool:
     return "corpora" in card
 
 
+def before_updates(card: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Return the card of the training itself, where an updated model's is of its last round."""
+    return card["started_from"] if "updates" in card else card
+
+
 def usual_counts(card: Mapping[str, Any], classes: list[Any]) -> np.ndarray:
     """Return a model's class counts, or zeros for a blend, whose mix of classes is nobody's."""
     counts = {} if is_blend(card) else card["class_counts"]
@@ -75,7 +82,8 @@ def report(sampling: Sampling, added: list[Any], unseen: np.ndarray) -> None:
             len(unseen),
         )
     if added:
-        logger.warning("Adding the new class %s.", ", ".join(map(repr, added)))
+        kind = "classes" if len(added) > 1 else "class"
+        logger.warning("Adding the new %s %s.", kind, ", ".join(map(repr, added)))
     if sampling in _CAUTIONS:
         logger.warning(
             "These rows are not a fair sample: %s. It learns them, but not how common each class "
@@ -90,7 +98,7 @@ def history(
     """Return what an update keeps of the earlier `card`, whose classes are now called `names`."""
     kept = {
         "algorithm": card["algorithm"],
-        "started_from": card["started_from"] if "updates" in card else dict(card),
+        "started_from": dict(before_updates(card)),
         "updates": card.get("updates", 0) + 1,
         "sampling": sampling.value,
     }

@@ -59,7 +59,7 @@ def _print(result: "Drift") -> None:
     rows += [_row(f"Class {label}", check) for label, check in moved[:_CLASSES_SHOWN]]
     layout.print_table([["", "Here", "Expected", ""], *rows], left=(0, 3))
     if "confidence" not in result.checks:
-        print("Only fusion records its confidence and classes, so they were not compared.\n")
+        print("The model has no record of its usual confidence and classes to compare.\n")
     if result.new_phrases:
         rows = [_phrase_row(new) for new in result.new_phrases]
         layout.print_table([["New phrase", "Here", "Expected", "Example"], *rows], left=(0, 3))

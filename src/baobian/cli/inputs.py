@@ -14,11 +14,19 @@ if TYPE_CHECKING:
     from baobian.tables import Comments, Examples
 
 
-def comments(file: Path, *, text: list[str] | None = None, sheet: str | None = None) -> "Comments":
+def comments(
+    file: Path,
+    *,
+    text: list[str] | None = None,
+    sheet: str | None = None,
+    expected: Sequence[str] = (),
+) -> "Comments":
     """Read every data row."""
     from baobian.tables import read_comments
 
-    return read_comments(file, text=text, sheet=sheet)
+    if file.suffix == ".baobian":
+        raise InputError.of("model_as_comments", file=file.name)
+    return read_comments(file, text=text, sheet=sheet, expected=expected)
 
 
 def examples(
@@ -36,7 +44,7 @@ def examples(
     separator: str | None = None,
 ) -> "Examples":
     """Read the labelled rows. With a model's `classes`, labels are spelled as it spells them."""
-    from baobian.tables import read_comments, select_examples, select_tag_examples
+    from baobian.tables import select_examples, select_tag_examples
 
     choices: dict[str, Any] = {"classes": classes, "keep_filler": keep_filler}
     choices["mapping"] = options.pairs(mapping, "--map")
@@ -49,7 +57,7 @@ def examples(
         column = options.one_label(label)
         select = partial(select_examples, label=column, rating=rating, three_classes=three_classes)
     named = [name for name in (*(label or ()), rating) if name]
-    found = select(read_comments(file, text=text, sheet=sheet, expected=named), **choices)
+    found = select(comments(file, text=text, sheet=sheet, expected=named), **choices)
     console.note(found.summary())
     return found
 

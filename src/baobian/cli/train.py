@@ -46,6 +46,7 @@ def train(
     """
     from baobian import catalog
     from baobian.classifier import CommentClassifier, CommentTagger, load, single_label
+    from baobian.parsing.labels import has_three_classes
 
     # Whatever can be wrong without reading the files is said before any long work.
     inputs.check_model_path(out, *files)
@@ -67,13 +68,13 @@ def train(
         rating=rating,
         sheet=sheet,
         mapping=mapping,
-        three_classes=three_classes,
+        three_classes=three_classes or bool(earlier and has_three_classes(earlier.classes_)),
         multi_label=multi_label,
         separator=separator,
     )
-    if earlier:
-        side = side or earlier.side_names
     _, columns = inputs.for_training(parts[0], side)
+    if earlier and earlier.side_ and not side:  # as in `update`, a file may lack them
+        columns = {"text": parts[0].roles.text[0], "side_columns": earlier.side_names}
     X, labels = inputs.together(parts, columns.get("side_columns", ()))
 
     arguments = {"settings": chosen or None, "encoder": encoder, "random_state": seed, **columns}
@@ -94,7 +95,8 @@ def train(
         if trial and trial.is_clearly_worse:
             before, after = trial.accuracies
             console.warn(f"Cross-validated, it is {after:.1%} right, down from {before:.1%}.")
+    learned = "updated with" if "updates" in model.card_ else "trained on"
     print(
         f"Saved {out}: {model.card_['algorithm']}, {len(model.classes_)} classes, "
-        f"trained on {model.card_['rows']:,} rows."
+        f"{learned} {model.card_['rows']:,} rows."
     )

@@ -49,12 +49,16 @@ def update(
       baobian update week1.xlsx week2.xlsx -m shop.baobian -o newer.baobian
     """
     from baobian.classifier import load, single_label
+    from baobian.parsing.labels import has_three_classes
     from baobian.review.comparing import BeforeAndAfter, cross_validate
 
     inputs.check_model_path(out, *files, test)
     old = single_label(load(model))
     reading: dict[str, Any] = {"text": text, "label": label, "rating": rating, "sheet": sheet}
-    reading |= {"mapping": mapping, "three_classes": three_classes}
+    reading |= {
+        "mapping": mapping,
+        "three_classes": three_classes or has_three_classes(old.classes_),
+    }
     parts = inputs.training_files(files, **reading)
     X, labels = inputs.together(parts, old.side_names)
     new = old.update(X, labels)
@@ -69,8 +73,7 @@ def update(
     table = [["", "rows", "before", "after"], _line("The new rows, as taught", taught)]
     if trial:
         table.append(_line(source, trial))
-        if "tuning" in new.card_:
-            table += _of_focus(trial, new.card_["tuning"]["focus"])
+        table += [line for label in _watched(old, new) for line in _of_class(trial, label)]
     print_table(table)
     print(
         _VERDICTS[trial.verdict]
@@ -94,7 +97,9 @@ def _on_unseen(
     if not len(unseen):
         raise InputError.of("nothing_held_out", file=rows.name)
     if left_out := len(X) - len(unseen):
-        console.note(f"Leaving out {left_out:,} rows of {rows.name} that the model is trained on.")
+        console.note(
+            f"Rows of {rows.name} left out, as the model is trained on them: {left_out:,}."
+        )
     return BeforeAndAfter.of(old, new, X.take(unseen), [rows.labels[row] for row in unseen])
 
 
@@ -102,14 +107,21 @@ def _line(name: str, trial: "BeforeAndAfter") -> list[str]:
     return [name, f"{len(trial.truth):,}", *map(share, trial.accuracies)]
 
 
-def _of_focus(trial: "BeforeAndAfter", focus: Any) -> list[list[str]]:
-    """A tuned model's goal is seldom accuracy, so show the class that it was tuned for."""
+def _watched(old: "CommentClassifier", new: "CommentClassifier") -> list[Any]:
+    """Return the classes of which accuracy says little: those tuned for, and those just added."""
+    classes, known = new.classes_.tolist(), old.classes_.tolist()
+    focus = [new.card_["tuning"]["focus"]] if "tuning" in new.card_ else []
+    tuned = [classes[index] for index in new.operating_point_.all_thresholds]
+    added = [label for label in classes if label not in known]
+    return list(dict.fromkeys([*focus, *tuned, *added]))
 
+
+def _of_class(trial: "BeforeAndAfter", label: Any) -> list[list[str]]:
     def among(rows: Any, hits: Any) -> str:
         return share(float(hits[rows].mean()) if rows.any() else None)
 
-    truly, *named = (column == focus for column in trial)
+    truly, *named = (column == label for column in trial)
     return [
-        [f"  recall of {focus}", f"{truly.sum():,}", *(among(truly, each) for each in named)],
-        [f"  precision of {focus}", "", *(among(each, truly) for each in named)],
+        [f"  recall of {label}", f"{truly.sum():,}", *(among(truly, each) for each in named)],
+        [f"  precision of {label}", "", *(among(each, truly) for each in named)],
     ]

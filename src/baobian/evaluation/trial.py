@@ -42,6 +42,7 @@ class Trial:
         self.status = np.zeros(len(sample), dtype=object)
         self.seen = np.zeros(len(sample), dtype=bool)
         self.learned = np.zeros(len(sample.labels), dtype=bool)
+        self.folds_are_unlike = False
 
     def run(self, model: CommentClassifier, cv: int | None, random_state: int) -> Iterator[Part]:
         """Score a fitted model, or with `cv` folds, a fresh one like it for each."""
@@ -49,6 +50,7 @@ class Trial:
         if cv is None:
             yield self.score(model, np.arange(len(sample)))
             return
+        self.folds_are_unlike = _has_lost_start(model)
         splits = list(folds.split(sample.truth, sample.duplicates, cv, random_state))
         for training, test in progress.track(splits, "Cross-validating"):
             if len(np.unique(sample.truth[training])) < 2:
@@ -83,7 +85,13 @@ class Trial:
         return [
             *cautions.about_training(self.seen, self.sample.texts),
             *cautions.about_classes("unknown_class", self.sample.labels, ~self.learned),
+            *[cautions.caution("folds_unlike_model")] * self.folds_are_unlike,
         ]
+
+
+def _has_lost_start(model: CommentClassifier) -> bool:
+    """Whether it was updated or adapted from a model that a clone of it would not start from."""
+    return "started_from" in getattr(model, "card_", ()) and model.start_from is None
 
 
 def _among(decisions: Decisions, classes: np.ndarray) -> Decisions:
