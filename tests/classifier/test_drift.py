@@ -165,3 +165,11 @@ def test_an_updated_built_in_model_is_still_a_blend_of_domains():
     texts = corpus("games").sample(400, random_state=0).text
     found = baobian.drift(baobian.load().update(["这个价格真是绝了"], ["差评"]), texts)
     assert not found.drifted and "phrases" not in found.checks and not found.classes
+
+
+def test_classify_says_when_it_is_a_new_phrase_that_has_drifted(run):
+    rows = corpus("takeaway").sample(1300, random_state=0)
+    baobian.CommentClassifier().fit(rows.text[:1000], rows.label[:1000]).save("m")
+    week = [text + "，盲盒" * (row % 8 == 0) for row, text in enumerate(rows.text[1000:])]
+    pd.DataFrame({"text": week}).to_csv("week.csv", index=False)
+    assert "hold a phrase that was rare" in run("classify week.csv -m m").err

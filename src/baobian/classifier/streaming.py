@@ -21,6 +21,11 @@ from baobian.tables.writing import Target, output_format, refuse_overwriting, wr
 
 logger = logging.getLogger(__name__)
 
+_DRIFTS = {
+    "wording": "{0.found:.0%} have unfamiliar wording, where {0.expected:.0%} is usual",
+    "phrases": "{0.found:.0%} hold a phrase that was rare in training",
+}
+
 # Reading and writing hold the interpreter's lock, and cannot keep more threads than this busy.
 _USEFUL_THREADS = 4
 _SAMPLED_ROWS = 2000
@@ -84,12 +89,11 @@ def classify_file(
 
 def _warn_of_drift(model: CommentModel[Any], texts: list[str]) -> None:
     if failed := wording_drift(model, texts):
-        check = next(iter(failed.values()))
+        name, check = next(iter(failed.items()))
         logger.warning(
-            "These comments are unlike the model's training rows: %.0f%% have unfamiliar wording, "
-            "where %.0f%% is usual. Even confident labels may be wrong. Run drift to see more.",
-            100 * check.found,
-            100 * check.expected,
+            "These comments are unlike the model's training rows: %s. Even confident labels may "
+            "be wrong. Run drift to see more.",
+            _DRIFTS[name].format(check),
         )
 
 
