@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from baobian._utils.softmax import softmax
 from baobian.text.normalising import code_points
 
 WEIGHTS = Path(__file__).parent / "data" / "network.npz"
@@ -97,11 +98,11 @@ class Network:
         hidden = _relu(self._dense("context", context))
         gists = self._dense("gists", hidden)
         return Outputs(
-            kinds=_softmax(self._dense("kinds", hidden)),
-            polarities=_softmax(self._dense("polarities", hidden)),
-            topics=_softmax(self._dense("topics", hidden)),
+            kinds=softmax(self._dense("kinds", hidden)),
+            polarities=softmax(self._dense("polarities", hidden)),
+            topics=softmax(self._dense("topics", hidden)),
             gists=gists / np.linalg.norm(gists, axis=1, keepdims=True),
-            stances=_softmax(self._dense("stances", comments)),
+            stances=softmax(self._dense("stances", comments)),
         )
 
     def _convolve(self, layout: Layout) -> np.ndarray:
@@ -143,8 +144,3 @@ def _pool(vectors: np.ndarray, lengths: np.ndarray) -> np.ndarray:
 
 def _relu(values: np.ndarray) -> np.ndarray:
     return np.maximum(values, 0, out=values)
-
-
-def _softmax(logits: np.ndarray) -> np.ndarray:
-    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-    return odds / odds.sum(axis=1, keepdims=True)

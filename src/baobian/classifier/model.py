@@ -279,7 +279,7 @@ class CommentClassifier(CommentModel[Decisions]):
     ) -> Self:
         """Become `earlier`, with its classes called `names`, corrected by these rows."""
         from baobian.reasons.carrying import carried_over  # these import SciPy
-        from baobian.updating.learning import Lesson, learn
+        from baobian.updating.learning import NewRows, learn
 
         old = earlier.classes_.tolist()
         given = [*names, *updating.spell_as(names, labels.tolist())]
@@ -298,7 +298,7 @@ class CommentClassifier(CommentModel[Decisions]):
         unseen = ~earlier.seen_.contains(comments.texts)
         model, sampling = learn(
             model.renumbered(places, len(labels)),
-            Lesson(comments, classes, weights, unseen),
+            NewRows(comments, classes, weights, unseen),
             added,
             point,
             stand_in=lambda: load().model_,

@@ -74,7 +74,7 @@ def _kind_of(column: Any) -> str:
     if isinstance(getattr(column, "dtype", None), pd.CategoricalDtype):
         return "name"
     codes, cells = _distinct(column)
-    present = np.array([cell not in ("", "?") for cell in cells])[codes].sum()
+    present = np.array([cell not in ("", "?", "？") for cell in cells])[codes].sum()
     for kind in ("number", "date"):
         if np.isfinite(_READERS[kind](cells))[codes].sum() >= _READABLE_SHARE * present:
             return kind

@@ -99,7 +99,7 @@ class CommentTagger(CommentModel[TagDecisions]):
         self.operating_point_: LabelThresholds = LabelThresholds.for_f1(
             algorithm.held_out_, algorithm.held_out_tags_, at_least_one=bool(tags.any(axis=1).all())
         )
-        del algorithm.held_out_, algorithm.held_out_tags_  # they would travel to Spark's workers
+        del algorithm.held_out_, algorithm.held_out_tags_  # large, and needed no more
         self.profile_ = TrainingProfile(comments.texts, labels)
         self.card_ = self._new_card(len(rows), tags.sum(axis=0)) | {"multi_label": True}
         return self

@@ -85,8 +85,8 @@ def one_label(columns: list[str] | None) -> str | None:
 
 def refuse_for_tagger(given: dict[str, Any]) -> None:
     """Refuse the first of these flags that has a value."""
-    for flag in (flag for flag, value in given.items() if value):
-        raise InputError.of("not_for_tagger", option=flag)
+    if flags := [flag for flag, value in given.items() if value]:
+        raise InputError.of("not_for_tagger", option=flags[0])
 
 
 def pairs(values: list[str] | None, flag: str) -> dict[str, str]:

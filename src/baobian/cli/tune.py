@@ -97,11 +97,8 @@ def tune(
       baobian tune -m shop.baobian -o tuned.baobian --threshold negative=0.3
     """
     import baobian
-    from baobian.tables import refuse_overwriting
 
-    refuse_overwriting(out, file, *(value for value in cost or () if "=" not in value))
-    if out.is_dir():
-        raise InputError.of("model_path_is_folder", path=str(out))
+    inputs.check_model_path(out, file, *(Path(each) for each in cost or () if "=" not in each))
     if (capacity is None) != (daily_rows is None):
         raise InputError.of("half_a_capacity")
     saved: Any = baobian.load(model)

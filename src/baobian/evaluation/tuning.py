@@ -95,8 +95,8 @@ def tune(
     if isinstance(model, CommentTagger):
         others = {"costs": costs, "max_flagged": max_flagged}
         others |= {"min_accuracy": min_accuracy, "prevalence": prevalence}
-        for name in (name for name, value in others.items() if value is not None):
-            raise InputError.of("not_for_tagger", option=name)
+        if names := [name for name, value in others.items() if value is not None]:
+            raise InputError.of("not_for_tagger", option=names[0])
         asked = {"min_recall": min_recall, "min_precision": min_precision, "f_beta": f_beta}
         asked |= {"threshold": threshold, "lower_bound": lower_bound}
         tagged = TaggedRows.of(texts, labels, model.text, classes, label_map) if has_rows else None

@@ -16,7 +16,7 @@ _SEGMENTED_CHARACTERS = 100_000
 _MOST_CANDIDATES = 3000
 _LONGEST = 8
 _FEWEST_USES = 2
-_CLEAR_PULL, _FLOOR = 1.0, 1e-6  # in log odds; in probability
+_CLEAR_EFFECT, _FLOOR = 1.0, 1e-6  # in log odds; in probability
 _AS_A_WORD = 0.5  # of its occurrences. Below that, a search for it mostly finds other words.
 # These may go with a class, yet convince nobody until they are part of a pair: 太慢, 没送.
 _VAGUE = """
@@ -57,7 +57,7 @@ def rank_phrases(
     shares = (np.bincount(answers, minlength=n_classes) + 1) / (len(texts) + n_classes)
     log_odds = np.log((inside + 2 * shares) / (outside + 2 * (1 - shares)) * (1 - shares) / shares)
     strengths = (
-        log_odds * _pulls(phrases, predict) * np.log(np.maximum(inside, 1)) * is_word[:, None]
+        log_odds * _effects(phrases, predict) * np.log(np.maximum(inside, 1)) * is_word[:, None]
     )
     return [
         [phrases[at] for at in np.argsort(-own, kind="stable")[: np.sum(own > 1e-9)]]
@@ -65,16 +65,16 @@ def rank_phrases(
     ]
 
 
-def _pulls(phrases: list[str], predict: Callable[[list[str]], np.ndarray]) -> np.ndarray:
+def _effects(phrases: list[str], predict: Callable[[list[str]], np.ndarray]) -> np.ndarray:
     """Return how far each phrase raises the log odds of each class, or 0 if not far."""
     probabilities = predict(["", *phrases])
     log_odds = np.log((probabilities + _FLOOR) / (1 - probabilities + _FLOOR))
     # Either may lean one way by itself: saying nothing, or the usual phrase.
-    pulls = log_odds[1:] - np.minimum(log_odds[0], np.median(log_odds, axis=0))
-    is_far = pulls >= np.clip(
-        pulls.max(axis=0) / 2, 0, _CLEAR_PULL
+    effects = log_odds[1:] - np.minimum(log_odds[0], np.median(log_odds, axis=0))
+    is_far = effects >= np.clip(
+        effects.max(axis=0) / 2, 0, _CLEAR_EFFECT
     )  # a timid model has reasons too
-    return pulls * is_far
+    return effects * is_far
 
 
 def distinct(phrases: list[str], count: int) -> list[str]:

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from baobian._utils.softmax import softmax
 from baobian.base.algorithm import Algorithm, CommentBatch, Scores
 from baobian.explanation import Evidence, Language, Rule
 from baobian.fusion.phrases import phrases_of, spread
@@ -108,8 +109,3 @@ class Corrected:
         shapes = {self.weights.values.shape[1:], self.intercepts.shape, self.class_counts.shape}
         if len(shapes) > 1 or not np.isin(self.places, np.arange(len(self.intercepts))).all():
             raise ValueError("its corrections do not fit its classes")
-
-
-def softmax(logits: np.ndarray) -> np.ndarray:
-    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-    return odds / odds.sum(axis=1, keepdims=True)

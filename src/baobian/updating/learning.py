@@ -26,7 +26,7 @@ _PSEUDO_ROWS, _OLD_ROWS_PER_NEW = 2003, 10  # the first is a prime
 
 
 @dataclass(frozen=True)
-class Lesson:
+class NewRows:
     """Labelled rows, with `unseen` marking those that the model was never trained on."""
 
     comments: CommentBatch
@@ -37,29 +37,29 @@ class Lesson:
 
 def learn(
     model: Corrected,
-    lesson: Lesson,
+    new: NewRows,
     added: np.ndarray,
     point: OperatingPoint,
     stand_in: Callable[[], Algorithm],
     random_state: int,
 ) -> tuple[Corrected, Sampling]:
-    """Return `model` with `lesson` merged into its correction, and how the rows seem picked.
+    """Return `model` with `new` merged into its correction, and how the rows seem picked.
 
     Args:
         model: It has a number for every class already.
-        lesson: The rows to learn.
+        new: The rows to learn.
         added: Whether each class is new.
         point: How the model decides, which says what counts as a mistake.
         stand_in: As for `document_frequencies`.
         random_state: The seed of the pseudo-rows that a new class is told from.
     """
-    step = _Round(model, lesson, stand_in)
+    step = _Round(model, new, stand_in)
     old = np.flatnonzero(~added)
     # A model is too often right on rows that it has seen, so they are no evidence about the rest.
-    rows = np.flatnonzero(lesson.unseen & ~added[lesson.classes])
+    rows = np.flatnonzero(new.unseen & ~added[new.classes])
     sampling = sampling_of(
         softmax(step.logits[np.ix_(rows, old)]),
-        np.searchsorted(old, lesson.classes[rows]),
+        np.searchsorted(old, new.classes[rows]),
         model.class_counts[old],
     )
     is_fair = sampling == Sampling.FAIR
@@ -69,7 +69,7 @@ def learn(
     if added.any():
         step.add_classes(added, np.random.default_rng(random_state))
     step.fix_mistakes(point, novel_only=is_fair)
-    counted = lesson.classes[lesson.unseen & is_fair]
+    counted = new.classes[new.unseen & is_fair]
     counts = model.class_counts + np.bincount(counted, minlength=len(added))
     return replace(step.merged(), class_counts=counts), sampling
 
@@ -77,18 +77,18 @@ def learn(
 class _Round:
     """The change so far: `logits` are `scale` times the model's, plus intercepts and weights."""
 
-    def __init__(self, model: Corrected, lesson: Lesson, stand_in: Callable[[], Algorithm]) -> None:
-        self.model, self.lesson = model, lesson
-        self.characters = model.normaliser.encode(lesson.comments.texts)
+    def __init__(self, model: Corrected, new: NewRows, stand_in: Callable[[], Algorithm]) -> None:
+        self.model, self.new = model, new
+        self.characters = model.normaliser.encode(new.comments.texts)
         self.buckets, self.features = design(self.characters)
         self.presence = np.bincount(self.features.indices, minlength=len(self.buckets))
-        shares = document_frequencies(model, lesson.comments.texts, stand_in)
+        shares = document_frequencies(model, new.comments.texts, stand_in)
         self.shares = shares[self.buckets]
         self._commonness = 1 + self.shares / _HALVED_AT
         self._recurs = (self.presence > 1) | (self.shares > 0)  # the others cannot generalise
-        self.before = model.logits(lesson.comments, self.characters).probabilities
+        self.before = model.logits(new.comments, self.characters).probabilities
         n_classes = self.before.shape[1]
-        self.targets = np.eye(n_classes)[lesson.classes] * lesson.weights[:, None]
+        self.targets = np.eye(n_classes)[new.classes] * new.weights[:, None]
         self.scale, self.intercepts = 1.0, np.zeros(n_classes)
         self.weights = np.zeros((len(self.buckets), n_classes), np.float32)
 
@@ -106,9 +106,9 @@ class _Round:
         offsets, targets = self.before[np.ix_(rows, old)], self.targets[np.ix_(rows, old)]
         predicted = np.eye(len(old))[offsets.argmax(axis=1)]
         known = self.model.class_counts.sum()
-        doubt = _CALIBRATED_BY / (_CALIBRATED_BY + known)
+        uncertainty = _CALIBRATED_BY / (_CALIBRATED_BY + known)
         intercept, scale, picked = (
-            (doubt * _INTERCEPT, doubt * _SCALE, 0) if recalibrate else (_FREE,) * 3
+            (uncertainty * _INTERCEPT, uncertainty * _SCALE, 0) if recalibrate else (_FREE,) * 3
         )
         shared = np.array([np.sqrt(scale) * offsets, np.sqrt(picked) * predicted])
         settled = known / (_SETTLED_BY + known) if recalibrate else 1
@@ -172,7 +172,7 @@ class _Round:
             intercepts=self.scale * model.intercepts + self.intercepts,
             weights=scaled.plus(self.buckets, self.weights),
             letters=np.union1d(model.letters, np.array(letters, np.int64)),
-            rows=model.rows + len(self.lesson.classes),
+            rows=model.rows + len(self.new.classes),
             presence=model.presence.plus(self.buckets, self.presence[:, None]),
         )
 
