@@ -140,6 +140,8 @@ def test_an_audit_narrows_the_interval_from_a_column_or_a_sample_file(demo, tmp_
     wide = demo[1]["complaint_rate"]
     rate = analysed(tmp_path, "--example", "--audit", "抽检")["complaint_rate"]
     assert rate["high"] - rate["low"] < (wide["high"] - wide["low"]) / 2
+    (page,) = tmp_path.rglob("report.html")
+    assert f'id="audited">{rate["estimate"]:.1%}<' in page.read_text("utf-8")
     table = pd.read_csv(EXAMPLE)
     table.drop(columns="抽检").to_csv(tmp_path / "all.csv", index=False)
     table.dropna(subset="抽检").to_csv(tmp_path / "sample.csv", index=False)

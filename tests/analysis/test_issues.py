@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -49,10 +52,43 @@ def test_two_problems_of_one_thing_are_two():
         ("而且真的是太贵了啊", "太贵了"),
         ("还不能退款", "还不能退款"),
         ("感觉不到效果", "感觉不到效果"),
+        ("物流也很快", "物流很快"),
+        ("吃什么也好吃", "吃什么也好吃"),
     ],
 )
 def test_a_name_loses_its_links_but_not_its_meaning(clause, name):
     assert trimmed(clause) == name
+
+
+def test_clauses_that_the_comment_model_reads_as_praise_are_no_issue_unless_the_analyst_says():
+    sweet = ["板栗不是那种齁甜", "栗子不是那种齁甜", "不是那种齁甜"]
+    assert not baobian.analyze(sweet).summary.issues
+    assert sizes(baobian.analyze(sweet, topics="口味: -甜").summary.issues) == [3]
+
+
+def test_a_wish_for_something_good_is_a_request_and_no_strength():
+    wishes = ["希望多上一些无糖的零食", "想要更多无糖的选择", "要是有无糖的糕点就好了"]
+    summary = baobian.analyze(wishes).summary
+    assert (sizes(summary.strengths), sizes(summary.requests)) == ([], [3])
+
+
+def test_the_example_lists_no_misread_or_repeated_issue():
+    summary = baobian.analyze(Path(baobian.__file__).parent / "examples/snack_shops.csv").summary
+    names = [issue.name for issue in summary.issues]
+    assert not [name for name in names if "甜" in name]
+    assert [issue.count for issue in summary.issues if re.search("[漏少]发", issue.name)] == [9]
+
+
+def test_issues_of_one_size_are_told_as_equals():
+    summary = baobian.analyze(CRASHES[:4] + LOGIN).summary
+    finding = Narrator(summary).findings()[0]
+    assert all(issue.name in finding.headline for issue in summary.issues)
+    assert "并列" in finding.headline and "其次" not in finding.detail
+
+
+def test_the_risk_finding_names_only_the_risks_that_were_found():
+    headline = Narrator(baobian.analyze(["才用两天就冒烟起火了"]).summary).findings()[0].headline
+    assert "人身安全" in headline and "健康" not in headline
 
 
 def test_stars_and_likes_decide_what_to_fix_first():

@@ -273,3 +273,10 @@ def test_a_sample_is_fair_says_so_and_keeps_every_risk(show, analysis):
     assert len(first.inner_text()) < 400
     first.locator("button").click()
     assert len(first.inner_text()) > 5000
+
+
+def test_issues_of_a_few_comments_are_folded_away(show):
+    analysis = analysed("zh")
+    large = [issue.name for issue in analysis.summary.issues if issue.count >= 5]
+    assert len(large) < min(len(analysis.summary.issues), 10)
+    assert show(analysis).locator("#issues > .issue .name b").all_inner_texts() == large

@@ -1,5 +1,6 @@
 """Grouping opinions that make the same point (key point analysis; Bar-Haim et al. 2021)."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -17,6 +18,8 @@ _BUCKETS = 16_381
 _SAMPLE = 5000  # opinions that are compared in pairs; the others only with each group
 _FEWEST, _MOST_GROUPS = 3, 800
 _BATCH = 4096
+# Most requests have these words, which would make one group of wishes for different things.
+ASKING = re.compile("希望(?:能够?|可以)?|建议|能不能|可不可以|能否|要是|就更?好了")
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,7 @@ class Embeddings:
         cls, texts: Sequence[str], gists: np.ndarray, idf: np.ndarray | None = None
     ) -> "Embeddings":
         """Embed normalised clauses, by their own IDF unless one is given."""
+        texts = [ASKING.sub("", text) for text in texts]
         points = code_points("".join(texts)).astype(np.int64)
         rows = np.repeat(np.arange(len(texts)), list(map(len, texts)))
         is_pair = rows[:-1] == rows[1:]

@@ -1,13 +1,16 @@
 """From clauses to opinions in issues: grouped, named, corrected, and rolled up into topics."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
+from baobian.analysis.agreement import agreement
 from baobian.analysis.grouping import Embeddings, cluster
 from baobian.analysis.matching import match
+from baobian.analysis.merging import duplicate_scores
 from baobian.analysis.naming import choose_name
 from baobian.analysis.opinions import SPECIFIC, ClauseReading
 from baobian.analysis.topic_file import Entry, Sign, TopicFile
@@ -15,8 +18,9 @@ from baobian.analysis.topic_file import Entry, Sign, TopicFile
 # Even a small issue is worth following, since it may be the one that bursts.
 _MOST = {"complaint": 400, "praise": 100, "request": 100}
 _FEWEST_COMMENTS = 3
-_SPECIFIC_ON_AVERAGE, _SURE_ON_AVERAGE = 0.75, 0.6
-_SHARED_WORDING, _SAME_ISSUE = 0.04, 0.74
+_SPECIFIC_ON_AVERAGE, _SURE_ON_AVERAGE, _AGREED_ON_AVERAGE = 0.75, 0.6, 0.3
+_SHARED_WORDING = 0.04
+_WISH = re.compile("^我?(?:希望|但愿|能不能|可不可以|能否)|想要更|求多|要是.+就更?好了|可以多.+吗")
 _NAMED_FROM = 400  # opinions
 _SIGNED = {Sign.COMPLAINT: ("complaint", "praise"), Sign.PRAISE: ("praise", "complaint")}
 
@@ -27,9 +31,9 @@ def find_issues(reading: ClauseReading, comments: Sequence[str], own: TopicFile)
     `typicality` is added too: how well an opinion stands for its issue.
     """
     matches, switched_off = match(own.entries, reading.clauses)
-    opinions = _with_signed_phrases(reading.table, matches).dropna(subset="kind")
-    texts = [reading.clauses.texts[clause] for clause in opinions.index]
-    embeddings = Embeddings.of(texts, reading.gists[opinions.index])
+    table = _with_wishes(reading.table.assign(text=pd.Series(reading.clauses.texts, dtype=object)))
+    opinions = _with_signed_phrases(table, matches).dropna(subset="kind")
+    embeddings = Embeddings.of(opinions["text"].tolist(), reading.gists[opinions.index])
 
     issues, typicality = np.full(len(opinions), None), np.zeros(len(opinions))
     for kind in _MOST:
@@ -37,9 +41,11 @@ def find_issues(reading: ClauseReading, comments: Sequence[str], own: TopicFile)
         members = embeddings[side]
         groups, typicality[side] = cluster(members)
         centroids = members.centroids(groups)
-        names = _names(opinions.iloc[side].assign(group=groups), kind, centroids, comments)
-        names = _corrected(_merged(names, centroids), centroids, kind, own.corrections)
+        grouped = opinions.iloc[side].assign(group=groups)
+        names = _merged(_names(grouped, kind, centroids, comments), grouped, centroids)
+        names = _corrected(names, centroids, kind, own.corrections)
         issues[side] = list(map(names.get, groups.tolist()))
+    opinions = opinions.drop(columns=["text", "signed"])
     opinions = opinions.assign(issue=pd.Series(issues, opinions.index, object))
 
     hints = {clause: entry.topic for clause, entry in matches if entry.sign is Sign.HINT}
@@ -57,6 +63,13 @@ def majority(topics: Sequence[str | None]) -> str | None:
     return commonest[0][0] if commonest and 2 * commonest[0][1] >= len(topics) else None
 
 
+def _with_wishes(table: pd.DataFrame) -> pd.DataFrame:
+    """Make a wish for something good (希望多上些新品) a request, where it was read as praise."""
+    praise = table["text"][table["kind"] == "praise"]
+    wishes = praise.index[[bool(_WISH.search(text)) for text in praise.tolist()]]
+    return table.assign(kind=table["kind"].mask(table.index.isin(wishes), "request"))
+
+
 def _with_signed_phrases(table: pd.DataFrame, matches: list[tuple[int, Entry]]) -> pd.DataFrame:
     """Make `-词` a complaint and `+词` praise, unless the clause says the opposite (没有异味)."""
     kinds, signed = table["kind"].to_numpy(copy=True), np.zeros(len(table))
@@ -64,7 +77,7 @@ def _with_signed_phrases(table: pd.DataFrame, matches: list[tuple[int, Entry]]) 
         if entry.sign in _SIGNED and kinds[clause] != _SIGNED[entry.sign][1]:
             kinds[clause], signed[clause] = _SIGNED[entry.sign][0], 1
     certain = {name: np.maximum(table[name], signed) for name in ("specific", "confidence")}
-    return table.assign(kind=pd.Series(kinds, dtype=object), **certain)
+    return table.assign(kind=pd.Series(kinds, dtype=object), signed=signed, **certain)
 
 
 def _names(
@@ -80,6 +93,9 @@ def _names(
     names = {}
     for code in sizes[sizes >= _FEWEST_COMMENTS].nlargest(_MOST[kind]).index.tolist():
         members = groups.get_group(code).iloc[:: sizes[code] // _NAMED_FROM + 1]
+        agreed = np.maximum(agreement(members["text"].tolist(), kind), members["signed"])
+        if agreed.mean() < _AGREED_ON_AVERAGE:
+            continue
         spans = members[["row", "start", "end"]].itertuples(index=False)
         clauses = [comments[row][start:end] for row, start, end in spans]
         if name := choose_name(clauses, kind, centroids[code : code + 1]):
@@ -87,18 +103,15 @@ def _names(
     return names
 
 
-def _merged(names: dict[int, str], centroids: Embeddings) -> dict[int, str]:
+def _merged(names: dict[int, str], side: pd.DataFrame, centroids: Embeddings) -> dict[int, str]:
     """Give a group the name of a larger one that says the same in other words."""
-    codes = np.array(list(names), int)
-    reading = ClauseReading.of(list(names.values()))
-    firsts = np.unique(reading.clauses.rows, return_index=True)[1]
-    alone = centroids.embed(reading)[firsts]
-    gists = centroids.gists[codes] / np.linalg.norm(centroids.gists[codes], axis=1, keepdims=True)
-    likeness = (alone.likeness(alone) + gists @ gists.T) / 2
+    codes, groups = np.array(list(names), int), side.groupby("group")["text"]
+    texts = [groups.get_group(code).tolist() for code in names]
+    scores = duplicate_scores(list(names.values()), texts, centroids[codes])
     leaders = np.arange(len(codes))
     for at in range(1, len(codes)):
-        larger = likeness[at, :at] * (leaders[:at] == np.arange(at))
-        if larger.max() >= _SAME_ISSUE:
+        larger = scores[at, :at] * (leaders[:at] == np.arange(at))
+        if larger.any():
             leaders[at] = larger.argmax()
     return {code: names[codes[leader]] for code, leader in zip(names, leaders, strict=True)}
 

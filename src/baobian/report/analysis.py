@@ -13,7 +13,7 @@ from baobian.analysis import Analysis
 from baobian.analysis.summary import Summary
 from baobian.errors import OutputError
 from baobian.report.embedding import ENOUGH, LISTS, MOST_GROUPS, embed
-from baobian.report.findings import Narrator
+from baobian.report.findings import FEWEST_TO_TELL, Narrator
 from baobian.report.page import render
 from baobian.report.sheets import write_sheets
 from baobian.report.timelines import incident_chart, trend_chart
@@ -61,6 +61,7 @@ def render_analysis(analysis: Analysis) -> str:
         incident_chart=partial(incident_chart, analysis),
         topics=_largest_topics(summary),
         most_groups=MOST_GROUPS,
+        fewest_to_tell=FEWEST_TO_TELL,
         embedded=embedded,
         reader={
             "points": embedded.points,

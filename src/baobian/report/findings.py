@@ -8,10 +8,11 @@ from baobian.analysis.alerts import Alert
 from baobian.analysis.summary import Incident, Issue, Summary, Trend
 from baobian.report.words import Wording, percent
 
-_MOST_FINDINGS, _MOST_INCIDENTS = 6, 2
+_MOST_FINDINGS, _MOST_INCIDENTS, _MOST_REASONS = 6, 2, 2
+_MOST_TIED = 3
 _FEW_COMMENTS = 30
 _OPENING = 15  # characters of a pasted text, which is often spam that nobody wants to forward
-_FEWEST_TO_TELL = 5  # comments behind a request, a strength or a list of mismatches
+FEWEST_TO_TELL = 5  # comments behind an issue, a request, a strength or a list of mismatches
 _NOTABLE_COST, _NOTABLE_VOLUME = 0.5, 2
 _HAN_BESIDE_DIGIT = re.compile(r"(?<=[在为，])(?=\d{4}-)|(?<=-\d\d)(?=为)")
 
@@ -62,7 +63,8 @@ class Narrator:
             "rate": percent(incident.count / incident.comments),
             "baseline": percent(incident.baseline),
         }
-        detail = say("incident.detail", count=incident.count, comments=incident.comments, **shares)
+        key = "incident.detail" if incident.baseline else "incident.first_time"
+        detail = say(key, count=incident.count, comments=incident.comments, **shares)
         if incident.volume >= _NOTABLE_VOLUME:
             detail += say("incident.volume", times=incident.volume)
         risen = dict(zip(incident.issues, incident.issue_counts, strict=True))
@@ -164,22 +166,35 @@ class Narrator:
             detail = self.tally(summary.urgent_reasons, "reason", most=8) + say("stop")
             if summary.urgent_unanswered:
                 detail += say("finding.unanswered", count=summary.urgent_unanswered)
-            yield Finding(say("finding.urgent", count=count), detail, "urgent")
+            reasons = [say(f"reason.{reason}") for reason in summary.urgent_reasons]
+            key = "finding.urgent_many" if len(reasons) > _MOST_REASONS else "finding.urgent"
+            headline = say(key, count=count, reasons=say.join(reasons[:_MOST_REASONS]))
+            yield Finding(headline, detail, "urgent")
 
     def _issues(self) -> Iterator[Finding]:
         summary, say = self.summary, self.say
         if summary.issues:
-            first, *rest = summary.issues
-            detail = self._describe(first)
+            first = summary.issues[0]
+            headline, detail = self._lead("issue", summary.issues, self._describe(first))
+            rest = [issue for issue in summary.issues if issue.count < first.count]
             if names := self._named({issue.name: issue.count for issue in rest}):
                 detail += say("finding.next", names=names)
-            yield Finding(say("finding.issue", name=first.name), detail, "issues")
+            yield Finding(headline, detail, "issues")
         elif summary.complaints:
             headline = say("finding.no_issue", count=summary.complaints)
             yield Finding(headline, say("finding.no_issue_detail"), "issues")
         else:
             detail = say("finding.none_detail", count=summary.analysed)
             yield Finding(say("finding.none"), detail, "notes")
+
+    def _lead(self, key: str, issues: list[Issue], detail: str) -> tuple[str, str]:
+        """Return a headline for the largest issue and its `detail`, or both for all that tie."""
+        say, first, names = self.say, issues[0], _commonest(issues)
+        if len(names) == 1:
+            return say(f"finding.{key}", name=first.name), detail
+        key = f"tied_many.{key}" if len(names) > _MOST_TIED else f"tied.{key}"
+        detail = say("finding.size_each", count=first.count, share=percent(first.share))
+        return say(key, names=self.quoted(names[:_MOST_TIED])), detail
 
     def _describe(self, issue: Issue) -> str:
         """Say how many raise an issue, at what cost, and where."""
@@ -205,9 +220,9 @@ class Narrator:
         yield from told
 
     def _groups(self) -> Iterator[Finding]:
-        largest = self.summary.issues[0].name if self.summary.issues else None
+        commonest = _commonest(self.summary.issues)  # if just one, its own finding says where
         bad = [alert for alert in self.summary.alerts if alert.kind == "group" and not alert.topic]
-        standouts = [alert for alert in self._standouts() if alert.topic != largest]
+        standouts = [alert for alert in self._standouts() if [alert.topic] != commonest]
         yield from [*map(self.alert, bad[:1]), *(self.alert(x, "standout") for x in standouts)][:1]
 
     def _rest(self) -> Iterator[Finding]:
@@ -222,9 +237,9 @@ class Narrator:
                     say("finding.advertise", name=strength.name), size(strength), "praise"
                 )
         for request in summary.requests[:1]:
-            if request.count >= _FEWEST_TO_TELL:
-                yield Finding(say("finding.request", name=request.name), size(request), "requests")
-        if (count := summary.high_rated_complaints.count) >= _FEWEST_TO_TELL:
+            if request.count >= FEWEST_TO_TELL:
+                yield Finding(*self._lead("request", summary.requests, size(request)), "requests")
+        if (count := summary.high_rated_complaints.count) >= FEWEST_TO_TELL:
             headline = say("finding.hidden", count=count)
             yield Finding(headline, say("finding.hidden_detail"), "mismatches")
 
@@ -234,6 +249,10 @@ class Narrator:
     def _named(self, counts: dict[str, int], most: int = 3) -> str:
         named = [self.say("named", name=name, count=count) for name, count in counts.items()]
         return self.say.join(named[:most])
+
+
+def _commonest(issues: list[Issue]) -> list[str]:
+    return [issue.name for issue in issues if issue.count == issues[0].count]
 
 
 def _spaced(sentence: str) -> str:
