@@ -18,7 +18,7 @@ import numpy as np
 import pandas as pd
 
 import baobian
-from baobian.catalog import ALGORITHMS
+from baobian.classifier.catalog import ALGORITHMS
 from benchmarks.common import CORPORA, arguments, character_svm, corpus, show
 
 PEER = "character TF-IDF + SVM"

@@ -14,8 +14,8 @@ import pandas as pd
 import psutil
 
 import baobian
-from baobian.analysis.bursts import find_bursts
-from baobian.analysis.tally import Tally
+from baobian.analysis.statistics.bursts import find_bursts
+from baobian.analysis.statistics.tally import Tally
 from benchmarks.common import arguments, character_svm, corpus, show
 from builtin.opinions.corpora import opinions
 

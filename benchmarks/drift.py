@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 import baobian
-from baobian.classifier.drifting import wording_drift
-from baobian.classifier.profile import TrainingProfile
+from baobian.classifier.drift.checks import wording_drift
+from baobian.classifier.drift.profile import TrainingProfile
 from benchmarks.common import CORPORA, arguments, corpus, show
 
 _SET_ASIDE = 1000

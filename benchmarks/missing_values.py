@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from baobian._estimators.estimator import Dataset
 from baobian.fusion import ImputedTreeClassifier
-from baobian.tabular.estimator import Dataset
 from benchmarks.common import arguments, show
 from benchmarks.reference import Table, load_table
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 import baobian
-from baobian.analysis.network import KINDS, STANCES
+from baobian.analysis.opinions.network import KINDS, STANCES
 from benchmarks.common import arguments, show
 from builtin.opinions.corpora import OPINIONS, marked_at, model_labelled, opinions
 

@@ -14,9 +14,9 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import GridSearchCV, StratifiedKFold, train_test_split
 
-from baobian import catalog
 from baobian.base.algorithm import CommentBatch
 from baobian.bayes import MultinomialBayesClassifier
+from baobian.classifier import catalog
 from baobian.text.words import Segmenter
 from benchmarks import missing_values
 from benchmarks.common import SENTIMENT, arguments, corpus, show

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 import baobian
-from baobian.analysis.rates import audited_rate, unaudited_rate
+from baobian.analysis.statistics.rates import audited_rate, unaudited_rate
 from baobian.evaluation.intervals import proportion
 from benchmarks.common import SENTIMENT, arguments, corpus, show
 from builtin.recipe import DOMAINS, train

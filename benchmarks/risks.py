@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from baobian.analysis.risks import find_risks
+from baobian.analysis.risks.finding import find_risks
 from baobian.text.clauses import Clauses
 from benchmarks.common import arguments, show
 from builtin.sources import LABELS, TRAINING_TIMELINES, comments

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from baobian import CommentClassifier
-from baobian.parsing.labels import NEGATIVE, NEUTRAL, POSITIVE
+from baobian.tables.parsing.labels import NEGATIVE, NEUTRAL, POSITIVE
 from baobian.text import fingerprints, lexicon
 from benchmarks.common import SENTIMENT, corpus
 from builtin.sources import written_sentences

@@ -15,9 +15,9 @@ from scipy import sparse
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
-from baobian.analysis.nominations import REACH, nominate
-from baobian.analysis.risk_features import features
-from baobian.analysis.risks import WEIGHTS, gravest
+from baobian.analysis.risks.finding import WEIGHTS, gravest
+from baobian.analysis.risks.nominations import REACH, nominate
+from baobian.analysis.risks.risk_features import features
 from baobian.text.clauses import Clauses
 from benchmarks.common import arguments
 from builtin.sources import LABELS, comments

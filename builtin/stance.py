@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 import baobian
-from baobian.analysis.network import STANCES
+from baobian.analysis.opinions.network import STANCES
 from baobian.classifier.model import BUILTIN_STANCE
 from benchmarks.common import SENTIMENT, arguments
 from builtin.opinions.corpora import model_labelled

@@ -9,7 +9,7 @@ import pytest
 from typer.main import get_command
 
 import baobian
-from baobian.catalog import ALGORITHMS
+from baobian.classifier.catalog import ALGORITHMS
 from baobian.cli import COMMANDS, app
 from baobian.cli.analyze import EXAMPLE
 from tests.shared import ROOT, corpus

@@ -16,7 +16,7 @@ from baobian._utils.frames import as_pandas
 from baobian.bayes import NaiveBayesClassifier
 from baobian.evaluation import evaluate_predictions
 from baobian.evaluation.goal import read_costs
-from baobian.impute import ImputedTreeClassifier, NaiveBayesImputer
+from baobian.fusion import ImputedTreeClassifier, NaiveBayesImputer
 from baobian.review import pick_rows, suspect_labels
 from baobian.trees import C45Classifier
 

@@ -36,5 +36,5 @@ jobs:
       - name: Classify from a pipe of cmd
         if: runner.os == 'Windows'
         shell: cmd
-        run: type src\baobian\examples\snack_shops.csv | baobian classify - -o labelled.xlsx
+        run: type src\baobian\analysis\data\snack_shops.csv | baobian classify - -o labelled.xlsx
       - run: python -m pytest -n 2 --dist loadfile

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from baobian.analysis.network import WEIGHTS
+from baobian.analysis.opinions.network import WEIGHTS
 from benchmarks.common import arguments
 from builtin.opinions.corpora import OPINIONS, labelled, unlabelled
 from builtin.opinions.distilling import distil

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from baobian.analysis.network import POLARITIES
+from baobian.analysis.opinions.network import POLARITIES
 from baobian.text import fingerprints
 from baobian.text.clauses import Clauses
 from benchmarks.common import SENTIMENT
@@ -15,7 +15,7 @@ from builtin.opinions.example import UNKNOWN, Example
 from builtin.sources import LABELS, TRAINING_TIMELINES, comments, written_sentences
 
 OPINIONS = ("food", "laptops", "phones")
-# A label names its topic by one character. The order is that of `baobian.analysis.topics.TOPICS`.
+# A label names its topic by one character. The order is that of `TOPICS`.
 TOPIC_CODES = "送单质价服售包味量鲜卫身效描稳账惠广功观硬房境容衡氪社运无"
 _KIND_CODES, _STANCE_CODES = "-cxpgrq", "CMPN"  # in the order of `KINDS` and `STANCES`
 _POLARITY_OF_KIND = (0, 1, 1, 2, 2, 0, 0)

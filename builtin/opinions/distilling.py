@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from baobian.analysis.network import Outputs
+from baobian.analysis.opinions.network import Outputs
 from builtin.opinions.example import UNKNOWN, Example
 from builtin.opinions.student import train_student
 from builtin.opinions.teacher import train_teacher

@@ -1,4 +1,4 @@
-"""Distilling the teacher (Hinton et al. 2015) into the network of `baobian.analysis.network`."""
+"""Distilling the teacher (Hinton et al. 2015) into the network that ships."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from baobian.analysis.network import DILATIONS, KINDS, Layout, Outputs, look_up
+from baobian.analysis.opinions.network import DILATIONS, KINDS, Layout, Outputs, look_up
 from builtin.opinions.teacher import DEVICE
 
 MARKS = " ,、:~…。.!;?"

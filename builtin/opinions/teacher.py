@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from transformers import AutoModel, AutoTokenizer, get_linear_schedule_with_warmup
 
-from baobian.analysis.network import KINDS, POLARITIES, STANCES, Outputs
+from baobian.analysis.opinions.network import KINDS, POLARITIES, STANCES, Outputs
 from builtin.opinions.example import N_TOPICS, UNKNOWN, Example
 
 ENCODER = "google-bert/bert-base-chinese"

@@ -1,14 +1,12 @@
 from . import (
     analysis as analysis,
     bayes as bayes,
-    catalog as catalog,
     classifier as classifier,
     cli as cli,
     errors as errors,
     evaluation as evaluation,
     explanation as explanation,
     fusion as fusion,
-    impute as impute,
     linear as linear,
     persistence as persistence,
     report as report,
@@ -23,9 +21,9 @@ from .analysis import analyze as analyze
 from .classifier import (
     CommentClassifier as CommentClassifier,
     CommentTagger as CommentTagger,
-    drift as drift,
     load as load,
 )
+from .classifier.drift.checks import drift as drift
 from .errors import BaobianError as BaobianError, InputError as InputError
 from .evaluation import compare as compare, evaluate as evaluate, tune as tune
 

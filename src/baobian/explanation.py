@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from baobian import notebook
+from baobian._utils import notebook
 
 Language = Literal["zh", "en"]
 

@@ -10,10 +10,10 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
-from baobian.tabular.additive import LinearClassifier
-from baobian.tabular.calibration import inverse_temperature, merge_copies
-from baobian.tabular.columns import Cells, Schema, each_column
-from baobian.tabular.estimator import Dataset, check_positive
+from baobian._estimators.additive import LinearClassifier
+from baobian._estimators.calibration import inverse_temperature, merge_copies
+from baobian._estimators.columns import Cells, Schema, each_column
+from baobian._estimators.estimator import Dataset, check_positive
 
 
 class _SolvedClassifier(LinearClassifier):

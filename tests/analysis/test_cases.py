@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from baobian.analysis.masking import mask
 from baobian.tables import read_comments
+from baobian.text.masking import mask
 from tests.shared import shared
 
 EXPORTS = [

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from baobian.analysis import analyze
-from baobian.analysis.export import Export
+from baobian.analysis.ingest.export import Export
 from baobian.tables import read_comments
 
 

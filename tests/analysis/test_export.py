@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings, strategies as st
 
-from baobian.analysis.export import Export
-from baobian.analysis.masking import mask
-from baobian.analysis.set_aside import is_advert
+from baobian.analysis.ingest.export import Export
+from baobian.analysis.ingest.set_aside import is_advert
 from baobian.tables import read_comments
+from baobian.text.masking import mask
 from tests.tables.files import COMMENTS, read, workbook
 
 DAY = "2026-03-01"

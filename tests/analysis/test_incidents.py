@@ -4,9 +4,9 @@ import pytest
 from scipy.stats import fisher_exact
 
 import baobian
-from baobian.analysis.alerts import Partition, find_alerts
-from baobian.analysis.bursts import find_bursts
-from baobian.analysis.periods import natural_unit
+from baobian.analysis.statistics.alerts import Partition, find_alerts
+from baobian.analysis.statistics.bursts import find_bursts
+from baobian.analysis.statistics.periods import natural_unit
 from benchmarks.analysis import PLANTED, SETTINGS
 from tests.shared import corpus
 

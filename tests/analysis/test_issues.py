@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 
 import baobian
-from baobian.analysis.matching import match
-from baobian.analysis.naming import trimmed
-from baobian.analysis.topic_file import TopicFile
+from baobian.analysis.issues.matching import match
+from baobian.analysis.issues.naming import trimmed
+from baobian.analysis.issues.topic_file import TopicFile
 from baobian.errors import InputError
 from baobian.report.findings import Narrator
 from baobian.text.clauses import Clauses
@@ -73,7 +73,9 @@ def test_a_wish_for_something_good_is_a_request_and_no_strength():
 
 
 def test_the_example_lists_no_misread_or_repeated_issue():
-    summary = baobian.analyze(Path(baobian.__file__).parent / "examples/snack_shops.csv").summary
+    summary = baobian.analyze(
+        Path(baobian.__file__).parent / "analysis/data/snack_shops.csv"
+    ).summary
     names = [issue.name for issue in summary.issues]
     assert not [name for name in names if "甜" in name]
     assert [issue.count for issue in summary.issues if re.search("[漏少]发", issue.name)] == [9]

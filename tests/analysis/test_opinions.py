@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings, strategies as st
 
 import baobian
-from baobian.analysis.opinions import ClauseReading
-from baobian.analysis.quotes import excerpt, most_typical
+from baobian.analysis.opinions.reading import ClauseReading
+from baobian.analysis.summary.quotes import excerpt, most_typical
 from baobian.text.clauses import Clauses
 
 

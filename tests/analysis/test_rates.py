@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from baobian.analysis.rates import audited_rate, unaudited_rate
+from baobian.analysis.statistics.rates import audited_rate, unaudited_rate
 from baobian.evaluation.intervals import wilson
 
 DOMAINS = {"a": {"negative": 0.95, "positive": 0.7}, "b": {"negative": 0.85, "positive": 0.9}}

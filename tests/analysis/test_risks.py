@@ -1,9 +1,9 @@
 import pytest
 from hypothesis import given, settings, strategies as st
 
-from baobian.analysis.nominations import WORDS
-from baobian.analysis.risks import REASONS, find_risks
-from baobian.analysis.topic_file import TopicFile
+from baobian.analysis.issues.topic_file import TopicFile
+from baobian.analysis.risks.finding import REASONS, find_risks
+from baobian.analysis.risks.nominations import WORDS
 from baobian.text.clauses import Clauses
 
 

@@ -7,9 +7,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import ComplementNB, GaussianNB, MultinomialNB
 
 from baobian import bayes, linear
+from baobian._estimators.estimator import Dataset
 from baobian.bayes.discretiser import Discretiser, find_cuts
 from baobian.errors import InputError
-from baobian.tabular.estimator import Dataset
 from benchmarks.reference import LARGE_TABLES, load_table, reference_accuracy
 from tests.shared import shared
 

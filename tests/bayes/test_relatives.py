@@ -10,10 +10,10 @@ from scipy import sparse
 from sklearn.metrics import mutual_info_score
 
 from baobian import bayes
+from baobian._estimators.columns import Schema
+from baobian._estimators.estimator import Dataset
 from baobian.bayes.information import Information
 from baobian.errors import InputError
-from baobian.tabular.columns import Schema
-from baobian.tabular.estimator import Dataset
 
 
 class Coins:

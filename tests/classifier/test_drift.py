@@ -8,7 +8,7 @@ from hypothesis import given, settings, strategies as st
 
 import baobian
 from baobian.base.decision import OperatingPoint
-from baobian.classifier.profile import Bigrams, TrainingProfile
+from baobian.classifier.drift.profile import Bigrams, TrainingProfile
 from baobian.classifier.sampling import EvenSample
 from baobian.text.normalising import Normaliser
 from tests.samples import COMPLAINTS, PRAISE, THINGS

@@ -10,8 +10,8 @@ import pytest
 
 import baobian
 from baobian import CommentClassifier, persistence
-from baobian.base import tags
 from baobian.errors import ModelFileError, OutputError
+from baobian.persistence import classes as tags
 from baobian.text.trie import Trie
 from tests.samples import PRAISE, reviews
 

@@ -6,11 +6,11 @@ import pytest
 import baobian
 from baobian import CommentClassifier, InputError
 from baobian.base.decision import OperatingPoint
+from baobian.classifier.update.frequencies import document_frequencies
+from baobian.classifier.update.hashing import HashedWeights, buckets_of, design
+from baobian.classifier.update.sample_bias import Sampling, sampling_of
 from baobian.review import suspect_labels
 from baobian.text.normalising import Normaliser
-from baobian.updating.fairness import Sampling, sampling_of
-from baobian.updating.frequencies import document_frequencies
-from baobian.updating.hashing import HashedWeights, buckets_of, design
 from tests.samples import COMPLAINTS, PRAISE, reviews, three_classes
 from tests.shared import ROOT, corpus
 

@@ -6,7 +6,7 @@ from sklearn import metrics
 from sklearn.pipeline import make_pipeline
 
 from baobian import CommentClassifier, InputError, evaluate
-from baobian.impute import NaiveBayesImputer
+from baobian.fusion import NaiveBayesImputer
 from baobian.report.evaluation import evaluation_page
 from baobian.trees import C45Classifier, C50Classifier, ID3Classifier
 from tests.trees.tables import random_table

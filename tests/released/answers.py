@@ -39,7 +39,9 @@ def answers_of(path):
 
 def _explained(model, probes):
     """The phrases that the stored weights give, before `explain` widens them to whole words."""
-    with mock.patch("baobian.reasons.whole_words.whole_words", lambda _, phrases, __: phrases):
+    with mock.patch(
+        "baobian.classifier.rules.whole_words.whole_words", lambda _, phrases, __: phrases
+    ):
         explanations = model.explain(probes)
     phrases = sorted(
         (row, phrase.start, phrase.end, phrase.weight)

@@ -16,8 +16,8 @@ import pandas as pd
 
 import baobian
 from baobian import CommentClassifier, CommentTagger, bayes, fusion, linear, persistence, trees
-from baobian.base.tags import _PLACES
-from baobian.catalog import ALGORITHMS
+from baobian.classifier.catalog import ALGORITHMS
+from baobian.persistence.classes import _PLACES
 from tests.released import probes
 from tests.released.answers import answers_of
 from tests.released.surface import surface

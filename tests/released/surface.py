@@ -18,7 +18,7 @@ from typer.main import get_command
 import baobian
 from baobian import persistence
 from baobian.analysis import analyze
-from baobian.catalog import ALGORITHMS
+from baobian.classifier.catalog import ALGORITHMS
 from baobian.cli import app, main
 from baobian.review import suspect_labels
 from baobian.server import create_app

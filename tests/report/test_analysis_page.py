@@ -11,11 +11,11 @@ import pandas as pd
 import pytest
 
 import baobian
-from baobian.analysis.masking import mask
 from baobian.cli.analyze import EXAMPLE
 from baobian.report.analysis import render_analysis
-from baobian.report.embedding import ENOUGH, embed
 from baobian.report.page import write
+from baobian.report.page_data import ENOUGH, embed
+from baobian.text.masking import mask
 from tests.browser import opened, scrolls_sideways
 
 HOSTILE = "😀</script><!--<script>alert(1)，太难吃了，电话13912345678"

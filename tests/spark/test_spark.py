@@ -22,8 +22,8 @@ from baobian import CommentClassifier, InputError
 from baobian.errors import NotFittedError
 from baobian.evaluation.sample import read_labels
 from baobian.spark import classify, confusion_matrix, frames, labels, scoring, train, training
+from tests.classifier.tagging.made_up import BOTH, tagged
 from tests.shared import missing
-from tests.tagging.made_up import BOTH, tagged
 
 pytestmark = [
     pytest.mark.xdist_group("spark"),  # one JVM

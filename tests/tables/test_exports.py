@@ -7,10 +7,10 @@ import pytest
 
 from baobian.classifier.streaming import _map_in_order
 from baobian.errors import InputError
-from baobian.parsing.cells import as_texts
-from baobian.parsing.labels import match_labels
-from baobian.parsing.ratings import parse_ratings
 from baobian.tables import read_comments, select_examples, write_table
+from baobian.tables.parsing.cells import as_texts
+from baobian.tables.parsing.labels import match_labels
+from baobian.tables.parsing.ratings import parse_ratings
 from baobian.text.placeholders import is_placeholder
 from tests.tables.files import COMMENTS, columns, read, workbook
 

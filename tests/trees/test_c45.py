@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 from scipy import sparse, stats
 
-from baobian.tabular.columns import Schema
-from baobian.tabular.estimator import Dataset
+from baobian._estimators.columns import Schema
+from baobian._estimators.estimator import Dataset
 from baobian.trees import C45Classifier
 from baobian.trees.growing import grow
 from baobian.trees.pruning import Confidence, Pruner, _last_heaviest, expected_errors

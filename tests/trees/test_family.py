@@ -12,8 +12,8 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from baobian import persistence
+from baobian._estimators.estimator import Dataset
 from baobian.errors import InputError, ModelFileError
-from baobian.tabular.estimator import Dataset
 from baobian.trees import (
     C45Classifier,
     C50Classifier,

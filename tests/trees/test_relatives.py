@@ -6,8 +6,8 @@ import pytest
 from scipy import sparse
 from sklearn.tree import DecisionTreeClassifier
 
+from baobian._estimators.estimator import Dataset
 from baobian.bayes import NaiveBayesClassifier
-from baobian.tabular.estimator import Dataset
 from baobian.trees import C50Classifier, CARTClassifier, ID3Classifier, NBTreeClassifier
 from baobian.trees.nbtree import _LeaveOneOut
 from baobian.trees.sample import Cases

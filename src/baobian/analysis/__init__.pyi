@@ -1,2 +1,2 @@
-from .run import Analysis as Analysis, analyze as analyze
-from .summary import Summary as Summary
+from .pipeline import Analysis as Analysis, analyze as analyze
+from .summary.figures import Summary as Summary

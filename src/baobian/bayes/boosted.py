@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from baobian._estimators.additive import AdditiveClassifier
+from baobian._estimators.columns import Cells
+from baobian._estimators.estimator import Dataset, check_count
 from baobian.bayes.discretiser import Discretiser
 from baobian.bayes.naive import NaiveBayesClassifier
-from baobian.tabular.additive import AdditiveClassifier
-from baobian.tabular.columns import Cells
-from baobian.tabular.estimator import Dataset, check_count
 
 
 class BoostedBayesClassifier(AdditiveClassifier):

@@ -6,11 +6,11 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
+from baobian._estimators.additive import class_totals, log_shares
+from baobian._estimators.calibration import inverse_temperature, merge_copies
+from baobian._estimators.columns import Cells, Schema
+from baobian._estimators.estimator import Dataset, check_choice, check_positive
 from baobian.bayes.multinomial import CountClassifier
-from baobian.tabular.additive import class_totals, log_shares
-from baobian.tabular.calibration import inverse_temperature, merge_copies
-from baobian.tabular.columns import Cells, Schema
-from baobian.tabular.estimator import Dataset, check_choice, check_positive
 
 
 class ComplementBayesClassifier(CountClassifier):

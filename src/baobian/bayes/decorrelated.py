@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from baobian._estimators.estimator import Dataset, check_positive
 from baobian.bayes.information import Information, check_width
 from baobian.bayes.naive import NaiveBayesClassifier
 from baobian.errors import InputError
-from baobian.tabular.estimator import Dataset, check_positive
 
 
 class DecorrelatedBayesClassifier(NaiveBayesClassifier):

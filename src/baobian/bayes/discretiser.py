@@ -14,8 +14,8 @@ import numpy as np
 from scipy import sparse
 from scipy.special import xlogy
 
-from baobian.tabular.columns import Cells, Schema, each_column, join_columns
-from baobian.tabular.estimator import Dataset
+from baobian._estimators.columns import Cells, Schema, each_column, join_columns
+from baobian._estimators.estimator import Dataset
 
 
 @dataclass

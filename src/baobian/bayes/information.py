@@ -7,10 +7,10 @@ import numpy as np
 from scipy import sparse
 from scipy.special import xlogy
 
+from baobian._estimators.additive import class_totals
+from baobian._estimators.columns import Cells, each_column
+from baobian._estimators.estimator import Dataset
 from baobian.errors import InputError
-from baobian.tabular.additive import class_totals
-from baobian.tabular.columns import Cells, each_column
-from baobian.tabular.estimator import Dataset
 
 MAX_COLUMNS = 2000  # every pair is measured
 MAX_VALUES = 32  # a column's rarer values are measured as one

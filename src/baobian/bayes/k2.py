@@ -7,9 +7,9 @@ data". Each column tries only the few it depends on most (Friedman, Nachman and 
 import numpy as np
 from scipy.special import gammaln
 
+from baobian._estimators.estimator import Dataset, check_count
 from baobian.bayes.kdb import earlier_columns
 from baobian.bayes.network import CLASS, Families, NetworkClassifier
-from baobian.tabular.estimator import Dataset, check_count
 
 _CANDIDATES = 8
 _PRIOR_COUNT = 0.5  # Jeffreys' prior

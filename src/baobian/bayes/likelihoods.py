@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from baobian.tabular.additive import class_totals, log_shares
-from baobian.tabular.columns import Cells, each_column
-from baobian.tabular.estimator import Dataset
+from baobian._estimators.additive import class_totals, log_shares
+from baobian._estimators.columns import Cells, each_column
+from baobian._estimators.estimator import Dataset
 
 
 @dataclass

@@ -6,10 +6,10 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils import Tags
 
+from baobian._estimators.additive import LinearClassifier, class_totals, log_shares
+from baobian._estimators.columns import Cells, Schema
+from baobian._estimators.estimator import Dataset, check_positive
 from baobian.errors import InputError
-from baobian.tabular.additive import LinearClassifier, class_totals, log_shares
-from baobian.tabular.columns import Cells, Schema
-from baobian.tabular.estimator import Dataset, check_positive
 
 
 class CountClassifier(LinearClassifier):

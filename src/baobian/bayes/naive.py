@@ -4,11 +4,11 @@ from itertools import chain
 
 import numpy as np
 
+from baobian._estimators.additive import AdditiveClassifier, log_shares
+from baobian._estimators.columns import Cells
+from baobian._estimators.estimator import Dataset, check_choice, check_positive
 from baobian.bayes.discretiser import Discretiser
 from baobian.bayes.likelihoods import Frequencies, Normals
-from baobian.tabular.additive import AdditiveClassifier, log_shares
-from baobian.tabular.columns import Cells
-from baobian.tabular.estimator import Dataset, check_choice, check_positive
 
 
 class NaiveBayesClassifier(AdditiveClassifier):

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from baobian._estimators.additive import AdditiveClassifier, log_shares
+from baobian._estimators.columns import Cells
+from baobian._estimators.estimator import Dataset, check_positive
 from baobian.bayes.discretiser import Discretiser
 from baobian.bayes.information import check_width, integer_codes
-from baobian.tabular.additive import AdditiveClassifier, log_shares
-from baobian.tabular.columns import Cells
-from baobian.tabular.estimator import Dataset, check_positive
 
 CLASS = -1  # among a column's parents, where it comes first
 MAX_TABLE_CELLS = 200_000

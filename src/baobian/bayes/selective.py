@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from baobian._estimators.estimator import Dataset, check_count
 from baobian.bayes.information import Information, check_width, integer_codes
 from baobian.bayes.naive import NaiveBayesClassifier
-from baobian.tabular.estimator import Dataset, check_count
 
 
 class SelectiveBayesClassifier(NaiveBayesClassifier):

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from baobian._estimators.estimator import Dataset
 from baobian.bayes.information import Information
 from baobian.bayes.network import CLASS, Families, NetworkClassifier
-from baobian.tabular.estimator import Dataset
 
 
 class TANClassifier(NetworkClassifier):

@@ -16,8 +16,8 @@ from baobian.base.algorithm import Algorithm, CommentBatch, Decisions, Scores
 from baobian.base.tagging import TagDecisions
 from baobian.classifier import arguments, encoders
 from baobian.classifier.batches import score_in_batches
+from baobian.classifier.drift.profile import TrainingProfile
 from baobian.classifier.parameters import TextEstimator
-from baobian.classifier.profile import TrainingProfile
 from baobian.classifier.seen import SeenTexts
 from baobian.errors import InputError, NotFittedError
 from baobian.explanation import Explanation, Language

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from baobian.base.algorithm import Algorithm, CommentBatch, Learner
+from baobian.classifier.update.corrected import Corrected
 from baobian.errors import InputError
 from baobian.fusion.model import Fusion
-from baobian.updating.corrected import Corrected
 
 if TYPE_CHECKING:
     from baobian.fusion.embedding import Encoder

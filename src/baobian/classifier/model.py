@@ -12,32 +12,33 @@ from typing import TYPE_CHECKING, Any, Self, cast, overload
 
 import numpy as np
 
-from baobian import catalog, persistence
+from baobian import persistence
 from baobian._utils.memo import embedding_once
 from baobian.base.algorithm import Algorithm, CommentBatch, Decisions
 from baobian.base.decision import OperatingPoint
-from baobian.classifier import arguments, encoders, updating
-from baobian.classifier.adapting import inherit, names_if_update, warn_of_overlap
+from baobian.classifier import arguments, catalog, encoders
 from baobian.classifier.common import MAX_CLASSES, CommentModel, comments_of, statuses, usable_rows
-from baobian.classifier.profile import TrainingProfile
-from baobian.classifier.reasons import Reasons
+from baobian.classifier.drift.profile import TrainingProfile
+from baobian.classifier.rules.choosing import Reasons
+from baobian.classifier.rules.typical import typical_comments
 from baobian.classifier.seen import SeenTexts
 from baobian.classifier.tagger import CommentTagger
-from baobian.classifier.typical import typical_comments
+from baobian.classifier.update import preparing as updating
+from baobian.classifier.update.adapting import inherit, names_if_update, warn_of_overlap
+from baobian.classifier.update.corrected import Corrected
+from baobian.classifier.update.sample_bias import Sampling
 from baobian.errors import InputError, ModelFileError
 from baobian.explanation import Explanation, Explanations, Language, Rule
 from baobian.fusion.model import Fusion
-from baobian.updating.corrected import Corrected
-from baobian.updating.fairness import Sampling
 
 if TYPE_CHECKING:
+    from baobian.classifier.rules.summary import ModelSummary
     from baobian.classifier.side_columns import SideColumns
     from baobian.fusion.embedding import Encoder
-    from baobian.reasons.summary import ModelSummary
 
 logger = logging.getLogger(__name__)
 
-BUILTIN = Path(__file__).parents[1] / "sentiment.baobian"
+BUILTIN = Path(__file__).parent / "data/sentiment.baobian"
 BUILTIN_STANCE = BUILTIN.with_name("stance.baobian")
 _SHIPPED: dict[object, Path] = {"builtin": BUILTIN, "builtin-stance": BUILTIN_STANCE}
 
@@ -46,7 +47,7 @@ class CommentClassifier(CommentModel[Decisions]):
     """Classifies Chinese comments, given as a list of texts or as a data frame.
 
     Args:
-        algorithm: One of `baobian.catalog.ALGORITHMS`.
+        algorithm: One of `baobian.classifier.catalog.ALGORITHMS`.
         text: In a frame, the column of comments, or several to join.
         side_columns: In a frame, other columns to learn from. Bayes fills their gaps.
         start_from: "builtin", a model file or a fitted model, to adapt with few labels. If most
@@ -253,7 +254,7 @@ class CommentClassifier(CommentModel[Decisions]):
 
     def _summarise(self, comments: CommentBatch, classes: np.ndarray) -> None:
         """Store rules in words for the model as it now is, given comments and their classes."""
-        from baobian.reasons.summarising import summarise  # imports scikit-learn
+        from baobian.classifier.rules.summarising import summarise  # imports scikit-learn
 
         self.summary_ = summarise(
             comments,
@@ -278,8 +279,8 @@ class CommentClassifier(CommentModel[Decisions]):
         weights: np.ndarray,
     ) -> Self:
         """Become `earlier`, with its classes called `names`, corrected by these rows."""
-        from baobian.reasons.carrying import carried_over  # these import SciPy
-        from baobian.updating.learning import NewRows, learn
+        from baobian.classifier.rules.carrying import carried_over  # these import SciPy
+        from baobian.classifier.update.learning import NewRows, learn
 
         old = earlier.classes_.tolist()
         given = [*names, *updating.spell_as(names, labels.tolist())]

@@ -12,7 +12,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from baobian.parsing.dates import china_now, parse_dates
+from baobian.tables.parsing.dates import china_now, parse_dates
 
 logger = logging.getLogger(__name__)
 

@@ -10,12 +10,12 @@ from typing import Any
 
 from baobian.base.algorithm import JoinedComments
 from baobian.classifier.common import CommentModel
-from baobian.classifier.drifting import wording_drift
+from baobian.classifier.drift.checks import wording_drift
 from baobian.classifier.sampling import EvenSample
-from baobian.parsing.label_lists import join_labels
 from baobian.tables.batch import Batch, free_name, free_names
 from baobian.tables.comments import choose_roles, find_side_columns, join_texts
 from baobian.tables.detect.profile import Profile
+from baobian.tables.parsing.label_lists import join_labels
 from baobian.tables.reading import File, open_table
 from baobian.tables.writing import Target, output_format, refuse_overwriting, write_table
 

@@ -8,7 +8,7 @@ import numpy as np
 from baobian._utils.frames import as_pandas
 from baobian.classifier.arguments import is_frame
 from baobian.errors import InputError
-from baobian.parsing.label_lists import read_indicators, split_cells
+from baobian.tables.parsing.label_lists import read_indicators, split_cells
 
 
 def label_lists(y: Any, n_rows: int, classes: Sequence[Any] | None = None) -> list[list[Any]]:

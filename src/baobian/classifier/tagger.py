@@ -10,13 +10,12 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
-from baobian import catalog
 from baobian._utils.memo import embedding_once
 from baobian.base.algorithm import CommentBatch
 from baobian.base.tagging import LabelThresholds, TagDecisions
-from baobian.classifier import arguments, encoders
+from baobian.classifier import arguments, catalog, encoders
 from baobian.classifier.common import MAX_CLASSES, CommentModel, comments_of, statuses, usable_rows
-from baobian.classifier.profile import TrainingProfile
+from baobian.classifier.drift.profile import TrainingProfile
 from baobian.classifier.seen import SeenTexts
 from baobian.classifier.tag_arguments import label_lists, tag_matrix
 from baobian.errors import InputError
@@ -163,7 +162,9 @@ class CommentTagger(CommentModel[TagDecisions]):
         return explanations
 
     def _evidence(self, comment: CommentBatch, label: int) -> Evidence:
-        from baobian.reasons.whole_words import whole_words  # predicting needs no segmenter
+        from baobian.classifier.rules.whole_words import (
+            whole_words,  # predicting needs no segmenter
+        )
 
         (found,) = self.model_.explain(comment, np.array([label]), self.classes_.tolist(), "en")
         phrases = whole_words(comment.texts[0], found.phrases, self.seen_.normaliser)

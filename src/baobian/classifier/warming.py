@@ -3,7 +3,7 @@
 import numpy as np
 
 from baobian.classifier.model import CommentClassifier
-from baobian.impute import NaiveBayesImputer
+from baobian.fusion import NaiveBayesImputer
 from baobian.trees import C45Classifier
 
 

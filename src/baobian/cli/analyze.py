@@ -9,7 +9,7 @@ from typer import Argument, Option
 from baobian.cli import console, options
 from baobian.errors import InputError
 
-EXAMPLE = Path(__file__).parent.parent / "examples" / "snack_shops.csv"
+EXAMPLE = Path(__file__).parent.parent / "analysis/data" / "snack_shops.csv"
 
 
 def analyze(

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from baobian.cli import console, options
 from baobian.errors import InputError
-from baobian.parsing.labels import NEUTRAL, polarity, renames_middle
+from baobian.tables.parsing.labels import NEUTRAL, polarity, renames_middle
 
 if TYPE_CHECKING:
     from baobian.tables import Comments

@@ -53,8 +53,8 @@ def card(
 
 
 def _training(model: "CommentClassifier | CommentTagger") -> Iterator[tuple[str, str]]:
-    from baobian.classifier.updating import before_updates
-    from baobian.updating.corrected import Corrected
+    from baobian.classifier.update.corrected import Corrected
+    from baobian.classifier.update.preparing import before_updates
 
     card, first = model.card_, before_updates(model.card_)
     kind = "a tagger" if model.is_multi_label else card["algorithm"]

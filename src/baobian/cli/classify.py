@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from baobian.cli import console, inputs, options
-from baobian.parsing.label_lists import labels_in
+from baobian.tables.parsing.label_lists import labels_in
 
 
 def classify(

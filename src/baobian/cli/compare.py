@@ -78,8 +78,8 @@ def compare(
       baobian compare test.csv -m old.baobian -m new.baobian --report models.html
     """
     import baobian
-    from baobian.catalog import ALGORITHMS
     from baobian.classifier import single_label
+    from baobian.classifier.catalog import ALGORITHMS
     from baobian.tables import refuse_overwriting
 
     if test and cv:

@@ -7,8 +7,8 @@ from typer import Exit, Option
 from baobian.cli import inputs, layout, options
 
 if TYPE_CHECKING:
-    from baobian.classifier.drifting import Drift, DriftCheck
-    from baobian.classifier.new_phrases import NewPhrase
+    from baobian.classifier.drift.checks import Drift, DriftCheck
+    from baobian.classifier.drift.new_phrases import NewPhrase
 
 _CHECKS = {
     "wording": "Comments in unfamiliar wording",

@@ -154,8 +154,8 @@ def _places(rows: "Comments", by: str | None) -> dict[str, Any]:
 
 def _groups(rows: "Comments", column: str) -> list[str]:
     """Return a column's cells, or their months if they are dates."""
-    from baobian.parsing.dates import parse_dates
-    from baobian.parsing.written_date import is_date
+    from baobian.tables.parsing.dates import parse_dates
+    from baobian.tables.parsing.written_date import is_date
 
     cells = rows.rows.texts(column)
     written = [cell for cell in cells if cell.strip()]

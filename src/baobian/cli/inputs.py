@@ -64,7 +64,7 @@ def examples(
 
 def training_files(files: Sequence[Path], **reading: Any) -> list["Examples"]:
     """Read each file's labelled rows, spell each class alike in all, and describe them."""
-    from baobian.parsing.labels import clean_labels, match_labels
+    from baobian.tables.parsing.labels import clean_labels, match_labels
     from baobian.tables.quality import Quality
 
     parts = [examples(file, **reading) for file in files]

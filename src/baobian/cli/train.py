@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from baobian._utils.memo import embedding_once
-from baobian.catalog import ALGORITHMS
+from baobian.classifier.catalog import ALGORITHMS
 from baobian.cli import console, inputs, options
 
 
@@ -44,9 +44,8 @@ def train(
       baobian train tickets.csv --multi-label -o tagger.baobian
       baobian train tickets.csv --encoder models/minilm --encoder-share 0.3 -o tickets.baobian
     """
-    from baobian import catalog
-    from baobian.classifier import CommentClassifier, CommentTagger, load, single_label
-    from baobian.parsing.labels import has_three_classes
+    from baobian.classifier import CommentClassifier, CommentTagger, catalog, load, single_label
+    from baobian.tables.parsing.labels import has_three_classes
 
     # Whatever can be wrong without reading the files is said before any long work.
     inputs.check_model_path(out, *files)

@@ -8,7 +8,7 @@ from typer import Argument, Option
 from baobian.cli import console, inputs, options
 from baobian.cli.layout import print_json, print_table, share, span
 from baobian.errors import InputError
-from baobian.parsing.labels import find_class
+from baobian.tables.parsing.labels import find_class
 
 _CLASS_FIGURES = {"recall": "Recall of", "precision": "Precision of", "flagged": "Rows labelled"}
 _FIGURES = {

@@ -49,8 +49,8 @@ def update(
       baobian update week1.xlsx week2.xlsx -m shop.baobian -o newer.baobian
     """
     from baobian.classifier import load, single_label
-    from baobian.parsing.labels import has_three_classes
     from baobian.review.comparing import BeforeAndAfter, cross_validate
+    from baobian.tables.parsing.labels import has_three_classes
 
     inputs.check_model_path(out, *files, test)
     old = single_label(load(model))

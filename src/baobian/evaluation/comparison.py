@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from baobian import notebook
-from baobian._utils import progress
+from baobian._utils import notebook, progress
 from baobian._utils.memo import embedding_once
 from baobian.classifier import CommentClassifier, single_label
 from baobian.errors import InputError

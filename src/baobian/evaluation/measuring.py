@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from baobian._estimators.estimator import TableClassifier
 from baobian._utils.frames import as_pandas
 from baobian._utils.memo import embedding_once
 from baobian.classifier import CommentClassifier, CommentTagger, arguments
 from baobian.errors import InputError
-from baobian.evaluation import cautions, foreign, table_models
+from baobian.evaluation import cautions, external_predictions as foreign, table_models
 from baobian.evaluation.goal import read_beta
 from baobian.evaluation.outcomes import Outcomes
 from baobian.evaluation.result import Evaluation, by_group, summarise
@@ -18,7 +19,6 @@ from baobian.evaluation.sample import LabelledRows, choose_focus, column
 from baobian.evaluation.tag_result import TagEvaluation, summarise_tags
 from baobian.evaluation.tag_trial import TaggedRows, answer
 from baobian.evaluation.trial import Part, Trial, classes_of, is_fitted
-from baobian.tabular.estimator import TableClassifier
 
 _MISTAKES_LISTED = 20
 

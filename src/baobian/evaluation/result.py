@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from baobian import notebook
+from baobian._utils import notebook
 from baobian.errors import InputError
 from baobian.evaluation import cautions, metrics
 from baobian.evaluation.calibration import calibration

@@ -15,7 +15,7 @@ from baobian.base.algorithm import JoinedComments
 from baobian.classifier import arguments
 from baobian.classifier.common import MAX_CLASSES, CommentModel
 from baobian.errors import InputError
-from baobian.parsing.labels import NEGATIVE, clean_labels, find_class, match_labels
+from baobian.tables.parsing.labels import NEGATIVE, clean_labels, find_class, match_labels
 from baobian.text import fingerprints
 
 logger = logging.getLogger(__name__)

@@ -8,13 +8,13 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
+from baobian._estimators.columns import as_table, with_numbers
+from baobian._estimators.estimator import TableClassifier
 from baobian._utils import folds, progress
 from baobian.errors import InputError
 from baobian.evaluation import cautions
 from baobian.evaluation.outcomes import Outcomes
 from baobian.evaluation.sample import code, column, labelled_rows, read_labels
-from baobian.tabular.columns import as_table, with_numbers
-from baobian.tabular.estimator import TableClassifier
 
 
 def is_table_model(model: Any) -> bool:

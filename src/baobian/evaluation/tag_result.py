@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from baobian import notebook
+from baobian._utils import notebook
 from baobian.evaluation import cautions, metrics
 from baobian.evaluation.calibration import calibration
 from baobian.evaluation.intervals import around, proportion

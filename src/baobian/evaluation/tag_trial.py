@@ -17,7 +17,7 @@ from baobian.evaluation import cautions
 from baobian.evaluation.sample import LabelledRows, code, labelled_rows, read_labels
 from baobian.evaluation.trial import train
 from baobian.fusion.tagging import rarest_labels
-from baobian.parsing.label_lists import regroup
+from baobian.tables.parsing.label_lists import regroup
 
 
 class TaggedRows(LabelledRows):

@@ -1,4 +1,2 @@
-from .paper import (
-    ImputedTreeClassifier as ImputedTreeClassifier,
-    NaiveBayesImputer as NaiveBayesImputer,
-)
+from .impute.imputed_tree import ImputedTreeClassifier as ImputedTreeClassifier
+from .impute.imputer import NaiveBayesImputer as NaiveBayesImputer

@@ -207,7 +207,7 @@ class Fusion:
             raise ValueError("its weights do not fit its encoder")
 
     def _check_settings(self) -> None:
-        from baobian.tabular.estimator import check_choice, check_count, check_positive
+        from baobian._estimators.estimator import check_choice, check_count, check_positive
 
         check_ngram_range(self.ngram_range)
         for name in ("min_count", "max_ngrams", "max_leaves"):

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from baobian._estimators.columns import as_nominal
 from baobian.base.algorithm import CommentBatch
+from baobian.fusion.impute.imputer import NaiveBayesImputer
 from baobian.fusion.sources import Attribution, CrossFitting, Feature, Target
 from baobian.fusion.streams import Streams
-from baobian.impute.imputer import NaiveBayesImputer
-from baobian.tabular.columns import as_nominal
 
 _MAX_VALUES, _MAX_BINS, _ROWS_PER_BIN = 1000, 64, 50
 _PRIOR_ROWS = 4.0  # of average rows that each value starts with

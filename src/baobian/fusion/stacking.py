@@ -182,8 +182,8 @@ def _probabilities(logits: np.ndarray) -> np.ndarray:
 
 
 def _grow(attributes: Attributes, classes: np.ndarray, weights: np.ndarray, leaves: int) -> Tree:
-    from baobian.tabular.columns import Schema
-    from baobian.tabular.estimator import Dataset
+    from baobian._estimators.columns import Schema
+    from baobian._estimators.estimator import Dataset
     from baobian.trees import C45Classifier
 
     cells = attributes.columns

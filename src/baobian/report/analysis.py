@@ -10,11 +10,11 @@ from pathlib import Path
 from baobian._utils import progress
 from baobian._utils.files import replacing
 from baobian.analysis import Analysis
-from baobian.analysis.summary import Summary
+from baobian.analysis.summary.figures import Summary
 from baobian.errors import OutputError
-from baobian.report.embedding import ENOUGH, LISTS, MOST_GROUPS, embed
 from baobian.report.findings import FEWEST_TO_TELL, Narrator
 from baobian.report.page import render
+from baobian.report.page_data import ENOUGH, LISTS, MOST_GROUPS, embed
 from baobian.report.sheets import write_sheets
 from baobian.report.timelines import incident_chart, trend_chart
 

@@ -10,10 +10,10 @@ from baobian._utils.quoting import command_line
 from baobian.evaluation import Comparison, Evaluation, TagEvaluation
 from baobian.evaluation.cautions import LABELS_NAMED, Caution
 from baobian.explanation import Language, Phrase
-from baobian.parsing.labels import NEGATIVE, POSITIVE
 from baobian.report.charts import Axis, Series, line_chart
 from baobian.report.page import highlight, render
 from baobian.report.words import Wording
+from baobian.tables.parsing.labels import NEGATIVE, POSITIVE
 
 SLIDER_STEPS = 1000
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from baobian.analysis.examples import QUOTES
-from baobian.analysis.summary import Incident, Issue, Slice, Topic
+from baobian.analysis.summary.examples import QUOTES
+from baobian.analysis.summary.figures import Incident, Issue, Slice, Topic
 from baobian.report.findings import Narrator
 from baobian.report.words import percent
 from baobian.tables import Sheet

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from baobian.analysis.alerts import Alert
-from baobian.analysis.summary import Incident, Issue, Summary, Trend
+from baobian.analysis.statistics.alerts import Alert
+from baobian.analysis.summary.figures import Incident, Issue, Summary, Trend
 from baobian.report.words import Wording, percent
 
 _MOST_FINDINGS, _MOST_INCIDENTS, _MOST_REASONS = 6, 2, 2

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from baobian.analysis import Analysis
-from baobian.analysis.routing import Routes
+from baobian.analysis.summary.routing import Routes
 from baobian.report.figure_sheets import figure_sheets
 from baobian.report.findings import Narrator
 from baobian.report.words import Wording

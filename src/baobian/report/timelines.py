@@ -4,8 +4,8 @@ import numpy as np
 from markupsafe import Markup
 
 from baobian.analysis import Analysis
-from baobian.analysis.periods import UNITS, Periods
-from baobian.analysis.summary import Incident, Trend
+from baobian.analysis.statistics.periods import UNITS, Periods
+from baobian.analysis.summary.figures import Incident, Trend
 from baobian.report.charts import Axis, Bar, Series, bar_chart, line_chart
 from baobian.report.findings import Narrator
 from baobian.report.page import opens

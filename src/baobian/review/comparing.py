@@ -11,10 +11,10 @@ from baobian._utils.memo import embedding_once
 from baobian._utils.progress import track
 from baobian.base.algorithm import JoinedComments
 from baobian.classifier import CommentClassifier
+from baobian.classifier.update.sample_bias import FEWEST_ROWS, Sampling
 from baobian.evaluation.significance import mcnemar
-from baobian.parsing.labels import find_class
+from baobian.tables.parsing.labels import find_class
 from baobian.text import fingerprints
-from baobian.updating.fairness import FEWEST_ROWS, Sampling
 
 _FOLDS = 3
 _TOLERATED_LOSS = 0.005  # of accuracy: on a large file, even less is significant

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from baobian.errors import InputError
-from baobian.parsing.labels import find_class
 from baobian.review.sheets import ReviewSheet
 from baobian.tables import Batch, Comments, free_name
+from baobian.tables.parsing.labels import find_class
 from baobian.text import fingerprints
 
 SAMPLE_SIZE = 200

@@ -11,7 +11,7 @@ from baobian.base.algorithm import JoinedComments
 from baobian.classifier import CommentClassifier, single_label
 from baobian.classifier.arguments import code_labels, is_frame, texts_of
 from baobian.errors import InputError
-from baobian.parsing.labels import find_class
+from baobian.tables.parsing.labels import find_class
 from baobian.text import Normaliser, fingerprints
 
 _POOL_PER_PICK, _LEAST_POOL = 10, 3000

@@ -11,10 +11,10 @@ from baobian.classifier import CommentClassifier
 from baobian.classifier.common import CommentModel
 from baobian.errors import InputError
 from baobian.explanation import Language
-from baobian.parsing.labels import NEUTRAL, find_class, polarity
 from baobian.review.picking import pick_rows, suspect_labels
 from baobian.tables import Comments, Examples, free_name, write_frame
 from baobian.tables.detect import names
+from baobian.tables.parsing.labels import NEUTRAL, find_class, polarity
 
 log = logging.getLogger(__name__)
 

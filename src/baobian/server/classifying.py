@@ -14,12 +14,12 @@ from baobian.base.algorithm import JoinedComments
 from baobian.classifier.common import CommentModel
 from baobian.errors import InputError
 from baobian.explanation import Explanation
-from baobian.parsing.labels import NEGATIVE, find_class
 from baobian.server.deployment import Deployment, Served
 from baobian.server.limits import Limits
 from baobian.server.metrics import ServerMetrics
 from baobian.server.refusals import described, refuse
 from baobian.server.schemas import ClassifyRequest, ModelDescription, Results
+from baobian.tables.parsing.labels import NEGATIVE, find_class
 
 Answer = dict[str, Any]
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
 
-from baobian.analysis.topic_file import TopicFile
+from baobian.analysis.issues.topic_file import TopicFile
 from baobian.errors import InputError
 
 

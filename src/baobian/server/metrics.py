@@ -9,9 +9,9 @@ from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, gen
 from prometheus_client.core import CounterMetricFamily, InfoMetricFamily
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from baobian.parsing.label_lists import labels_in
 from baobian.server.deployment import Deployment
 from baobian.server.schemas import shown
+from baobian.tables.parsing.label_lists import labels_in
 
 MEDIA_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 _BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5, 30)

@@ -109,7 +109,7 @@ def analyse(request: JobRequest) -> AnalysisResult:
 
 
 def retrain(request: JobRequest) -> RetrainingResult:
-    from baobian.analysis.export import Export
+    from baobian.analysis.ingest.export import Export
     from baobian.classifier import single_label
     from baobian.review.retraining import adapt, before_and_after
 

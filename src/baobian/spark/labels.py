@@ -13,9 +13,9 @@ import pyarrow as pa
 from baobian.classifier.common import MAX_CLASSES
 from baobian.errors import InputError
 from baobian.evaluation.sample import read_labels
-from baobian.parsing.labels import label_key
 from baobian.spark import frames
 from baobian.tables.batch import Batch
+from baobian.tables.parsing.labels import label_key
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame

@@ -12,11 +12,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from baobian import catalog
 from baobian.base.algorithm import CommentBatch
-from baobian.classifier import arguments
+from baobian.classifier import arguments, catalog
+from baobian.classifier.drift.profile import TrainingProfile
 from baobian.classifier.model import CommentClassifier, check_classes
-from baobian.classifier.profile import TrainingProfile
 from baobian.classifier.seen import SeenTexts
 from baobian.errors import InputError
 from baobian.spark import frames, labels
@@ -27,7 +26,7 @@ from baobian.text.placeholders import is_placeholder
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
 
-    from baobian.bag_of_words.model import Pipeline
+    from baobian.classifier.bag_of_words.model import Pipeline
     from baobian.text.tokeniser import Tokeniser
 
 logger = logging.getLogger(__name__)
@@ -57,7 +56,7 @@ def train(
         min_count: Rarer terms are dropped on the cluster, so that the rest fit on the driver.
     """
     frames.check_frame(frame)
-    from baobian.tabular.estimator import (
+    from baobian._estimators.estimator import (
         check_count,  # here, so that scoring does without scikit-learn
     )
 
@@ -150,7 +149,7 @@ def _fit(pipeline: Pipeline, totals: pd.DataFrame, class_counts: np.ndarray) -> 
 
 def _sample(frame: DataFrame, examples: _Examples, n_rows: int) -> tuple[CommentBatch, np.ndarray]:
     """Bring to the driver enough comments, with their classes, for the profile and the rules."""
-    from baobian.reasons.summarising import MOST_COUNTED_ROWS
+    from baobian.classifier.rules.summarising import MOST_COUNTED_ROWS
 
     def labelled(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for batch in batches:  # on the workers, since most rows may have no label

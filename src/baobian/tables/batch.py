@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from baobian._utils.frames import as_pandas
-from baobian.parsing.cells import as_object, as_texts, encodable
+from baobian.tables.parsing.cells import as_object, as_texts, encodable
 
 if TYPE_CHECKING:
     import pandas as pd

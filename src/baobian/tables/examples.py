@@ -8,18 +8,18 @@ from itertools import islice
 from typing import Any, Self
 
 from baobian.errors import InputError
-from baobian.parsing.cells import excerpt
-from baobian.parsing.label_lists import example_of_list
-from baobian.parsing.labels import (
+from baobian.tables.comments import Comments
+from baobian.tables.detect.recognition import is_vague, label_columns
+from baobian.tables.parsing.cells import excerpt
+from baobian.tables.parsing.label_lists import example_of_list
+from baobian.tables.parsing.labels import (
     NEUTRAL,
     clean_labels,
     has_three_classes,
     match_labels,
     renames_middle,
 )
-from baobian.parsing.ratings import parse_ratings
-from baobian.tables.comments import Comments
-from baobian.tables.detect.recognition import is_vague, label_columns
+from baobian.tables.parsing.ratings import parse_ratings
 from baobian.text.placeholders import is_placeholder
 
 log = logging.getLogger(__name__)

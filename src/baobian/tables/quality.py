@@ -7,8 +7,8 @@ from typing import Any, Self
 import numpy as np
 
 from baobian.errors import InputError
-from baobian.parsing.cells import excerpt
 from baobian.tables.examples import Examples
+from baobian.tables.parsing.cells import excerpt
 from baobian.text import fingerprints
 
 _CLASSES_SHOWN = 12

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from baobian.errors import InputError
-from baobian.parsing.label_lists import are_indicators, read_indicators, regroup, split_cells
-from baobian.parsing.labels import clean_labels, find_class, match_labels
 from baobian.tables.comments import Comments
 from baobian.tables.detect.profile import has
 from baobian.tables.detect.recognition import label_columns
 from baobian.tables.examples import Examples, faults_of_texts
+from baobian.tables.parsing.label_lists import are_indicators, read_indicators, regroup, split_cells
+from baobian.tables.parsing.labels import clean_labels, find_class, match_labels
 
 log = logging.getLogger(__name__)
 

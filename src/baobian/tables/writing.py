@@ -15,8 +15,8 @@ from typing import IO, TYPE_CHECKING, Any
 
 from baobian._utils.files import check_writable, replacing
 from baobian.errors import BaobianError, InputError, OutputError
-from baobian.parsing.cells import NUMBER, WRAPPED_DIGITS, as_json
 from baobian.tables.batch import Batch
+from baobian.tables.parsing.cells import NUMBER, WRAPPED_DIGITS, as_json
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from baobian._estimators.columns import Cells
+from baobian._estimators.estimator import TableClassifier, check_choice
 from baobian.errors import InputError
 from baobian.explanation import Language, Rule
-from baobian.tabular.columns import Cells
-from baobian.tabular.estimator import TableClassifier, check_choice
 from baobian.trees.conditions import Premise
 from baobian.trees.importance import entropy, importances
 from baobian.trees.routing import NONE, TOLERANCE

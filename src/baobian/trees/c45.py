@@ -1,6 +1,6 @@
 """C4.5 release 8 (Quinlan 1993, 1996), to the detail of Weka's J48."""
 
-from baobian.tabular.estimator import Dataset, check_count, check_positive
+from baobian._estimators.estimator import Dataset, check_count, check_positive
 from baobian.trees.base import TreeClassifier, check_switches
 from baobian.trees.growing import grow
 from baobian.trees.pruning import Pruner, check_confidence_factor, collapse

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from baobian._estimators.columns import Cells
+from baobian._estimators.estimator import Dataset, check_count, check_positive
 from baobian._utils import progress
 from baobian.errors import InputError
-from baobian.tabular.columns import Cells
-from baobian.tabular.estimator import Dataset, check_count, check_positive
 from baobian.trees.base import TreeClassifier, check_switches
 from baobian.trees.conditions import Premise
 from baobian.trees.growing import grow

@@ -9,8 +9,8 @@ import numpy as np
 from scipy import sparse
 from sklearn.tree import DecisionTreeClassifier
 
+from baobian._estimators.estimator import Dataset, check_positive
 from baobian._utils import progress
-from baobian.tabular.estimator import Dataset, check_positive
 from baobian.trees.base import TreeClassifier, check_switches
 from baobian.trees.importance import gini, importances
 from baobian.trees.routing import LEAF, NODE, NONE, TOLERANCE

@@ -1,6 +1,6 @@
 """ID3 (Quinlan 1986)."""
 
-from baobian.tabular.estimator import Dataset, check_positive
+from baobian._estimators.estimator import Dataset, check_positive
 from baobian.trees.base import TreeClassifier
 from baobian.trees.growing import grow
 from baobian.trees.sample import Training

@@ -8,11 +8,11 @@ import numpy as np
 from scipy import sparse
 from scipy.special import softmax
 
+from baobian._estimators.additive import class_totals, log_shares
+from baobian._estimators.columns import Cells
+from baobian._estimators.estimator import Dataset, check_count, check_positive
 from baobian.bayes.discretiser import Discretiser
 from baobian.bayes.likelihoods import Frequencies
-from baobian.tabular.additive import class_totals, log_shares
-from baobian.tabular.columns import Cells
-from baobian.tabular.estimator import Dataset, check_count, check_positive
 from baobian.trees.base import TreeClassifier
 from baobian.trees.growing import as_tests, grow
 from baobian.trees.routing import TOLERANCE

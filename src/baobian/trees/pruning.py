@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from baobian._estimators.estimator import check_positive
 from baobian._utils.compiled import kernel, subroutine
 from baobian.errors import InputError
-from baobian.tabular.estimator import check_positive
 from baobian.trees.routing import LEAF, TOLERANCE, descend
 from baobian.trees.sample import Cases, Training, join
 from baobian.trees.tree import Tree

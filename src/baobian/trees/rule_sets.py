@@ -9,8 +9,8 @@ from functools import cache
 import numpy as np
 from scipy import sparse
 
-from baobian.tabular.columns import Cells
-from baobian.tabular.estimator import Dataset
+from baobian._estimators.columns import Cells
+from baobian._estimators.estimator import Dataset
 from baobian.trees.conditions import Condition, Premise
 from baobian.trees.pruning import Confidence, expected_errors
 from baobian.trees.routing import NONE, TOLERANCE

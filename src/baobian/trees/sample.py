@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from baobian._estimators.estimator import Dataset
 from baobian._utils.compiled import kernel
-from baobian.tabular.estimator import Dataset
 from baobian.trees.routing import TOLERANCE, Matrix, Tests, group_by_branch
 from baobian.trees.tree import Tree
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from baobian.tabular.estimator import Dataset
+from baobian._estimators.estimator import Dataset
 from baobian.trees.routing import NONE, TOLERANCE
 from baobian.trees.tree import Tree
 

@@ -6,11 +6,11 @@ from collections.abc import Collection, Sequence
 from statistics import median
 
 from baobian.errors import InputError
-from baobian.parsing.cells import HAN, is_wording, share
-from baobian.parsing.ratings import parse_ratings
 from baobian.tables.detect import names
 from baobian.tables.detect.profile import Profile, has, rank
 from baobian.tables.own_words import says_nothing
+from baobian.tables.parsing.cells import HAN, is_wording, share
+from baobian.tables.parsing.ratings import parse_ratings
 
 _SENTENCE = re.compile(r"\w{2}[，。！？]|[a-z][,.!?] ")
 _MOST_CHOICES, _LONGEST_CHOICE = 12, 6

@@ -7,12 +7,12 @@ from statistics import median
 from typing import Self
 
 from baobian._utils.patterns import Patterns
-from baobian.parsing.cells import is_wording, share
 from baobian.tables.batch import Batch
 from baobian.tables.detect.names import plain
 from baobian.tables.detect.profile import Profile
 from baobian.tables.detect.recognition import Roles
 from baobian.tables.own_words import holds_reply
+from baobian.tables.parsing.cells import is_wording, share
 
 _PATTERNS = Patterns("baobian.tables", "data/companions.toml")
 _LONGEST_TYPICAL_TITLE = 20  # products and videos have longer ones

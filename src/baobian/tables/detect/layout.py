@@ -6,9 +6,9 @@ from collections.abc import Collection, Sequence
 from itertools import pairwise, zip_longest
 from typing import Any
 
-from baobian.parsing.cells import HAN, as_text, filled, is_figure, is_wording, share
-from baobian.parsing.labels import polarity
 from baobian.tables.detect import names
+from baobian.tables.parsing.cells import HAN, as_text, filled, is_figure, is_wording, share
+from baobian.tables.parsing.labels import polarity
 
 Row = Sequence[Any]
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 from baobian.errors import InputError
-from baobian.parsing.cells import as_object, excerpt, filled
 from baobian.tables.batch import Batch
 from baobian.tables.detect import names
+from baobian.tables.parsing.cells import as_object, excerpt, filled
 
 _SAMPLE_CELLS, _COMPARED_ROWS = 300, 2000
 

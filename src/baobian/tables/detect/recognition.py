@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from baobian.parsing.cells import NUMBER, share
-from baobian.parsing.dates import parse_dates
-from baobian.parsing.labels import label_key, polarity
-from baobian.parsing.ratings import parse_ratings
-from baobian.parsing.written_date import is_date
 from baobian.tables.detect import names
 from baobian.tables.detect.comment_column import are_comments, find_comments
 from baobian.tables.detect.layout import is_categorical
 from baobian.tables.detect.profile import Profile, has, rank
+from baobian.tables.parsing.cells import NUMBER, share
+from baobian.tables.parsing.dates import parse_dates
+from baobian.tables.parsing.labels import label_key, polarity
+from baobian.tables.parsing.ratings import parse_ratings
+from baobian.tables.parsing.written_date import is_date
 
 
 @dataclass(frozen=True)

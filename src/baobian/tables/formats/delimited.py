@@ -7,13 +7,13 @@ from collections.abc import Collection, Iterator
 from itertools import count
 
 from baobian.errors import InputError
-from baobian.parsing.cells import filled, is_wording, share
-from baobian.parsing.label_lists import SpacedLabels
 from baobian.tables import limits
 from baobian.tables.batch import BATCH_ROWS, Batch
 from baobian.tables.detect import layout, names
 from baobian.tables.formats import grid
 from baobian.tables.formats.source import Source, split_lines
+from baobian.tables.parsing.cells import filled, is_wording, share
+from baobian.tables.parsing.label_lists import SpacedLabels
 
 _NO_SEPARATOR = "\uffff"  # not a character, so a line is one cell, which may still be quoted
 _SEPARATORS = "\t,;|"

@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterator
 from itertools import chain
 from typing import Any, NamedTuple
 
-from baobian.parsing.cells import as_text
 from baobian.tables import limits
 from baobian.tables.detect import names
 from baobian.tables.formats.threads import is_product, text_keys
+from baobian.tables.parsing.cells import as_text
 
 
 class Candidate(NamedTuple):

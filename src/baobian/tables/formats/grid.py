@@ -6,11 +6,11 @@ from itertools import takewhile, zip_longest
 from typing import NamedTuple
 
 from baobian.errors import InputError
-from baobian.parsing.cells import excerpt, filled
 from baobian.tables import limits
 from baobian.tables.batch import BATCH_ROWS, Batch, free_name
 from baobian.tables.detect import layout
 from baobian.tables.detect.layout import Row
+from baobian.tables.parsing.cells import excerpt, filled
 
 log = logging.getLogger(__name__)
 

@@ -9,10 +9,10 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from baobian.errors import InputError
-from baobian.parsing.cells import as_text
 from baobian.tables import limits
 from baobian.tables.batch import BATCH_ROWS, Batch, Column, free_name, is_arrow
 from baobian.tables.formats.source import Source
+from baobian.tables.parsing.cells import as_text
 
 _ROW_GROUP_BYTES = 16 * 2**20
 _BATCH_BYTES = 8 * 2**20

@@ -8,12 +8,12 @@ from itertools import chain
 from typing import Any
 
 from baobian.errors import InputError
-from baobian.parsing.cells import as_plain
 from baobian.tables import limits
 from baobian.tables.batch import BATCH_ROWS, Batch
 from baobian.tables.formats import documents, grid
 from baobian.tables.formats.source import Source
 from baobian.tables.formats.threads import Record, Threads, nests_comments
+from baobian.tables.parsing.cells import as_plain
 
 log = logging.getLogger(__name__)
 

@@ -6,9 +6,9 @@ from itertools import islice
 from typing import Protocol
 
 from baobian.errors import InputError
-from baobian.parsing.cells import filled
 from baobian.tables.detect import layout, names
 from baobian.tables.formats.source import Source
+from baobian.tables.parsing.cells import filled
 
 log = logging.getLogger(__name__)
 

@@ -7,8 +7,8 @@ from functools import lru_cache
 from itertools import chain
 from typing import Any
 
-from baobian.parsing.cells import is_wording
 from baobian.tables.detect import names
+from baobian.tables.parsing.cells import is_wording
 
 log = logging.getLogger(__name__)
 

@@ -20,9 +20,9 @@ from xlsxwriter.exceptions import FileCreateError
 
 from baobian._utils.files import replacing
 from baobian.errors import OutputError
-from baobian.parsing.cells import WRAPPED_DIGITS, as_text, encodable
-from baobian.parsing.labels import NEGATIVE, NEUTRAL, POSITIVE, polarity
 from baobian.tables.batch import Batch
+from baobian.tables.parsing.cells import WRAPPED_DIGITS, as_text, encodable
+from baobian.tables.parsing.labels import NEGATIVE, NEUTRAL, POSITIVE, polarity
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -1,0 +1,1 @@
+"""From files to one export: each row's own words, date and group, and which rows count."""

@@ -1,0 +1,334 @@
+"""Files, a frame or a list of texts as one export: what is known of each row before any model."""
+
+import logging
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import PurePath
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from baobian._utils.frames import as_pandas
+from baobian.analysis.ingest.dating import Dating, date_rows
+from baobian.analysis.ingest.duplicates import Repeats
+from baobian.analysis.ingest.set_aside import SetAside, set_aside
+from baobian.base.algorithm import JoinedComments
+from baobian.classifier import CommentClassifier
+from baobian.classifier.arguments import texts_of
+from baobian.errors import InputError
+from baobian.explanation import Language
+from baobian.tables import Batch, Comments, free_name, parse_ratings, read_comments
+from baobian.tables.comments import unread_columns
+from baobian.tables.detect.companions import Companions, read_authors, read_likes
+from baobian.tables.own_words import blank_foreign
+from baobian.tables.parsing.labels import clean_labels
+from baobian.text.masking import mask, mask_names
+
+log = logging.getLogger(__name__)
+
+MOST_ROWS = 500_000
+
+Source: TypeAlias = str | os.PathLike[str] | Comments | pd.DataFrame | Iterable[Any]
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column by its role. Each file may call it something else, or not have it."""
+
+    name: str
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The names of the columns that were read."""
+
+    text: list[str]
+    date: str | None
+    rating: str | None
+    group: str | None
+
+
+class Export:
+    """The rows of `source`, end to end.
+
+    Args:
+        source: A path; what `read_comments` returns; a list of either; a frame; or a list of texts.
+            A string in a list is a comment, so several files are given as `Path` objects.
+        text, date, rating, by: Columns, recognised if left out.
+        audit: A column of labels, in the export or in one file that is a sample of the others.
+        lang: The language of `warnings`.
+
+    Attributes:
+        texts: Each customer's own words, with a line each for a title and a follow-up.
+        comments: The text that positions count in: `texts`, but a list of texts unchanged.
+        dates, stars: When each row was written, or NaT; its rating out of five, or NaN.
+            If too many dates are missing, all are NaT.
+        dating: The dates as they were read, and which are rough or unreadable.
+        groups: The columns to compare by, with their cells fit to be shown.
+        numbers, file_codes: Each row's number in its own table, and that table's position.
+        names: What to call each file, with its sheet if it has several. Empty without files.
+        warnings: Sentences on what changes the meaning of the figures. Add one with `warn`.
+
+    >>> export = Export(["太慢了<br>商家回复：亲，抱歉", "无", ""])
+    >>> export.texts, export.set_aside.tolist()
+    (['太慢了', '', ''], ['', 'placeholder', 'empty'])
+    """
+
+    def __init__(
+        self,
+        source: Source,
+        *,
+        text: Sequence[str] = (),
+        date: str | None = None,
+        rating: str | None = None,
+        by: Sequence[str] = (),
+        audit: str | None = None,
+        lang: Language = "zh",
+    ) -> None:
+        self.lang = lang
+        self.warnings: list[str] = []
+        expected = [name for name in (date, rating, audit, *by) if name]
+        tables, listed = _read(source, text, expected)
+        self.tables, sample = _set_sample_apart(tables, audit)
+        self.names = _names(self.tables)
+        self.texts = [text for table in self.tables for text in table.texts]
+        if len(self.texts) > MOST_ROWS:
+            raise InputError.of("too_many_rows", rows=len(self.texts), limit=MOST_ROWS)
+        self.comments = listed or self.texts
+        self.numbers = [number for table in self.tables for number in table.rows.numbers]
+        self.file_codes = np.repeat(range(len(self.tables)), [len(t.texts) for t in self.tables])
+
+        self.date_column = self._column(date, "date", "--date")
+        self.dating = self._read_dates()
+        self.dates = np.where(self.dating.are_usable, self.dating.times, np.datetime64("NaT", "s"))
+        self.rating_column = self._column(rating, "rating", "--rating")
+        self.stars = self._read_stars()
+        groups = [self._column(name, "group", "--by") for name in dict.fromkeys(by or [""])]
+        self.groups = [Column(each.name, mask_names(each.cells)) for each in groups if each]
+        self.audit = self._read_audit(audit, sample) if audit else None
+        self._warn_of_unread()
+
+    def warn(self, *, zh: str, en: str) -> None:
+        """Put a sentence at the top of the report and the workbook, and on standard error."""
+        if (sentence := mask(zh if self.lang == "zh" else en)) not in self.warnings:
+            self.warnings.append(sentence)
+            log.warning(en)
+
+    @property
+    def columns(self) -> Columns:
+        return Columns(
+            text=list(dict.fromkeys(name for t in self.tables for name in t.roles.own_words)),
+            date=self.date_column.name if self.date_column else None,
+            rating=self.rating_column.name if self.rating_column else None,
+            group=self.groups[0].name if self.groups else None,
+        )
+
+    @cached_property
+    def blanked(self) -> list[str]:
+        """`comments`, with spaces in place of whatever the customer did not write."""
+        if self.comments is self.texts:
+            return self.texts
+        return list(map(blank_foreign, self.comments))
+
+    @property
+    def set_aside(self) -> np.ndarray:
+        """For each row, "" if it counts, or else one of `set_aside.REASONS`."""
+        return self._set_aside.reasons
+
+    @property
+    def pasted(self) -> dict[int, int]:
+        """The first row of each pasted text, and how often it appears; the commonest first."""
+        return self._set_aside.pasted
+
+    @cached_property
+    def answered(self) -> pd.arrays.BooleanArray:
+        """Whether the shop or developer has replied, or NA where the export does not show it."""
+        pairs = zip(self.tables, self._companions, strict=True)
+        marks = [mark for table, found in pairs for mark in found.answered(table.rows, table.roles)]
+        return pd.array(marks, "boolean")
+
+    @cached_property
+    def likes(self) -> np.ndarray:
+        """How many readers liked each comment, or NaN where the export does not show it."""
+        shown = np.array([found.likes is not None for found in self._companions])
+        return np.where(shown[self.file_codes], read_likes(self._companion("likes")), np.nan)
+
+    @cached_property
+    def versions(self) -> list[str]:
+        """The version of the app that each comment is about, or ""."""
+        return mask_names(self._companion("version"))
+
+    def source_of(self, row: int) -> str | None:
+        """Return the file and sheet to name beside a row's number, if it could be in several."""
+        several = len(self.tables) > 1 or self.tables[0].selection.sheet
+        return self.names[self.file_codes[row]] if several else None
+
+    def for_model(self, model: CommentClassifier) -> JoinedComments:
+        """Return the comments, beside any side columns that the model learned from."""
+        return JoinedComments.concatenate(table.joined(model.side_names) for table in self.tables)
+
+    def cells(self) -> dict[str, list[Any]]:
+        """Return every column of every table as it was read, blank where a table lacks it."""
+        names = dict.fromkeys(name for table in self.tables for name in table.rows.columns)
+        widened = [table.rows.widened(names) for table in self.tables]
+        return {name: [cell for rows in widened for cell in rows.cells(name)] for name in names}
+
+    def _column(self, name: str | None, role: str, flag: str) -> Column | None:
+        """Return the column that the user named, or else the one that looks like the `role`."""
+        if name:
+            names = [table.profile.require(name, flag) for table in self.tables]
+            return Column(names[0], self._end_to_end(names))
+        names = [getattr(table.roles, role) for table in self.tables]
+        if not (first := next(filter(None, names), None)):
+            return None
+        log.info("%ss: column %r.", role.title(), first, extra={"advice": f"change with {flag}"})
+        return Column(first, self._end_to_end(names))
+
+    def _read_dates(self) -> Dating:
+        if (column := self.date_column) is None:
+            return Dating.without_dates(len(self.texts))
+        saved_at = self._end_to_end([table.roles.saved_at for table in self.tables])
+        has_text = np.array([bool(text.strip()) for text in self.texts])
+        return date_rows(column.name, column.cells, saved_at, self.file_codes, has_text, self.warn)
+
+    def _read_stars(self) -> np.ndarray:
+        stars = np.full(len(self.texts), np.nan)
+        if column := self.rating_column:
+            cells = np.array(column.cells, object)
+            for code in range(len(self.tables)):  # each may have a scale of its own
+                rows = self.file_codes == code
+                stars[rows] = np.array(parse_ratings(cells[rows]).stars, float)
+            if np.isnan(stars).all():
+                self.warn(
+                    zh=f"“{column.name}”列里没有能识别的评分，本报告没有用到评分。",
+                    en=f"Column “{column.name}” holds no ratings that could be read.",
+                )
+        return stars
+
+    def _read_audit(self, audit: str, sample: Comments | None) -> list[str | None]:
+        if sample:
+            return _carry_over(sample, audit, self.texts)
+        names = [table.profile.require(audit, "--audit") for table in self.tables]
+        return clean_labels(self._end_to_end(names))
+
+    def _warn_of_unread(self) -> None:
+        for table in self.tables:
+            if unread := unread_columns(table.profile, table.roles):
+                shown = "".join(f"“{name}”" for name in unread[:5]) + "…" * (len(unread) > 5)
+                self.warn(
+                    zh=f"{shown}列里也有用户写的内容，本报告没有计入。",
+                    en=f"What customers wrote in {shown.replace('”“', '”, “')} was not read.",
+                )
+            if sheets := table.selection.unread_sheets:
+                self.warn(
+                    zh=f"{table.name} 只分析了工作表“{table.selection.sheet}”，"
+                    f"“{'”“'.join(sheets)}”里的内容没有计入。",
+                    en=f"Only sheet “{table.selection.sheet}” of {table.name} was read, and not "
+                    f"“{'”, “'.join(sheets)}”.",
+                )
+            for key in table.selection.unread_replies:
+                self.warn(
+                    zh=f"“{key}”下的回复可能是商家写的，没有计入。",
+                    en=f"The replies under “{key}” may be the shop's, and were not read.",
+                )
+
+    @cached_property
+    def _companions(self) -> list[Companions]:
+        return [Companions.of(table.profile, table.roles) for table in self.tables]
+
+    def _companion(self, kind: str) -> list[str]:
+        return self._end_to_end([getattr(found, kind) for found in self._companions])
+
+    def _end_to_end(self, names: Sequence[str | None]) -> list[str]:
+        """Return the cells of one column from each table, blank for a table that has none."""
+        cells: list[str] = []
+        for table, name in zip(self.tables, names, strict=True):
+            cells += map(str.strip, table.rows.texts(name)) if name else [""] * len(table.texts)
+        return cells
+
+    @cached_property
+    def _set_aside(self) -> SetAside:
+        repeats = Repeats(
+            texts=self.texts,
+            authors=_codes(read_authors(self._companion("author"))),
+            identifiers=_codes(self._companion("identifier")),
+            times=self.dating.times,
+            files=self.file_codes,
+        )
+        blank = np.concatenate([table.blank() for table in self.tables])
+        return set_aside(repeats, blank, self.stars)
+
+
+def _read(
+    source: Source, text: Sequence[str], expected: Sequence[str]
+) -> tuple[list[Comments], list[str] | None]:
+    """Return the tables in `source`, and the texts themselves if it is a list of them."""
+    source = as_pandas(source)
+    if isinstance(source, pd.DataFrame):
+        if source.empty:
+            raise InputError("The table has no rows. Give one with a column of comments.")
+        return [Comments.of(Batch.of(source), text=text)], None
+    if isinstance(source, str | os.PathLike | Comments):
+        source = [PurePath(source) if isinstance(source, str) else source]
+    items = list(source) if isinstance(source, Iterable) else []
+    if not items:
+        raise InputError(
+            f"There are no comments in {source!r:.40}. Give a path, a frame or a list of texts."
+        )
+    if all(isinstance(item, os.PathLike | Comments) for item in items):
+        return [
+            item
+            if isinstance(item, Comments)
+            else read_comments(item, text=text, expected=expected)
+            for item in items
+        ], None
+    texts = texts_of(items if isinstance(source, Iterator) else source)
+    return [Comments.of(Batch({"text": texts}, range(1, len(texts) + 1)), text=["text"])], texts
+
+
+def _names(tables: Sequence[Comments]) -> list[str]:
+    names: list[str] = []
+    for table in tables:
+        if table.name:
+            sheet = table.selection.sheet
+            names.append(free_name(f"{table.name} [{sheet}]" if sheet else table.name, names))
+    return mask_names(names)
+
+
+def _codes(cells: list[str]) -> np.ndarray:
+    """Number the different cells, giving -1 to a blank one."""
+    return pd.factorize(np.array([cell or None for cell in cells], object))[0]
+
+
+def _set_sample_apart(
+    files: Sequence[Comments], audit: str | None
+) -> tuple[list[Comments], Comments | None]:
+    """Tell a labelled sample of the other files, as `review --random` writes, from more rows."""
+    labelled = [file for file in files if audit and file.profile.find(audit)]
+    others = [file for file in files if not (audit and file.profile.find(audit))]
+    if len(labelled) != 1 or not others:
+        return list(files), None
+    sample = labelled[0]
+    known = {text.strip() for file in others for text in file.texts}
+    if np.mean([text.strip() in known for text in sample.texts]) < 0.9:
+        raise InputError.of("foreign_audit", file=sample.name, column=audit)
+    log.info("Labels: column %r of %s, a sample of the other files.", audit, sample.name)
+    return others, sample
+
+
+def _carry_over(sample: Comments, audit: str, texts: list[str]) -> list[str | None]:
+    rows = defaultdict(list)
+    for row, text in enumerate(texts):
+        rows[text.strip()].append(row)
+    labels: list[str | None] = [None] * len(texts)
+    for text, label in zip(
+        sample.texts, clean_labels(sample.column(audit, "--audit")), strict=True
+    ):
+        if rows[text.strip()]:
+            labels[rows[text.strip()].pop(0)] = label
+    return labels

@@ -1,0 +1,1 @@
+"""Which opinions make the same point, and what to call it."""

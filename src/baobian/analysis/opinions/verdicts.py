@@ -1,0 +1,131 @@
+"""What a comment model says of whole comments: which count, which complain, and the rate."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from itertools import compress
+from typing import Any
+
+import numpy as np
+
+from baobian.analysis.ingest.export import Export
+from baobian.analysis.statistics.rates import Rate, audited_rate, unaudited_rate
+from baobian.base.decision import OperatingPoint
+from baobian.classifier import CommentClassifier
+from baobian.errors import InputError
+from baobian.tables.parsing.labels import NEGATIVE, NEUTRAL, find_class, match_labels, polarity
+
+log = logging.getLogger(__name__)
+
+SET_ASIDE = ("empty", "placeholder", "unknown", "duplicate", "advert")
+_FEW_LABELS = 30
+
+
+class Verdicts:
+    """The model's word on each row of an export.
+
+    Attributes:
+        predicted, confidence: As `classify` gives them, with None and NaN for no label.
+        status: As `classify` gives it, or else "duplicate" or "advert".
+        counted: Whether the row is analysed.
+        complains, is_neutral: Whether its label is a complaint, or the model's neutral one.
+        probability: That it is a complaint.
+        by_hand: Whether the analyst gave the label, which then overrules the model.
+        is_builtin: Whether the model is ours as shipped, rather than the user's own choice.
+    """
+
+    def __init__(
+        self,
+        export: Export,
+        model: CommentClassifier,
+        complaint: Sequence[Any],
+        labels: Mapping[int, Any],
+    ) -> None:
+        self._card, self._classes = model.card_, model.classes_.tolist()
+        self._complaining = _complaint_classes(self._classes, complaint)
+        decisions = model.decide(export.for_model(model))
+        answered, reasons = decisions.answered, export.set_aside
+        self.status = np.where(reasons == "", decisions.status, reasons)
+        self.status[self.status == "pasted"] = "duplicate"
+        self.counted = answered & (reasons == "")
+        if not self.counted.any():
+            raise InputError.of("nothing_to_analyse", rows=len(reasons))
+        names = np.array([*self._classes, None], object)
+        self.predicted = names[np.where(answered, decisions.best, -1)]
+        self.confidence = np.where(answered, decisions.confidence, np.nan)
+        is_complaint = np.array([label in self._complaining for label in self._classes])
+        self.complains = is_complaint[decisions.best]
+        self.probability = decisions.probabilities[:, is_complaint].sum(axis=1)
+        self.is_neutral = np.array([polarity(x) == NEUTRAL for x in self._classes])[decisions.best]
+        self.is_builtin = (
+            self._card.get("name") == "builtin"
+            and self._complaining == [NEGATIVE]
+            and model.operating_point_ == OperatingPoint()
+        )
+        self.by_hand = np.zeros(len(reasons), bool)
+        for row, label in labels.items():
+            self._overrule(row, label)
+
+    def _overrule(self, row: int, written: Any) -> None:
+        """`probability` stays the model's, or an audit would take the model to be always right."""
+        if (label := find_class(written, self._classes)) is None:
+            label = find_class(written, [NEUTRAL])
+        if label is None:
+            raise InputError.of("no_label", label=str(written), classes=self._classes[:30])
+        if not 0 <= row < len(self.status):
+            raise InputError.of("no_row", position=row, rows=len(self.status))
+        self.predicted[row], self.confidence[row], self.by_hand[row] = label, 1, True
+        self.complains[row] = label in self._complaining
+        self.is_neutral[row] = polarity(label) == NEUTRAL
+        if self.status[row] in ("unsure", "unknown"):
+            self.status[row], self.counted[row] = "ok", True
+
+    def rate(
+        self,
+        complaints: np.ndarray,
+        audit: Sequence[str | None] | None,
+        label_map: Mapping[str, str] | None,
+    ) -> Rate:
+        """Return the share of `complaints`, with a range that an `audit` of some rows narrows."""
+        flagged, probability = complaints[self.counted], self.probability[self.counted]
+        if audit is None:
+            is_sentiment = self._complaining == [NEGATIVE]
+            domains = self._card.get("unseen_domains") if is_sentiment else None
+            return unaudited_rate(flagged, probability, domains)
+        labels = list(compress(audit, self.counted))
+        truth = _truth(match_labels(labels, mapping=label_map), self._classes, self._complaining)
+        return audited_rate(flagged, probability, truth)
+
+
+def _complaint_classes(classes: list[Any], named: Sequence[Any]) -> list[Any]:
+    usual = "complaint" if "complaint" in classes else NEGATIVE
+    found = [find_class(label, classes) for label in named or [usual]]
+    if None not in found:
+        return found
+    if named:
+        raise InputError.of(
+            "unknown_complaint", label=str(named[found.index(None)]), classes=classes[:30]
+        )
+    raise InputError.of("no_complaint_label", classes=classes[:30])
+
+
+def _truth(labels: list[Any], classes: list[Any], complaining: list[Any]) -> np.ndarray:
+    """Return 1 for a complaint, 0 for anything else (a neutral too), and NaN for no label."""
+    meanings = {None: np.nan}
+    for label in dict.fromkeys(label for label in labels if label is not None):
+        if (found := find_class(label, classes)) is not None:
+            meanings[label] = found in complaining
+        elif polarity(label):
+            meanings[label] = polarity(label) == NEGATIVE
+        else:
+            raise InputError.of(
+                "unknown_audit_label",
+                label=str(label),
+                classes=classes[:30],
+                example=str(classes[0]),
+            )
+    labelled = len(labels) - labels.count(None)
+    if not labelled:
+        raise InputError.of("empty_audit")
+    if labelled < min(_FEW_LABELS, len(labels)):
+        log.warning("Only %d comments are labelled; about 200 give a useful interval.", labelled)
+    return np.array([meanings[label] for label in labels], float)

@@ -1,0 +1,32 @@
+"""The two frames of an analysis as marks on rows, which are what gets counted and tested."""
+
+import numpy as np
+import pandas as pd
+
+from baobian.analysis.ingest.export import Export
+from baobian.analysis.statistics.alerts import Marks
+
+
+class Tally:
+    """Every attribute has an entry for each row. Topics and issues come the commonest first."""
+
+    def __init__(self, export: Export, comments: pd.DataFrame, opinions: pd.DataFrame) -> None:
+        self._opinions = opinions
+        self.counted = comments["stance"].notna().to_numpy()
+        self.complaints = (comments["stance"] == "complaint").to_numpy()
+        self.stars = np.where(self.counted, export.stars, np.nan)
+        self.dates = np.where(self.counted, export.dates, np.datetime64("NaT", "s"))
+        self.issues = self.marks("complaint", "issue")
+        self.topics = self.marks("complaint", "topic")
+        self.praise_topics = self.marks("praise", "topic")
+
+    def marks(self, kind: str, column: str) -> Marks:
+        side = self._opinions[self._opinions["kind"] == kind]
+        marks = {name: self.rows_of(members) for name, members in side.groupby(column)}
+        return {str(name): marks[name] for name in sorted(marks, key=lambda x: -marks[x].sum())}
+
+    def holding(self, kind: str) -> np.ndarray:
+        return self.rows_of(self._opinions[self._opinions["kind"] == kind])
+
+    def rows_of(self, opinions: pd.DataFrame) -> np.ndarray:
+        return np.bincount(opinions["row"], minlength=len(self.counted)) > 0

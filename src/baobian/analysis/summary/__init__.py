@@ -1,0 +1,1 @@
+"""The figures and examples that every report shows."""

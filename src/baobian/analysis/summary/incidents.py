@@ -1,0 +1,123 @@
+"""What changed: each burst told as an incident, and the latest file beside the earlier ones."""
+
+import numpy as np
+import pandas as pd
+
+from baobian.analysis.ingest.export import Export
+from baobian.analysis.opinions.reading import SPECIFIC
+from baobian.analysis.statistics.alerts import FALSE_ALARMS, Alert, find_drivers
+from baobian.analysis.statistics.bursts import Burst, find_bursts, rise
+from baobian.analysis.statistics.periods import Periods, Unit
+from baobian.analysis.statistics.tally import Tally
+from baobian.analysis.summary.examples import Excerpts
+from baobian.analysis.summary.figures import Incident, Latest
+
+_MOST_INCIDENTS, _MOST_CAUSES = 30, 5
+_FEWEST = 3  # extra comments, for an issue to have risen
+_UNLIKELY = 0.01
+
+
+def find_incidents(
+    export: Export, tally: Tally, opinions: pd.DataFrame, excerpts: Excerpts
+) -> list[Incident]:
+    """Return the incidents, the surest first."""
+    dated = ~np.isnat(tally.dates) & ~export.dating.rough  # a bare month would fall on its 1st
+    days = tally.dates.astype("M8[D]").astype(np.int64)
+    issues = {name: marks[dated] for name, marks in tally.issues.items()}
+    complaints = opinions[opinions["kind"] == "complaint"]
+
+    def describe(burst: Burst) -> Incident:
+        inside = dated & (burst.first <= days) & (days <= burst.last)
+        before = dated & (burst.since <= days) & (days < burst.first)
+        marks = tally.complaints if burst.issue is None else tally.issues[burst.issue]
+        risen = _risen(tally, inside, before, burst.issue)
+        said = complaints[inside[complaints["row"]]]
+        telling = said["issue"].isin(risen[:2]) if risen else said["specific"] >= SPECIFIC
+        quotes, examples = excerpts.typical(said[telling] if telling.any() else said)
+        daily = inside.sum() / (burst.last - burst.first + 1)
+        return Incident(
+            first=str(np.datetime64(burst.first, "D")),
+            last=str(np.datetime64(burst.last, "D")),
+            issue=burst.issue,
+            count=int(marks[inside].sum()),
+            comments=int(inside.sum()),
+            baseline=float(marks[before].mean()),
+            volume=float(daily * (burst.first - burst.since) / before.sum()),
+            p_value=burst.p_value,
+            issues=risen,
+            issue_counts=[int(tally.issues[name][inside].sum()) for name in risen],
+            version=_concentrated(export.versions, marks & inside, before),
+            group=_concentrated(export.groups[0].cells, marks & inside, before)
+            if export.groups
+            else None,
+            quotes=quotes,
+            examples=examples,
+        )
+
+    bursts = find_bursts(days[dated], tally.complaints[dated], issues)
+    return [describe(burst) for burst in bursts[:_MOST_INCIDENTS]]
+
+
+def as_spike(incident: Incident, tally: Tally) -> Alert:
+    """Restate an incident as an alert on the day, week or month that holds most of it."""
+    first, last = np.datetime64(incident.first), np.datetime64(incident.last) + 1
+    length = (last - first).astype(int)
+    unit: Unit = "day" if length == 1 else "week" if length <= 14 else "month"
+    periods = Periods.of(tally.dates, unit)
+    marks = tally.complaints if incident.issue is None else tally.issues[incident.issue]
+    peak = np.bincount(
+        periods.codes[marks & (first <= tally.dates) & (tally.dates < last)]
+    ).argmax()
+    inside = periods.codes == peak
+    count, size = int(marks[inside].sum()), int(inside.sum())
+    drivers = find_drivers(inside, tally.dates < first, tally.topics)
+    figures = count, size, count / size, incident.baseline, incident.p_value
+    return Alert("spike", unit, periods.names[peak], incident.issue, *figures, drivers)
+
+
+def compare_latest(export: Export, tally: Tally) -> Latest | None:
+    """Say what is new, growing and gone, if there are several files and one follows the others."""
+    files = np.unique(export.file_codes[tally.counted])
+    if len(files) < 2 or not export.names:
+        return None
+    dates, latest = pd.Series(tally.dates).dropna(), files[-1]
+    if len(dates):
+        codes = export.file_codes[dates.index]
+        latest = dates.groupby(codes).median().idxmax()
+        if dates[codes == latest].quantile(0.25) <= dates[codes != latest].quantile(0.75):
+            return None  # they cover the same time, as the files of several shops do
+    inside = tally.counted & (export.file_codes == latest)
+    before = tally.counted & ~inside
+    found = Latest(export.names[latest], [], [], [])
+    for name, marks in tally.issues.items():
+        now, then = marks[inside].mean(), marks[before].mean()
+        chance = rise(marks, *((inside, before) if now > then else (before, inside)))[1]
+        if chance < FALSE_ALARMS / len(tally.issues):
+            if then <= now / 10:
+                found.new.append(name)
+            elif then <= now / 1.5:
+                found.growing.append(name)
+            elif now <= then / 10:
+                found.gone.append(name)
+    return found
+
+
+def _risen(tally: Tally, inside: np.ndarray, before: np.ndarray, lead: str | None) -> list[str]:
+    excesses = {}
+    for name, marks in tally.issues.items():
+        excess, chance = rise(marks, inside, before)
+        is_large = excess >= max(_FEWEST, marks[inside].sum() / 2)
+        if name == lead or (is_large and chance < _UNLIKELY):
+            excesses[name] = np.inf if name == lead else excess
+    return sorted(excesses, key=lambda name: -excesses[name])[:_MOST_CAUSES]
+
+
+def _concentrated(cells: list[str], marked: np.ndarray, before: np.ndarray) -> str | None:
+    """Return the version or group that most marked comments have, if few had it before."""
+    values = np.array(cells, object)
+    known = values != ""
+    counts = pd.Series(values[marked & known]).value_counts()
+    if counts.empty or counts.iloc[0] < 0.6 * marked.sum():
+        return None
+    excess, chance = rise(values == counts.index[0], marked & known, before & known)
+    return counts.index[0] if chance < _UNLIKELY and excess >= counts.iloc[0] / 2 else None

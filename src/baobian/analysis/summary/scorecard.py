@@ -1,0 +1,84 @@
+"""Each issue's size and cost, and from those what to fix and what to advertise."""
+
+import numpy as np
+import pandas as pd
+
+from baobian.analysis.ingest.export import Export
+from baobian.analysis.issues.finding import majority
+from baobian.analysis.statistics.tally import Tally
+from baobian.analysis.summary.examples import SHOWN, Excerpts
+from baobian.analysis.summary.figures import Issue, Topic
+
+_MOST_WITH_EXAMPLES = 30
+_FEWEST_RATINGS = _FEWEST_TO_ACT_ON = 5
+_MOST_ADVISED = 5
+_PRAISE_PER_COMPLAINT = 3  # in its topic, for a strength to be worth advertising
+
+
+def describe_issues(
+    opinions: pd.DataFrame, export: Export, tally: Tally, excerpts: Excerpts
+) -> list[Issue]:
+    """Describe the issues of some opinions of one kind, the largest first."""
+    issues = []
+    for rank, (name, members) in enumerate(_largest_first(opinions, "issue")):
+        rows = tally.rows_of(members)
+        stars, others = _mean_stars(tally.stars[rows]), _mean_stars(tally.stars[~rows])
+        likes = export.likes[rows]
+        issues.append(
+            Issue(
+                name,
+                majority(members["topic"].tolist()),
+                int(rows.sum()),
+                float(rows.sum() / tally.counted.sum()),
+                *excerpts.typical(members, SHOWN * (rank < _MOST_WITH_EXAMPLES)),
+                stars=stars,
+                star_cost=None if stars is None or others is None else others - stars,
+                likes=None if np.isnan(likes).all() else int(np.nansum(likes)),
+            )
+        )
+    return issues
+
+
+def describe_topics(opinions: pd.DataFrame, total: int, excerpts: Excerpts) -> list[Topic]:
+    """Describe the topics of some opinions of one kind, the largest first, as shares of `total`."""
+    topics = []
+    for rank, (name, members) in enumerate(_largest_first(opinions, "topic")):
+        count = members["row"].nunique()
+        shown = excerpts.typical(members, SHOWN * (rank < _MOST_WITH_EXAMPLES))
+        topics.append(Topic(name, count, count / total, False, *shown))
+    return topics
+
+
+def to_fix(issues: list[Issue], export: Export, tally: Tally) -> list[str]:
+    """Rank issues by the stars that they lose in all. Each like adds a little weight."""
+    voices = 1 + np.log1p(np.nan_to_num(export.likes))
+    large = [issue for issue in issues if issue.count >= _FEWEST_TO_ACT_ON]
+    costs = [issue.star_cost for issue in large if issue.star_cost is not None]
+    usual = np.median(costs) if costs else 1
+
+    def loss(issue: Issue) -> float:
+        cost = usual if issue.star_cost is None else issue.star_cost
+        return float(voices[tally.issues[issue.name]].sum() * max(cost, 0.1))
+
+    return [issue.name for issue in sorted(large, key=loss, reverse=True)[:_MOST_ADVISED]]
+
+
+def to_advertise(strengths: list[Issue], tally: Tally) -> list[str]:
+    """Return the strengths that many praise, in topics that few complain of."""
+
+    def is_undisputed(topic: str | None) -> bool:
+        if topic is None or topic not in tally.topics:
+            return topic is not None
+        return tally.praise_topics[topic].sum() >= _PRAISE_PER_COMPLAINT * tally.topics[topic].sum()
+
+    large = (strength for strength in strengths if strength.count >= _FEWEST_TO_ACT_ON)
+    return [strength.name for strength in large if is_undisputed(strength.topic)][:_MOST_ADVISED]
+
+
+def _largest_first(opinions: pd.DataFrame, column: str) -> list[tuple[str, pd.DataFrame]]:
+    groups = [(str(name), members) for name, members in opinions.groupby(column)]
+    return sorted(groups, key=lambda pair: -pair[1]["row"].nunique())
+
+
+def _mean_stars(stars: np.ndarray) -> float | None:
+    return float(np.nanmean(stars)) if np.isfinite(stars).sum() >= _FEWEST_RATINGS else None

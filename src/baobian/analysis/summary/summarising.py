@@ -1,0 +1,152 @@
+"""Summarising the annotated rows: counts, issues, lists, and what changed and where."""
+
+from collections import Counter
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from baobian.analysis.ingest.export import Export
+from baobian.analysis.opinions.network import STANCES
+from baobian.analysis.opinions.reading import OPINION_KINDS, SPECIFIC
+from baobian.analysis.opinions.verdicts import SET_ASIDE
+from baobian.analysis.statistics.alerts import Partition, find_alerts
+from baobian.analysis.statistics.periods import Unit
+from baobian.analysis.statistics.rates import Rate
+from baobian.analysis.statistics.tally import Tally
+from baobian.analysis.summary import scorecard, trends
+from baobian.analysis.summary.examples import Excerpts
+from baobian.analysis.summary.figures import Incident, Stars, Summary
+from baobian.analysis.summary.incidents import as_spike, compare_latest, find_incidents
+from baobian.analysis.summary.routing import Routes
+from baobian.text.masking import presentable
+
+# Text is feedback if this share of it is on a topic, or a short verdict. Few comments cannot tell.
+_FEEDBACK_SHARE, _SHORT, _FEWEST_TO_TELL = 0.27, 10, 30
+
+
+def summarise(
+    export: Export, comments: pd.DataFrame, opinions: pd.DataFrame, rate: Rate, unit: Unit | None
+) -> Summary:
+    tally, excerpts = Tally(export, comments, opinions), Excerpts(export, comments, opinions)
+    is_feedback = _is_feedback(export, opinions, tally)
+    if not is_feedback:
+        export.warn(
+            zh="这些文字大多不是对产品或服务的具体反馈，“差评”只表示情绪偏负面，问题和亮点仅供参考。",
+            en="Most of this text is not specific feedback on a product or service. A “complaint” "
+            "is only a negative mood, and the issues and strengths say little.",
+        )
+    incidents = find_incidents(export, tally, opinions, excerpts)
+    return Summary(
+        lang=export.lang,
+        sources=export.names,
+        columns=export.columns,
+        warnings=export.warnings,
+        complaint_rate=rate,
+        is_feedback=is_feedback,
+        **_counts(export, comments, tally),
+        **_issues(export, opinions, tally, excerpts, incidents, is_feedback),
+        **_queues(export, comments, opinions, excerpts, is_feedback),
+        **_comparisons(export, tally, incidents, unit),
+    )
+
+
+def _is_feedback(export: Export, opinions: pd.DataFrame, tally: Tally) -> bool:
+    is_short = np.array([len(text) <= _SHORT for text in export.texts])
+    telling = opinions[opinions["topic"].notna() | is_short[opinions["row"]]]
+    marks = tally.rows_of(telling)[tally.counted]
+    return bool(len(marks) < _FEWEST_TO_TELL or marks.mean() >= _FEEDBACK_SHARE)
+
+
+def _counts(export: Export, comments: pd.DataFrame, tally: Tally) -> dict[str, Any]:
+    statuses, stances = Counter(comments["status"].tolist()), Counter(comments["stance"].tolist())
+    pasted = [(export.texts[row], count) for row, count in export.pasted.items()][:10]
+    stars = tally.stars[np.isfinite(tally.stars)]
+    return {
+        "rows": len(comments),
+        "analysed": int(tally.counted.sum()),
+        "set_aside": {status: statuses[status] for status in SET_ASIDE},
+        "pasted": [{"text": presentable(text)[:60], "count": count} for text, count in pasted],
+        "complaints": stances["complaint"],
+        "mixed": stances["mixed"],
+        "stances": {stance: stances[stance] for stance in STANCES},
+        "unsure": statuses["unsure"],
+        "opinions": {kind: int(tally.holding(kind).sum()) for kind in OPINION_KINDS},
+        "stars": Stars(len(stars), float(stars.mean()), float(np.mean(stars <= 2)))
+        if len(stars)
+        else None,
+    }
+
+
+def _issues(
+    export: Export,
+    opinions: pd.DataFrame,
+    tally: Tally,
+    excerpts: Excerpts,
+    incidents: list[Incident],
+    is_feedback: bool,
+) -> dict[str, Any]:
+    sides = [opinions[opinions["kind"] == kind] for kind in ("complaint", "praise", "request")]
+    issues, strengths, requests = (
+        scorecard.describe_issues(side, export, tally, excerpts) for side in sides
+    )
+    since = {incident.issue: incident.first for incident in reversed(incidents)}
+    complaining = tally.complaints | tally.holding("complaint")
+    praising = (tally.counted & ~tally.complaints) | tally.holding("praise")
+    unassigned = np.flatnonzero(tally.complaints & ~tally.rows_of(sides[0].dropna(subset="topic")))
+    specific = tally.rows_of(sides[0][sides[0]["specific"] >= SPECIFIC])
+    return {
+        "issues": [replace(issue, since=since.get(issue.name)) for issue in issues],
+        "strengths": strengths,
+        "requests": requests,
+        "to_fix": scorecard.to_fix(issues, export, tally) if is_feedback else [],
+        "to_advertise": scorecard.to_advertise(strengths, tally) if is_feedback else [],
+        "bare_complaints": int((complaining & ~specific).sum()),
+        "scattered_complaints": int(
+            (specific & ~tally.rows_of(sides[0].dropna(subset="issue"))).sum()
+        ),
+        "topics": scorecard.describe_topics(sides[0], int(complaining.sum()), excerpts),
+        "praise_topics": scorecard.describe_topics(sides[1], int(praising.sum()), excerpts),
+        "unassigned": len(unassigned),
+        "unassigned_examples": excerpts.queue(unassigned.tolist(), "complaint").examples,
+    }
+
+
+def _queues(
+    export: Export,
+    comments: pd.DataFrame,
+    opinions: pd.DataFrame,
+    excerpts: Excerpts,
+    is_feedback: bool,
+) -> dict[str, Any]:
+    routes = Routes.of(export, comments, opinions)
+    return {
+        "urgent": excerpts.urgent(routes.urgent),
+        "urgent_reasons": dict(Counter(comments["risk"][routes.urgent]).most_common()),
+        "urgent_unanswered": int((~export.answered[routes.urgent]).sum()),
+        "questions": excerpts.queue(routes.questions, "question"),
+        "high_rated_complaints": excerpts.queue(routes.high_rated_complaints, "complaint"),
+        "low_rated_praise": excerpts.queue(routes.low_rated_praise, "praise"),
+        "best_praise": excerpts.queue(routes.best_praise if is_feedback else [], "praise"),
+    }
+
+
+def _comparisons(
+    export: Export, tally: Tally, incidents: list[Incident], unit: Unit | None
+) -> dict[str, Any]:
+    marks = tally.complaints, tally.topics, tally.praise_topics
+    periods = trends.choose_periods(export, tally.dates, tally.counted, unit)
+    spikes = [as_spike(incident, tally) for incident in incidents]
+    if periods and periods.unit == "file":
+        spikes = find_alerts("spike", [Partition("file", periods.names, periods.codes)], *marks)
+    splits = [trends.split_by(column, tally.counted) for column in export.groups]
+    bad_groups = find_alerts("group", splits, *marks)
+    return {
+        "dates": trends.describe_dates(export, tally.counted),
+        "trend": trends.trend(periods, tally) if periods else None,
+        "incidents": incidents,
+        "latest": compare_latest(export, tally),
+        "breakdowns": [trends.breakdown(each, tally, bad_groups) for each in splits if each.names],
+        "alerts": spikes + bad_groups,
+    }

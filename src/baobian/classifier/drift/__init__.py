@@ -1,0 +1,1 @@
+"""Whether new comments are unlike those that a model was trained on."""

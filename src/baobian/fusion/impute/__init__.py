@@ -1,0 +1,1 @@
+"""The paper's method on tables: naive Bayes fills the gaps, and C4.5 decides."""

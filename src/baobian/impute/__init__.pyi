@@ -1,2 +1,0 @@
-from .imputed_tree import ImputedTreeClassifier as ImputedTreeClassifier
-from .imputer import NaiveBayesImputer as NaiveBayesImputer
