@@ -97,7 +97,7 @@ def beside_an_analysis(server: Server, export: bytes, comments: Iterator[bytes])
 
         def is_busy() -> bool:
             job = client.get(path).json()["job"]
-            assert job["state"] != "failed", job["error"]
+            assert job["state"] != "failed", job["refusal"]
             return job["state"] != "done"
 
         while is_busy():

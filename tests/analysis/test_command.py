@@ -70,10 +70,17 @@ def test_the_workbook_agrees_with_the_summary(demo):
     folder, summary = demo
     book = sheets(folder)
     assert book["全部评论"]["留言内容"].equals(pd.read_csv(EXAMPLE)["留言内容"])
-    counts = {topic["name"]: topic["count"] for topic in summary["topics"]}
-    listed = book["差评按话题"]["topic"].value_counts().to_dict()
-    assert listed == counts | {"（无话题）": summary["unassigned"]}
-    assert book["优先处理"]["row"].tolist() == [
+    for sheet, column, key in (
+        ("差评按话题", "话题", "topics"),
+        ("差评按话题", "问题", "issues"),
+        ("建议与提问", "建议", "requests"),
+    ):
+        listed = book[sheet][column].value_counts()
+        assert all(listed[each["name"]] == each["count"] for each in summary[key])
+    assert book["差评按话题"]["原行号"].nunique() == summary["complaints"] + summary["mixed"]
+    ours = {name for sheet in book.values() for name in sheet} - set(pd.read_csv(EXAMPLE))
+    assert not any(map(str.isascii, ours))
+    assert book["优先处理"]["原行号"].tolist() == [
         each["row"] for each in summary["urgent"]["examples"]
     ]
     assert len(book["待确认"]) == summary["unsure"]

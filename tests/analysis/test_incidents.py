@@ -57,7 +57,7 @@ def test_a_planted_problem_is_found_and_named_among_real_comments():
     (incident,) = summary.incidents
     assert (incident.first, incident.last) == ("2026-03-06", "2026-03-08")
     assert "积分" in incident.issues[0] and all("积分" in quote for quote in incident.quotes)
-    assert [(alert.kind, alert.name) for alert in summary.alerts] == [("spike", "2026-03-02")]
+    assert summary.alerts == []  # it is told once
 
 
 def test_a_bad_shop_is_flagged_by_fishers_test_and_a_tiny_one_is_not():

@@ -50,7 +50,10 @@ def labelled(analyst, count, **how):
 def predictions(workbook):
     with workbook.open("rb") as file:
         header, *rows = openpyxl.load_workbook(file).worksheets[-1].values
-    return {row[3]: row[header.index("predicted")] for row in rows}
+    return {
+        row[3]: row[header.index("模型判断" if "模型判断" in header else "predicted")]
+        for row in rows
+    }
 
 
 def test_the_real_command_from_the_keyboard_on_a_phone_with_a_token(browser, model):

@@ -34,19 +34,22 @@ def test_a_file_that_is_no_table_fails_with_the_reason(model):
         response = client.post("/v1/uploads?name=../坏.xlsx", content=b"PK\x03\x04 cut short")
         job = finished(client, response)["job"]
     assert job["state"] == "failed"
-    assert "坏.xlsx is damaged" in job["error"]
+    assert "坏.xlsx is damaged" in job["refusal"]["detail"]
 
 
 @pytest.mark.usefixtures("scripted_worker")
 class TestWithScriptedJobs:
     def test_a_worker_that_dies_fails_its_job_alone(self, model):
         with client_of(model) as client:
-            assert "stopped short" in finished(client, upload(client, b"die"))["job"]["error"]
+            assert (
+                "stopped short"
+                in finished(client, upload(client, b"die"))["job"]["refusal"]["detail"]
+            )
             assert finished(client, upload(client))["preview"]["rows"] == 1
 
     def test_a_job_past_its_time_is_stopped(self, model):
         with client_of(model, job_seconds=0.1) as client:
-            assert "limit" in finished(client, upload(client, b"hang"))["job"]["error"]
+            assert "limit" in finished(client, upload(client, b"hang"))["job"]["refusal"]["detail"]
 
     def test_a_full_queue_refuses_jobs_and_still_classifies(self, model, folder):
         with client_of(model, running_jobs=1, waiting_jobs=1) as client:

@@ -7,10 +7,14 @@ from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from baobian._utils import progress
 from baobian._utils.files import replacing
 from baobian.analysis import Analysis
+from baobian.analysis.summary.examples import Excerpts
 from baobian.analysis.summary.figures import Summary
+from baobian.analysis.summary.quotes import Excerpt
 from baobian.errors import OutputError
 from baobian.report.findings import FEWEST_TO_TELL, Narrator
 from baobian.report.page import render
@@ -60,6 +64,7 @@ def render_analysis(analysis: Analysis) -> str:
         chart=trend_chart(trend, narrator) if trend and len(trend.periods) > 2 else None,
         incident_chart=partial(incident_chart, analysis),
         topics=_largest_topics(summary),
+        complaining=[] if summary.issues else _complaining(analysis),
         most_groups=MOST_GROUPS,
         fewest_to_tell=FEWEST_TO_TELL,
         embedded=embedded,
@@ -74,6 +79,13 @@ def render_analysis(analysis: Analysis) -> str:
             "wording": narrator.say.sections("reader", "list", "stance", "side", "reason"),
         },
     )
+
+
+def _complaining(analysis: Analysis) -> list[Excerpt]:
+    """Return some comments that complain, to show where there are too few for an issue."""
+    comments = analysis.comments
+    rows = np.flatnonzero(comments["stance"].isin(["complaint", "mixed"])).tolist()
+    return Excerpts(analysis.export, comments, analysis.opinions).queue(rows, "complaint").examples
 
 
 def _largest_topics(summary: Summary) -> dict[str, tuple[int, int]]:

@@ -125,6 +125,5 @@ def _overview(narrator: Narrator) -> Iterator[tuple[str, Any, str]]:
     yield say("list.high_rated_complaints"), summary.high_rated_complaints.count, ""
     yield say("list.low_rated_praise"), summary.low_rated_praise.count, ""
     yield say("sheet.unsure"), summary.unsure, ""
-    groups = [alert for alert in summary.alerts if alert.kind == "group" or alert.within == "file"]
-    for told in (*map(narrator.incident, summary.incidents), *map(narrator.alert, groups)):
+    for told in (*map(narrator.incident, summary.incidents), *map(narrator.alert, summary.alerts)):
         yield say("alert.tag"), told.headline, told.detail

@@ -3,7 +3,7 @@
 import logging
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from baobian.report.findings import Narrator
 from baobian.report.words import Wording
 from baobian.tables import Sheet, free_name, write_workbook
 from baobian.tables.formats.workbook import EXCEL_CELL_CHARACTERS
+from baobian.tables.parsing.labels import NEGATIVE, NEUTRAL, POSITIVE
 
 log = logging.getLogger(__name__)
 
@@ -37,8 +38,8 @@ def _lists(analysis: Analysis, say: Wording) -> Iterator[Sheet]:
     risks = comments.loc[routes.urgent].reset_index(names="row")
     replies = {True: say("list.answered"), False: say("list.unanswered")}
     columns = {
-        "reason": [say(f"reason.{reason}") for reason in risks["risk"]],
-        "evidence": evidence(risks[["row", "risk_start", "risk_end"]]),
+        say("column.risk"): [say(f"reason.{reason}") for reason in risks["risk"]],
+        say("column.evidence"): evidence(risks[["row", "risk_start", "risk_end"]]),
         say("column.severity"): risks["severity"].round(2).tolist(),
         say("column.answered"): [replies.get(each) for each in export.answered[routes.urgent]],
     }
@@ -46,16 +47,16 @@ def _lists(analysis: Analysis, say: Wording) -> Iterator[Sheet]:
 
     faults = _complaints_by_topic(analysis)
     columns = {
-        "topic": faults["topic"].fillna(say("no_topic")).tolist(),
-        "evidence": evidence(faults[["row", "start", "end"]]),
+        say("column.under_topic"): _marked(faults["topic"].fillna(say("no_topic")), faults, say),
+        say("column.evidence"): evidence(faults[["row", "start", "end"]]),
         say("column.issue"): faults["issue"].fillna("").tolist(),
     }
     yield table.sheet(say("sheet.complaints"), faults["row"].tolist(), columns)
 
-    asked = opinions[opinions["kind"].isin(["request", "question"])]
-    asked = asked.sort_values(["kind", "issue"], ascending=False).drop_duplicates(["row", "kind"])
+    asked = _each_once(opinions[opinions["kind"].isin(["request", "question"])], "kind")
+    asked = asked.sort_values(["kind", "issue"], ascending=False)
     columns = {
-        say("column.side"): [say(f"side.{kind}") for kind in asked["kind"]],
+        say("column.side"): _marked([say(f"side.{kind}") for kind in asked["kind"]], asked, say),
         say("column.clause"): evidence(asked[["row", "start", "end"]]),
         say("column.request"): asked["issue"].fillna("").tolist(),
     }
@@ -64,26 +65,43 @@ def _lists(analysis: Analysis, say: Wording) -> Iterator[Sheet]:
     high, low = routes.high_rated_complaints, routes.low_rated_praise
     reasons = [say("list.high_rated_complaints")] * len(high)
     reasons += [say("list.low_rated_praise")] * len(low)
-    yield table.sheet(say("sheet.mismatches"), high + low, {"reason": reasons})
-    doubts = [table.added["confidence"][row] for row in routes.unsure]
-    yield table.sheet(say("sheet.unsure"), routes.unsure, {"confidence": doubts})
+    yield table.sheet(say("sheet.mismatches"), high + low, {say("column.mismatch"): reasons})
+    doubts = comments["confidence"][routes.unsure].round(3).tolist()
+    yield table.sheet(say("sheet.unsure"), routes.unsure, {say("column.confidence"): doubts})
     yield table.sheet(
         say("sheet.praise"), routes.best_praise if analysis.summary.is_feedback else [], {}
     )
     yield table.every_row(say("sheet.all"))
 
 
+def _each_once(opinions: pd.DataFrame, heading: str) -> pd.DataFrame:
+    """Keep the opinions that list each comment once under each issue, and each `heading`.
+
+    So a filter on either column gives the report's count. A comment with two issues under one
+    heading needs two rows, of which the second `is_repeat`.
+    """
+    clearest = opinions.sort_values("typicality", ascending=False, kind="stable")
+    ranked = clearest.sort_values("issue", key=pd.isna, kind="stable")
+    issues = ranked["issue"].mask(ranked.duplicated(["row", "kind", "issue"]))
+    marked = ranked.assign(issue=issues, is_repeat=ranked.duplicated(["row", heading]))
+    return marked[marked["issue"].notna() | ~marked["is_repeat"]]
+
+
+def _marked(headings: Iterable[str], listed: pd.DataFrame, say: Wording) -> list[str]:
+    pairs = zip(headings, listed["is_repeat"], strict=True)
+    return [say("repeated", name=name) if is_repeat else name for name, is_repeat in pairs]
+
+
 def _complaints_by_topic(analysis: Analysis) -> pd.DataFrame:
-    """Return an opinion for each comment and topic, and then one for each complaint with none."""
-    faults = analysis.opinions[analysis.opinions["kind"] == "complaint"]
-    faults = faults.sort_values("typicality", ascending=False, kind="stable")
+    """List every comment that complains, under each of its topics and issues or else once."""
+    faults = _each_once(analysis.opinions[analysis.opinions["kind"] == "complaint"], "topic")
+    is_named = faults[["topic", "issue"]].notna().any(axis=1)
+    faults = faults[is_named | ~faults["row"].duplicated(keep=False)]
+    bare = np.setdiff1d(np.flatnonzero(analysis.comments["stance"] == "complaint"), faults["row"])
     ranks = {topic.name: rank for rank, topic in enumerate(analysis.summary.topics)}
-    placed = faults.dropna(subset="topic").drop_duplicates(["row", "topic"])
-    placed = placed.assign(rank=placed["topic"].map(ranks)).sort_values(["rank", "issue"])
-    rest = np.setdiff1d(np.flatnonzero(analysis.comments["stance"] == "complaint"), placed["row"])
-    unplaced = pd.DataFrame({"row": rest}).merge(faults.drop_duplicates("row"), how="left")
-    unplaced[["start", "end"]] = unplaced[["start", "end"]].fillna(0).astype(int)
-    return pd.concat([placed, unplaced])
+    placed = faults.assign(rank=faults["topic"].map(ranks)).sort_values(["rank", "issue"])
+    unplaced = pd.DataFrame({"row": bare, "start": 0, "end": 0, "is_repeat": False})
+    return pd.concat([placed, unplaced], ignore_index=True)
 
 
 def _fitted(cell: Any) -> Any:
@@ -111,34 +129,38 @@ class _Table:
                 names[row].append(name)
             return [comma.join(names.get(row, ())) for row in rows]
 
-        stances = {stance: say(f"stance.{stance}") for stance in analysis.summary.stances}
-        self.added: dict[str, Sequence[Any]] = {
-            "predicted": comments["predicted"].tolist(),
-            "confidence": comments["confidence"].round(3).tolist(),
-            "status": comments["status"].tolist(),
-            "complaint_topics": listed("complaint", "topic"),
-            "praise_topics": listed("praise", "topic"),
+        def worded(column: str, keys: Iterable[str]) -> list[Any]:
+            words = {key: say(f"{column}.{key}") for key in keys}
+            return [words.get(cell, cell) for cell in comments[column].tolist()]
+
+        self.verdicts = {
+            say("column.predicted"): worded("predicted", (NEGATIVE, NEUTRAL, POSITIVE))
         }
-        self.place: dict[str, Sequence[Any]] = {"row": export.numbers}
-        if export.source_of(0):
-            self.place["file"] = list(map(export.source_of, rows))
-        self.translated: dict[str, Sequence[Any]] = {
-            say("column.stance"): list(map(stances.get, comments["stance"].tolist())),
+        self.added = {
+            say("column.confidence"): comments["confidence"].round(3).tolist(),
+            say("column.status"): worded("status", set(comments["status"])),
+            say("column.complaint_topics"): listed("complaint", "topic"),
+            say("column.praise_topics"): listed("praise", "topic"),
+            say("column.stance"): worded("stance", analysis.summary.stances),
             say("column.issues"): listed("complaint", "issue"),
         }
+        self.place: dict[str, Sequence[Any]] = {say("column.row"): export.numbers}
+        if export.source_of(0):
+            self.place[say("column.file")] = list(map(export.source_of, rows))
+        self.coloured = list(self._renamed(self.verdicts))
 
     def every_row(self, name: str) -> Sheet:
-        columns = self.own | self._renamed(self.added | self.place | self.translated)
-        coloured = [free_name("predicted", self.own)]
-        return Sheet(name, list(columns), zip(*columns.values(), strict=True), coloured=coloured)
+        columns = self.own | self._renamed(self.verdicts | self.added | self.place)
+        cells = zip(*columns.values(), strict=True)
+        return Sheet(name, list(columns), cells, coloured=self.coloured)
 
     def sheet(self, name: str, rows: list[int], leading: dict[str, Any]) -> Sheet:
         """List `rows` with all the user's columns, after any `leading` ones that say why."""
-        columns = self.own | self._renamed({"predicted": self.added["predicted"]} | self.place)
+        columns = self.own | self._renamed(self.verdicts | self.place)
         picked = ([cells[row] for row in rows] for cells in columns.values())
         names = [*self._renamed(leading), *columns]
         cells = zip(*leading.values(), *picked, strict=True)
-        return Sheet(name, names, cells, coloured=[free_name("predicted", self.own)])
+        return Sheet(name, names, cells, coloured=self.coloured)
 
     def _renamed(self, columns: dict[str, Any]) -> dict[str, Any]:
         return {free_name(name, self.own): cells for name, cells in columns.items()}

@@ -175,13 +175,11 @@ class Job(BaseModel):
     state: Literal["waiting", "running", "done", "failed"] = "waiting"
     stage: Stage = "starting"
     progress: float | None = None
-    error: str | None = None
     refusal: Refusal | None = None
 
     @classmethod
     def failed(cls, step: Step, error: BaobianError) -> Self:
-        refusal = Refusal.of(error)
-        return cls(step=step, state="failed", error=refusal.detail, refusal=refusal)
+        return cls(step=step, state="failed", refusal=Refusal.of(error))
 
 
 class UploadState(BaseModel):

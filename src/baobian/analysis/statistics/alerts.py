@@ -21,10 +21,10 @@ Marks = Mapping[str, np.ndarray]  # for each topic or issue, which rows have it
 
 @dataclass(frozen=True)
 class Alert:
-    """A period or group with too many complaints, or too many about one topic."""
+    """A file or group with too many complaints, or too many about one topic."""
 
-    kind: str  # "spike" or "group"
-    within: str  # the period's unit, or the group's column
+    kind: str  # "group", or "spike" for one of several files
+    within: str  # "file", or the group's column
     name: str
     topic: str | None  # None for complaints in general
     count: int
@@ -66,7 +66,7 @@ def find_alerts(
             if not (told[inside].any() or _is_its_trade(alert, inside, praised)):
                 told |= inside
                 outside = (split.codes >= 0) & ~inside
-                drivers = [] if alert.topic else find_drivers(inside, outside, topics)
+                drivers = [] if alert.topic else _find_drivers(inside, outside, topics)
                 alerts.append(replace(alert, drivers=drivers))
     return sorted(alerts, key=lambda alert: (alert.topic is not None, alert.p_value))
 
@@ -77,7 +77,7 @@ def find_standouts(split: Partition, issues: Marks) -> list[Alert]:
     return _surest_first(_test("group", split, issues, level, _SMALLEST_ISSUE_RATIO))
 
 
-def find_drivers(inside: np.ndarray, outside: np.ndarray, topics: Marks) -> list[str]:
+def _find_drivers(inside: np.ndarray, outside: np.ndarray, topics: Marks) -> list[str]:
     excess = {
         topic: marks[inside].sum() - marks[outside].mean() * inside.sum()
         for topic, marks in topics.items()

@@ -23,7 +23,6 @@ class Topic:
     name: str
     count: int  # the comments that complain about it, or praise it
     share: float  # of the comments that complain about, or praise, anything
-    discovered: bool  # always false: what is discovered is an `Issue`
     quotes: list[str]
     examples: list[Excerpt]
 
@@ -163,8 +162,6 @@ class Summary:
     stars: Stars | None
     questions: Queue
     topics: list[Topic]
-    unassigned: int
-    unassigned_examples: list[Excerpt]
     praise_topics: list[Topic]
     dates: Dates | None
     trend: Trend | None

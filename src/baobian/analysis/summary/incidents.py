@@ -5,9 +5,8 @@ import pandas as pd
 
 from baobian.analysis.ingest.export import Export
 from baobian.analysis.opinions.reading import SPECIFIC
-from baobian.analysis.statistics.alerts import FALSE_ALARMS, Alert, find_drivers
+from baobian.analysis.statistics.alerts import FALSE_ALARMS
 from baobian.analysis.statistics.bursts import Burst, find_bursts, rise
-from baobian.analysis.statistics.periods import Periods, Unit
 from baobian.analysis.statistics.tally import Tally
 from baobian.analysis.summary.examples import Excerpts
 from baobian.analysis.summary.figures import Incident, Latest
@@ -56,23 +55,6 @@ def find_incidents(
 
     bursts = find_bursts(days[dated], tally.complaints[dated], issues)
     return [describe(burst) for burst in bursts[:_MOST_INCIDENTS]]
-
-
-def as_spike(incident: Incident, tally: Tally) -> Alert:
-    """Restate an incident as an alert on the day, week or month that holds most of it."""
-    first, last = np.datetime64(incident.first), np.datetime64(incident.last) + 1
-    length = (last - first).astype(int)
-    unit: Unit = "day" if length == 1 else "week" if length <= 14 else "month"
-    periods = Periods.of(tally.dates, unit)
-    marks = tally.complaints if incident.issue is None else tally.issues[incident.issue]
-    peak = np.bincount(
-        periods.codes[marks & (first <= tally.dates) & (tally.dates < last)]
-    ).argmax()
-    inside = periods.codes == peak
-    count, size = int(marks[inside].sum()), int(inside.sum())
-    drivers = find_drivers(inside, tally.dates < first, tally.topics)
-    figures = count, size, count / size, incident.baseline, incident.p_value
-    return Alert("spike", unit, periods.names[peak], incident.issue, *figures, drivers)
 
 
 def compare_latest(export: Export, tally: Tally) -> Latest | None:

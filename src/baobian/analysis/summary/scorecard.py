@@ -45,7 +45,7 @@ def describe_topics(opinions: pd.DataFrame, total: int, excerpts: Excerpts) -> l
     for rank, (name, members) in enumerate(_largest_first(opinions, "topic")):
         count = members["row"].nunique()
         shown = excerpts.typical(members, SHOWN * (rank < _MOST_WITH_EXAMPLES))
-        topics.append(Topic(name, count, count / total, False, *shown))
+        topics.append(Topic(name, count, count / total, *shown))
     return topics
 
 

@@ -18,7 +18,7 @@ from baobian.analysis.statistics.tally import Tally
 from baobian.analysis.summary import scorecard, trends
 from baobian.analysis.summary.examples import Excerpts
 from baobian.analysis.summary.figures import Incident, Stars, Summary
-from baobian.analysis.summary.incidents import as_spike, compare_latest, find_incidents
+from baobian.analysis.summary.incidents import compare_latest, find_incidents
 from baobian.analysis.summary.routing import Routes
 from baobian.text.masking import presentable
 
@@ -94,7 +94,6 @@ def _issues(
     since = {incident.issue: incident.first for incident in reversed(incidents)}
     complaining = tally.complaints | tally.holding("complaint")
     praising = (tally.counted & ~tally.complaints) | tally.holding("praise")
-    unassigned = np.flatnonzero(tally.complaints & ~tally.rows_of(sides[0].dropna(subset="topic")))
     specific = tally.rows_of(sides[0][sides[0]["specific"] >= SPECIFIC])
     return {
         "issues": [replace(issue, since=since.get(issue.name)) for issue in issues],
@@ -108,8 +107,6 @@ def _issues(
         ),
         "topics": scorecard.describe_topics(sides[0], int(complaining.sum()), excerpts),
         "praise_topics": scorecard.describe_topics(sides[1], int(praising.sum()), excerpts),
-        "unassigned": len(unassigned),
-        "unassigned_examples": excerpts.queue(unassigned.tolist(), "complaint").examples,
     }
 
 
@@ -137,7 +134,7 @@ def _comparisons(
 ) -> dict[str, Any]:
     marks = tally.complaints, tally.topics, tally.praise_topics
     periods = trends.choose_periods(export, tally.dates, tally.counted, unit)
-    spikes = [as_spike(incident, tally) for incident in incidents]
+    spikes = []
     if periods and periods.unit == "file":
         spikes = find_alerts("spike", [Partition("file", periods.names, periods.codes)], *marks)
     splits = [trends.split_by(column, tally.counted) for column in export.groups]
