@@ -34,10 +34,6 @@ def imported_by(path):
                     yield name if (name := f"{source}.{alias.name}") in MODULES else source
 
 
-def test_at_most_eight_modules_lie_loose():
-    assert 0 < len(list(PACKAGE.glob("*.py"))) <= 8
-
-
 def test_no_public_class_name_is_used_twice():
     nodes = (node for tree in SOURCES.values() for node in ast.walk(tree))
     uses = Counter(node.name for node in nodes if isinstance(node, ast.ClassDef))

@@ -20,7 +20,7 @@ from baobian.classifier.catalog import ALGORITHMS
 from baobian.persistence.classes import _PLACES
 from tests.released import probes
 from tests.released.answers import answers_of
-from tests.released.surface import surface
+from tests.released.surface import documented, surface
 from tests.samples import reviews, three_classes
 
 HERE = Path(__file__).parent
@@ -161,8 +161,10 @@ def main():
     record(folder / "tables" / "probes.json", as_json(probes.orders(120, seed=1)))
     for path in folder.rglob("*.baobian"):
         record(path.with_suffix(".npz"), as_arrays(answers_of(path)))
+    manual = (HERE.parents[1] / "docs" / "server.md").read_text("utf-8")
     with tempfile.TemporaryDirectory() as scratch:
-        record(HERE / f"surface-{baobian.__version__}.json", as_json(surface(scratch), depth=2))
+        shown = documented(surface(scratch), manual)
+    record(HERE / f"surface-{baobian.__version__}.json", as_json(shown, depth=2))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The public surface, as nested dicts that a later release may only add to."""
+"""What the manual shows, as nested dicts that a later release may only add to."""
 
 import inspect
 import io
@@ -25,36 +25,56 @@ from baobian.server import create_app
 from tests.samples import reviews
 
 MODELS = Path(__file__).parent / "format-1"
-PACKAGES = "analysis bayes evaluation fusion server spark tables text trees"
-DOCUMENTED = """__version__ catalog.ALGORITHMS cli.main errors.BaobianError errors.InputError
+# The manual shows all that these packages export, and of the others only the names below.
+PACKAGES = "bayes evaluation fusion server spark trees"
+DOCUMENTED = """BaobianError CommentClassifier CommentTagger InputError analyze compare drift
+    evaluate load tune analysis.Analysis analysis.analyze errors.BaobianError errors.InputError
     errors.MissingExtraError errors.ModelFileError errors.NotFittedError errors.OutputError
     explanation.Explanation explanation.Phrase explanation.Rule linear.LogisticClassifier
     linear.SVMClassifier persistence.load persistence.save report.analysis.write_analysis
-    report.evaluation.evaluation_page review.pick_rows review.suspect_labels
-    text.stop_words.STOP_WORDS"""
+    report.evaluation.evaluation_page review.pick_rows review.suspect_labels tables.read_arff
+    tables.read_comments text.stop_words.STOP_WORDS"""
 METHODS = """at_threshold classify contributions decide explain find_encoder fit fit_counts
     fit_transform get_params has_seen match_rules predict predict_proba premises rules save score
     set_params strongest_phrases structure to_dict to_graphviz to_text transform update"""
 # Users are handed these and never build them, so their constructors are not public.
-RESULTS = {"Analysis", "Comments", "Comparison", "Evaluation", "Examples", "Summary"}
+RESULTS = {"Analysis", "Comparison", "Condition", "Evaluation", "TagEvaluation", "Tree"}
 # Objects whose keys are labels, columns, groups or topics.
 KEYED_BY_DATA = """by by_status class_counts filled per_class probabilities side_columns
     side_weights topics urgent_reasons"""
 
 
 def breaks(released, today, at=""):
-    """List what was lost or changed. A list names what is required, so it may only shrink."""
+    """Map the path of each thing that was lost or changed to how.
+
+    A list names what is required, so it may only shrink.
+    """
     if isinstance(released, list):
-        return [f"{at}: {name} is new" for name in today if name not in released]
+        return {f"{at}/{name}": "is new" for name in today if name not in released}
     if not isinstance(released, dict):
-        return [] if released == today else [f"{at} was {released!r}, and is {today!r}"]
-    return [
-        problem
-        for key, part in released.items()
-        for problem in (
-            breaks(part, today[key], f"{at}/{key}") if key in today else [f"{at}/{key} is gone"]
-        )
-    ]
+        return {} if released == today else {at: f"was {released!r}, and is {today!r}"}
+    found = {}
+    for key, part in released.items():
+        path = f"{at}/{key}"
+        found |= breaks(part, today[key], path) if key in today else {path: "is gone"}
+    return found
+
+
+def documented(described, manual):
+    """Leave out the keys of an upload's state that only the server's own page reads."""
+    words = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", manual))))
+
+    def shown(keys):
+        kept = (key for key in keys if words.issuperset(re.findall(r"\w+", key)))
+        return {key: shown(keys[key]) for key in kept}
+
+    http = {
+        route: parts | {code: shown(parts[code]) for code in parts.keys() & {"200", "202"}}
+        if "/uploads" in route
+        else parts
+        for route, parts in described["http"].items()
+    }
+    return described | {"http": http}
 
 
 def surface(folder, names=None):
@@ -102,7 +122,7 @@ def _merge(one, other):
 
 
 def _public_names():
-    packages = ["baobian", *(f"baobian.{name}" for name in PACKAGES.split())]
+    packages = [f"baobian.{name}" for name in PACKAGES.split()]
     exported = [f"{at}.{name}" for at in packages for name in pkgutil.resolve_name(at).__all__]
     return sorted(exported + [f"baobian.{name}" for name in DOCUMENTED.split()])
 
@@ -305,7 +325,12 @@ def _outputs():
         _run(f"{line} -m model.baobian -o out.csv")
         return _set(pd.read_csv("out.csv"))
 
-    sheets = pd.read_excel("report/comments.xlsx", sheet_name=None, nrows=0).values()
+    _run("analyze export.csv -o english --by 店铺 --lang en")
+    sheets = [
+        sheet
+        for folder in ("report", "english")
+        for sheet in pd.read_excel(f"{folder}/comments.xlsx", None, engine="calamine").values()
+    ]
     return {
         "json": printed | {"summary.json": _keys(summary)},
         "files": _set(sorted(path.name for path in Path("report").iterdir())),
@@ -314,6 +339,6 @@ def _outputs():
             "review": header("review texts.csv"),
             "review --random": header("review texts.csv --random"),
             "review --label": header(f"review {labelled}"),
-            "comments.xlsx": _set(name for sheet in sheets if "status" in sheet for name in sheet),
+            "comments.xlsx": _set(name for sheet in sheets if "评论" in sheet for name in sheet),
         },
     }
