@@ -1,13 +1,15 @@
 """The analysis from end to end: read, annotate each row, summarise."""
 
+import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
 
 from baobian._utils import progress
-from baobian.analysis.ingest.export import Export, Source
+from baobian.analysis.ingest.export import Export
+from baobian.analysis.ingest.sources import Source
 from baobian.analysis.issues.topic_file import TopicFile
 from baobian.analysis.opinions.annotating import annotate
 from baobian.analysis.opinions.verdicts import Verdicts
@@ -27,6 +29,7 @@ class Analysis:
         summary: The figures, as in `summary.json`.
         comments: A row for each comment: `source_row`, `text`, `status`, `stance`, `predicted` and
             `confidence`; and for an urgent one its `risk`, `severity`, `risk_start` and `risk_end`.
+            It has the index of the frame or series that was analysed.
         opinions: A row for each opinion: `row`, its comment's position in `comments`; `start` and
             `end` in that `text`; `kind`, `topic` and `issue`; the `confidence` in its kind, how
             `specific` it is, and its `typicality` for its issue.
@@ -38,6 +41,10 @@ class Analysis:
     opinions: pd.DataFrame
     export: Export
 
+    def by_position(self) -> "Analysis":
+        """Return the same analysis with `comments` indexed from 0, as `opinions.row` counts."""
+        return replace(self, comments=self.comments.reset_index(drop=True))
+
     def __repr__(self) -> str:
         return repr(self.summary).replace("Summary", "Analysis")
 
@@ -47,7 +54,7 @@ class Analysis:
 
 def analyze(
     table: Source,
-    model: CommentClassifier | None = None,
+    model: CommentClassifier | str | os.PathLike[str] | None = None,
     *,
     text: str | Sequence[str] | None = None,
     date: str | None = None,
@@ -64,8 +71,8 @@ def analyze(
     """Find which problems customers have, since when and where, and what they praise.
 
     Args:
-        table: A path, a frame, a list of texts, or what `read_comments` gave for some files.
-        model: What decides whether a comment is a complaint. By default, the built-in model.
+        table: A frame, a list of texts, or one or more paths or results of `read_comments`.
+        model: What decides whether a comment is a complaint: a classifier, its path, or "builtin".
         text, date, rating, by: Columns, recognised if left out.
         period: "day", "week" or "month". By default it is chosen from the span of the dates.
         audit: A column labelled for a random sample of the rows; `label_map` renames its labels.
@@ -82,11 +89,12 @@ def analyze(
         if value not in choices:
             raise InputError(f"{value!r} is not one of {', '.join(filter(None, choices))}.")
     own = TopicFile() if topics is None else TopicFile.parse(topics)
+    classifier = single_label(load(model) if isinstance(model, str | os.PathLike | None) else model)
     export = Export(
         table, text=_listed(text), date=date, rating=rating, by=_listed(by), audit=audit, lang=lang
     )
     with progress.task("Analysing", total=6) as advance:
-        verdicts = Verdicts(export, single_label(model or load()), _listed(complaint), labels or {})
+        verdicts = Verdicts(export, classifier, _listed(complaint), labels or {})
         advance(1)
         comments, opinions = annotate(export, verdicts, own)
         advance(4)
@@ -94,7 +102,7 @@ def analyze(
         rate = verdicts.rate(complaints, export.audit, label_map)
         summary = summarise(export, comments, opinions, rate, period)
         advance(1)
-    return Analysis(summary, comments, opinions, export)
+    return Analysis(summary, comments.set_axis(export.index), opinions, export)
 
 
 def _listed(names: Any) -> list[Any]:

@@ -39,7 +39,7 @@ def write_analysis(analysis: Analysis, folder: str | os.PathLike[str]) -> list[P
         text = json.dumps(figures, ensure_ascii=False, indent=1, allow_nan=False)
         summary.write_text(text + "\n", encoding="utf-8", errors="replace")
         with progress.task("Writing the workbook"):
-            write_sheets(analysis, paths[1])
+            write_sheets(analysis.by_position(), paths[1])
     return paths
 
 
@@ -49,6 +49,7 @@ def check_folder(folder: str | os.PathLike[str]) -> None:
 
 
 def render_analysis(analysis: Analysis) -> str:
+    analysis = analysis.by_position()
     summary, narrator = analysis.summary, Narrator(analysis.summary)
     trend = summary.trend if summary.trend and len(summary.trend.periods) > 1 else None
     if summary.analysed < _FEWEST_FOR_A_TREND:

@@ -1,27 +1,24 @@
 """Files, a frame or a list of texts as one export: what is known of each row before any model."""
 
 import logging
-import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import PurePath
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from baobian._utils.frames import as_pandas
 from baobian.analysis.ingest.dating import Dating, date_rows
 from baobian.analysis.ingest.duplicates import Repeats
 from baobian.analysis.ingest.set_aside import SetAside, set_aside
+from baobian.analysis.ingest.sources import Source, read_source
 from baobian.base.algorithm import JoinedComments
 from baobian.classifier import CommentClassifier
-from baobian.classifier.arguments import texts_of
 from baobian.errors import InputError
 from baobian.explanation import Language
-from baobian.tables import Batch, Comments, free_name, parse_ratings, read_comments
+from baobian.tables import Comments, free_name, parse_ratings
 from baobian.tables.comments import unread_columns
 from baobian.tables.detect.companions import Companions, read_authors, read_likes
 from baobian.tables.own_words import blank_foreign
@@ -31,8 +28,6 @@ from baobian.text.masking import mask, mask_names
 log = logging.getLogger(__name__)
 
 MOST_ROWS = 500_000
-
-Source: TypeAlias = str | os.PathLike[str] | Comments | pd.DataFrame | Iterable[Any]
 
 
 @dataclass(frozen=True)
@@ -58,7 +53,6 @@ class Export:
 
     Args:
         source: A path; what `read_comments` returns; a list of either; a frame; or a list of texts.
-            A string in a list is a comment, so several files are given as `Path` objects.
         text, date, rating, by: Columns, recognised if left out.
         audit: A column of labels, in the export or in one file that is a sample of the others.
         lang: The language of `warnings`.
@@ -71,6 +65,7 @@ class Export:
         dating: The dates as they were read, and which are rough or unreadable.
         groups: The columns to compare by, with their cells fit to be shown.
         numbers, file_codes: Each row's number in its own table, and that table's position.
+        index: Each row's label in the frame or series that it came from, or else its position.
         names: What to call each file, with its sheet if it has several. Empty without files.
         warnings: Sentences on what changes the meaning of the figures. Add one with `warn`.
 
@@ -93,13 +88,14 @@ class Export:
         self.lang = lang
         self.warnings: list[str] = []
         expected = [name for name in (date, rating, audit, *by) if name]
-        tables, listed = _read(source, text, expected)
+        tables, listed, index = read_source(source, text, expected)
         self.tables, sample = _set_sample_apart(tables, audit)
         self.names = _names(self.tables)
         self.texts = [text for table in self.tables for text in table.texts]
         if len(self.texts) > MOST_ROWS:
             raise InputError.of("too_many_rows", rows=len(self.texts), limit=MOST_ROWS)
         self.comments = listed or self.texts
+        self.index = pd.RangeIndex(len(self.texts)) if index is None else index
         self.numbers = [number for table in self.tables for number in table.rows.numbers]
         self.file_codes = np.repeat(range(len(self.tables)), [len(t.texts) for t in self.tables])
 
@@ -262,33 +258,6 @@ class Export:
         )
         blank = np.concatenate([table.blank() for table in self.tables])
         return set_aside(repeats, blank, self.stars)
-
-
-def _read(
-    source: Source, text: Sequence[str], expected: Sequence[str]
-) -> tuple[list[Comments], list[str] | None]:
-    """Return the tables in `source`, and the texts themselves if it is a list of them."""
-    source = as_pandas(source)
-    if isinstance(source, pd.DataFrame):
-        if source.empty:
-            raise InputError("The table has no rows. Give one with a column of comments.")
-        return [Comments.of(Batch.of(source), text=text)], None
-    if isinstance(source, str | os.PathLike | Comments):
-        source = [PurePath(source) if isinstance(source, str) else source]
-    items = list(source) if isinstance(source, Iterable) else []
-    if not items:
-        raise InputError(
-            f"There are no comments in {source!r:.40}. Give a path, a frame or a list of texts."
-        )
-    if all(isinstance(item, os.PathLike | Comments) for item in items):
-        return [
-            item
-            if isinstance(item, Comments)
-            else read_comments(item, text=text, expected=expected)
-            for item in items
-        ], None
-    texts = texts_of(items if isinstance(source, Iterator) else source)
-    return [Comments.of(Batch({"text": texts}, range(1, len(texts) + 1)), text=["text"])], texts
 
 
 def _names(tables: Sequence[Comments]) -> list[str]:
