@@ -9,6 +9,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 from numpy.testing import assert_array_equal
+from sklearn.base import clone
 
 import baobian
 from baobian import CommentClassifier, InputError
@@ -125,7 +126,8 @@ def test_the_imputer_returns_the_kind_it_was_given(frame):
 @both_kinds
 def test_the_imputer_obeys_set_output(frame):
     imputer = NaiveBayesImputer().set_output(transform="pandas")
-    assert imputer.fit_transform(frame.select(FEATURES))["份量"].cat.categories.tolist() == SIZES
+    for each in (imputer, clone(imputer)):
+        assert each.fit_transform(frame.select(FEATURES))["份量"].cat.categories.tolist() == SIZES
 
 
 @both_kinds

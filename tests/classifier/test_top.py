@@ -44,7 +44,7 @@ def test_labels_come_by_probability_and_stop_at_the_number_of_classes(router):
 
 def test_a_tuned_decision_leads_and_is_not_repeated(router):
     tuned = copy.copy(router)
-    tuned.operating_point_ = OperatingPoint(target=0, threshold=0.0)
+    tuned.operating_point_ = OperatingPoint(thresholds={0: 0.0})
     row = tuned.classify(TEXTS[:1], top=3).iloc[0]
     assert row.filter(like="predicted").tolist() == ["发票", "退货", "快递"]
 

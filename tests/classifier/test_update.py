@@ -144,7 +144,7 @@ def test_the_goal_follows_its_class(model):
 
     tuned = baobian.tune(model, rows.text, rows.label, min_recall={"差评": 0.99})
     new = CommentClassifier(start_from=tuned).fit([SLANG, "太差了"], ["positive", "negative"])
-    assert new.operating_point_.target == 0 and new.classes_[0] == "negative"
+    assert list(new.operating_point_.thresholds) == [0] and new.classes_[0] == "negative"
     assert new.card_["tuning"]["goal"]["min_recall"] == {"negative": 0.99}
     assert new.card_["tuning"]["focus"] == "negative"
     assert new.profile_.mix["negative"] == model.profile_.mix["差评"]
@@ -152,7 +152,7 @@ def test_the_goal_follows_its_class(model):
 
 def test_a_correction_crosses_a_tuned_threshold(model):
     wary = model.update([SLANG], ["好评"])
-    wary.operating_point_ = OperatingPoint(target=1, threshold=0.001)
+    wary.operating_point_ = OperatingPoint(thresholds={1: 0.001})
     assert wary.predict([SLANG])[0] == "差评"
     assert wary.update([SLANG], ["好评"]).predict([SLANG])[0] == "好评"
 

@@ -21,7 +21,8 @@ def test_the_card_names_the_file_and_says_how_it_was_trained(run, shop_model):
 def test_a_tuned_models_card_shows_its_threshold(run, shop_model):
     run(f"tune shops.csv -m {shop_model} --f-beta 1 --cv 3 -o tuned.baobian")
     assert "Thresholds" in run("card -m tuned.baobian").out
-    assert json.loads(run("card -m tuned.baobian --json").out)["operating_point"]["target"] == 1
+    point = json.loads(run("card -m tuned.baobian --json").out)["operating_point"]
+    assert list(point["thresholds"]) == ["1"]
 
 
 def test_a_missing_model_is_refused(run):

@@ -247,7 +247,7 @@ def test_of_several_thresholds_the_one_most_exceeded_wins():
     texts = spelled([[0.5, 0.2, 0.3], [0.8, 0.15, 0.05], [0.39, 0.09, 0.52], [0.4, 0.0, 0.6]])
     assert tuned.predict(texts).tolist() == list("baca")
     wider = tuned.operating_point_.for_classes(list("abc"), list("xabc"))
-    assert wider.all_thresholds == {1: 0.4, 2: 0.1}
+    assert wider.thresholds == {1: 0.4, 2: 0.1}
 
 
 def test_a_threshold_is_on_the_probabilities_that_the_model_gave(model):

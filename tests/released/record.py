@@ -17,7 +17,7 @@ import pandas as pd
 import baobian
 from baobian import CommentClassifier, CommentTagger, bayes, fusion, linear, persistence, trees
 from baobian.classifier.catalog import ALGORITHMS
-from baobian.persistence.classes import _PLACES
+from baobian.persistence.classes import MODULES
 from tests.released import probes
 from tests.released.answers import answers_of
 from tests.released.surface import documented, surface
@@ -45,7 +45,7 @@ def models():
         yield name, model.fit(rows, rows.label)
     first = CommentClassifier(settings={"grammar": False}).fit(reviews().text, reviews().label)
     adapted = CommentClassifier(text="text", start_from=first).fit(reviews(), reviews().label)
-    point = replace(adapted.operating_point_, class_weights=(1.0, 0.2), target=1, threshold=0.1)
+    point = replace(adapted.operating_point_, class_weights=(1.0, 0.2), thresholds={1: 0.1})
     adapted.operating_point_ = point
     yield "adapted-and-tuned", adapted
     tags = [[label, text[:2]] for text, label in zip(rows.text, rows.label, strict=True)]
@@ -156,7 +156,7 @@ def main():
     record(folder / "expected.json", as_json({name: answers(small[name]) for name in small}))
     asked = baobian.load(folder / "encoder.baobian").set_params(encoder_share=1)
     record(folder / "encoder.json", as_json(answers(asked)))
-    record(folder / "tags.json", as_json(sorted(_PLACES)))
+    record(folder / "tags.json", as_json(sorted(MODULES)))
     record(folder / "probes.json", as_json(probes.comments()))
     record(folder / "tables" / "probes.json", as_json(probes.orders(120, seed=1)))
     for path in folder.rglob("*.baobian"):

@@ -59,8 +59,10 @@ def test_a_label_file_is_imported_whole():
     with client_of(baobian.load()) as client:
         export, labels = ((FILES / name).read_bytes() for name in ("export.csv", "labels.csv"))
         upload = finished(client, client.post("/v1/uploads?name=export.csv", content=export))
-        route = f"/v1/uploads/{upload['id']}/importing?kind=labels"
-        imported = finished(client, client.post(route, content=labels))["importing"]
+        route = f"/v1/uploads/{upload['id']}"
+        finished(client, client.post(f"{route}/analysis", json={}))
+        response = client.post(f"{route}/importing?kind=labels", content=labels)
+        imported = finished(client, response)["importing"]
     assert {each["row"]: each["label"] for each in imported["labels"]} == {
         **dict.fromkeys([0, 39], "negative"),
         **dict.fromkeys([38, 42], "neutral"),

@@ -19,8 +19,9 @@ SMALL_MODELS = [
 ]
 
 
-def test_the_current_format_is_recorded():
-    assert (HERE / f"format-{FORMAT_VERSION}" / "fusion.baobian").is_file()
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION))
+def test_every_earlier_format_is_recorded(version):
+    assert (HERE / f"format-{version}" / "fusion.baobian").is_file()
 
 
 @pytest.mark.parametrize("path", SMALL_MODELS, ids=lambda path: path.stem)

@@ -76,7 +76,7 @@ def test_requests_scored_together_each_get_the_keys_they_asked_for(model):
 
 def test_a_tuned_threshold_is_obeyed(model):
     tuned = copy.copy(model)
-    tuned.operating_point_ = OperatingPoint(target=0, threshold=0.02)
+    tuned.operating_point_ = OperatingPoint(thresholds={0: 0.02})
     expected = by_the_library(tuned, TEXTS)
     assert classified(client_of(tuned), texts=TEXTS) == expected != by_the_library(model, TEXTS)
 

@@ -1,7 +1,7 @@
 """From probabilities to a decision: which class to name, and when to say "unsure"."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -21,14 +21,12 @@ class OperatingPoint:
             classes are met in other proportions than the model learned (Saerens et al. 2002).
         costs: The cost of predicting each class (column) for each true class (row). The class
             with the lowest expected cost is named (Elkan 2001).
-        target: A class that is named exactly when its probability reaches `threshold`.
-        threshold: See `target`.
+        thresholds: The probability from which a class is named. Of the classes that reach theirs,
+            the one with the highest ratio of probability to threshold wins. If none does, a class
+            without a threshold is named, or failing that the one that comes nearest.
         unsure_below: The confidence under which a decision is unsure, in place of the default.
-        thresholds: More pairs of a class and its threshold. Of the classes that reach theirs, the
-            one that is the most times over it is named. If none does, a class without a
-            threshold is named, or failing that the one that comes nearest.
 
-    >>> best, confidence, unsure = OperatingPoint(target=0, threshold=0.2).decide(
+    >>> best, confidence, unsure = OperatingPoint(thresholds={0: 0.2}).decide(
     ...     np.array([[0.25, 0.75], [0.1, 0.9]])
     ... )
     >>> best.tolist(), confidence.tolist(), unsure.tolist()
@@ -37,21 +35,8 @@ class OperatingPoint:
 
     class_weights: tuple[float, ...] | None = None
     costs: tuple[tuple[float, ...], ...] | None = None
-    target: int | None = None
-    threshold: float = 0.5
+    thresholds: Mapping[int, float] = field(default_factory=dict)
     unsure_below: float | None = None
-    thresholds: tuple[tuple[int, float], ...] = ()
-
-    @property
-    def all_thresholds(self) -> dict[int, float]:
-        """The threshold of each class that has one, `target` among them."""
-        own = {} if self.target is None else {self.target: self.threshold}
-        return own | dict(self.thresholds)
-
-    def with_thresholds(self, thresholds: Mapping[int, float]) -> Self:
-        """Return this point with these thresholds alone. The first class becomes `target`."""
-        (target, threshold), *others = thresholds.items()
-        return replace(self, target=target, threshold=threshold, thresholds=tuple(others))
 
     def adjust(self, probabilities: np.ndarray) -> np.ndarray:
         """Return an algorithm's probabilities as they stand at the prevalence tuned for."""
@@ -67,8 +52,8 @@ class OperatingPoint:
         """
         probabilities = self.adjust(probabilities)
         merit = probabilities if self.costs is None else -(probabilities @ self.costs)
-        if thresholds := self.all_thresholds:
-            best = _by_thresholds(probabilities, thresholds, merit)
+        if self.thresholds:
+            best = _by_thresholds(probabilities, self.thresholds, merit)
         else:
             best = merit.argmax(axis=1)
         confidence = probabilities[np.arange(len(best)), best]
@@ -86,8 +71,8 @@ class OperatingPoint:
         An added class keeps its probability, and missing it costs 1. Taking an old class for it
         costs as much as that class's dearest mistake, or it would be a cheap way out.
 
-        >>> OperatingPoint(target=1, threshold=0.2).for_classes(["b", "c"], ["a", "b", "c"]).target
-        2
+        >>> OperatingPoint(thresholds={1: 0.2}).for_classes(["b", "c"], ["a", "b", "c"]).thresholds
+        {2: 0.2}
         """
         places = [list(new).index(label) for label in old]
         moved: dict[str, Any] = {}
@@ -100,9 +85,7 @@ class OperatingPoint:
             costs[places] = np.max(self.costs, axis=1, keepdims=True)
             costs[np.ix_(places, places)] = self.costs
             moved["costs"] = tuple(map(tuple, costs.tolist()))
-        if self.target is not None:
-            moved["target"] = places[self.target]
-        moved["thresholds"] = tuple((places[index], least) for index, least in self.thresholds)
+        moved["thresholds"] = {places[index]: least for index, least in self.thresholds.items()}
         return replace(self, **moved)
 
 

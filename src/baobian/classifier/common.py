@@ -46,15 +46,15 @@ class CommentModel(TextEstimator, ABC, Generic[Answers]):
     text: str | Sequence[str] | None
     side_columns: Sequence[str] | None
     n_jobs: int | None
-    encoder: str | os.PathLike[str] | Encoder | None = None  # files of format 1 have none
-    encoder_share: float | None = None
+    encoder: str | os.PathLike[str] | Encoder | None
+    encoder_share: float | None = None  # a tagger takes none
 
     model_: Algorithm
     classes_: np.ndarray
     seen_: SeenTexts
     side_: SideColumns | None
     card_: dict[str, Any]
-    profile_: TrainingProfile | None = None  # nor have they this
+    profile_: TrainingProfile | None
 
     @property
     def side_names(self) -> list[str]:

@@ -68,7 +68,7 @@ class CommentClassifier(CommentModel[Decisions]):
     """
 
     operating_point_: OperatingPoint
-    summary_: ModelSummary | None = None  # files of format 1 have none
+    summary_: ModelSummary | None
 
     def __init__(
         self,
@@ -234,7 +234,7 @@ class CommentClassifier(CommentModel[Decisions]):
         return typical_comments(rules, reasons, comments, self._decide(comments))
 
     def strongest_phrases(self) -> dict[Any, list[str]]:
-        """Return the phrases that go most strongly with each label. Format 1 stored none."""
+        """Return the phrases that go most strongly with each label, if the model stored any."""
         self._check_fitted()
         phrases = self.summary_.phrases if self.summary_ else []
         return dict(zip(self.classes_.tolist(), map(list, phrases), strict=False))
@@ -363,7 +363,7 @@ def load(path: str | os.PathLike[str] | None = None) -> CommentClassifier | Comm
     model = persistence.load(model_file(path))
     if not isinstance(model, CommentClassifier | CommentTagger):
         raise ModelFileError.of("not_a_comment_model", path=str(path), kind=type(model).__name__)
-    if isinstance(getattr(model, "encoder", None), str):  # cross-validating would download it
+    if isinstance(model.encoder, str):  # cross-validating would download it
         cause = "its encoder is not identified"
         raise ModelFileError.of("damaged_model", file=model_file(path).name, cause=cause)
     return model

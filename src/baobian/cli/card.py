@@ -81,17 +81,11 @@ def _tuning(card: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
         return
     goals = [_goal(name.replace("_", " "), value) for name, value in tuning["goal"].items()]
     yield "Tuned for", "; ".join(goals)
-    # A file of format 1 has figures for the focus class alone.
-    focus, expected = tuning.get("focus"), tuning["expected"] or {}
-    thresholds = tuning.get("thresholds", {focus: tuning.get("threshold")}).items()
-    yield (
-        "Thresholds",
-        _listed([f"{k} {least:.4g}" for k, least in thresholds if least is not None]),
-    )
+    yield "Thresholds", _listed([f"{k} {least:.4g}" for k, least in tuning["thresholds"].items()])
     if "unsure_below" in tuning:
         yield "Unsure below", f"{tuning['unsure_below']:.4g}"
-    if expected:
-        for label, own in [*(expected.get("per_class") or {focus: expected}).items()][:_LISTED]:
+    if expected := tuning["expected"]:
+        for label, own in [*expected["per_class"].items()][:_LISTED]:
             figures = (f"{score} {layout.share(own[score])}" for score in _FORECAST)
             yield f"Expected of {label}", ", ".join(figures)
         is_stale = any(each["code"] == "updated" for each in tuning["warnings"])

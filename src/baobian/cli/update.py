@@ -111,7 +111,7 @@ def _watched(old: "CommentClassifier", new: "CommentClassifier") -> list[Any]:
     """Return the classes of which accuracy says little: those tuned for, and those just added."""
     classes, known = new.classes_.tolist(), old.classes_.tolist()
     focus = [new.card_["tuning"]["focus"]] if "tuning" in new.card_ else []
-    tuned = [classes[index] for index in new.operating_point_.all_thresholds]
+    tuned = [classes[index] for index in new.operating_point_.thresholds]
     added = [label for label in classes if label not in known]
     return list(dict.fromkeys([*focus, *tuned, *added]))
 

@@ -126,7 +126,7 @@ def _on_rows(
         point, shortfall = thresholds.choose(goal, both, truth)
         if shortfall:
             raise shortfall
-        moved[index] = point.threshold
+        moved[index] = point.thresholds.get(goal.target, 0.5)
         held_out = forecast.held_out_decisions(goal, both, truth, sample.duplicates, random_state)
         expected = forecast.figures(goal, truth, *held_out, weights)
         untuned = forecast.figures(goal, truth, outcomes.given[:, index], never_unsure, weights)

@@ -31,7 +31,7 @@ def choose(
         point = replace(point, costs=tuple(map(tuple, goal.costs.tolist())))
 
     if goal.thresholds:
-        point = point.with_thresholds(goal.thresholds)
+        point = replace(point, thresholds=goal.thresholds)
     elif len(goal.moved) > 1:
         point, shortfall = _move_several(goal, point, probabilities, truth, weights)
     elif goal.moved:
@@ -58,15 +58,16 @@ def _move(
     near: float | None = None,
 ) -> tuple[OperatingPoint, UnreachableGoalError | None]:
     """Give `goal.target` its best threshold, or the one most `near` that keeps to its limits."""
-    adjusted, thresholds = point.adjust(probabilities), point.all_thresholds
+    adjusted, thresholds = point.adjust(probabilities), point.thresholds
     scores = adjusted[:, goal.target]
     if rivals := {index: least for index, least in thresholds.items() if index != goal.target}:
         # To be named, the class must be more times over its threshold than any rival is.
         floor = 1 if len(rivals) + 1 < len(goal.labels) else 0
         scores = scores / np.maximum(times_over(adjusted, rivals).max(axis=1), floor)
-    otherwise = point.with_thresholds(thresholds | {goal.target: np.inf}).decide(probabilities)[0]
+    never = replace(point, thresholds={**thresholds, goal.target: np.inf})
+    otherwise = never.decide(probabilities)[0]
     threshold, shortfall = _best_threshold(goal, _Sweep(scores, weights), truth, otherwise, near)
-    return point.with_thresholds(thresholds | {goal.target: threshold}), shortfall
+    return replace(point, thresholds={**thresholds, goal.target: threshold}), shortfall
 
 
 def _move_several(
@@ -108,7 +109,7 @@ def _move_in_turn(
     for is_first in [True] + [False] * _MOST_ROUNDS:
         before = point
         for index in goal.moved:
-            near = None if is_first else point.all_thresholds[index]
+            near = None if is_first else point.thresholds[index]
             point, _ = _move(goal.part_for(index), point, probabilities, truth, weights, near)
         if _keeps_to_limits(goal, point.decide(probabilities)[0], truth, weights):
             return point

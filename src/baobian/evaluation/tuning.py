@@ -136,7 +136,7 @@ def tune(
 
     tuned = copy.copy(model)
     if sample is None:
-        point = OperatingPoint(goal.class_weights).with_thresholds(goal.thresholds)
+        point = OperatingPoint(goal.class_weights, thresholds=goal.thresholds)
         measured: dict[str, Any] = {"rows": 0, "untuned": None, "expected": None, "warnings": []}
     else:
         tuned.operating_point_ = OperatingPoint()
@@ -146,8 +146,8 @@ def tune(
         "tuning": {
             "goal": goal.to_dict(),
             "focus": classes[target],
-            "threshold": point.all_thresholds.get(target),
-            "thresholds": {classes[index]: at for index, at in point.all_thresholds.items()},
+            "threshold": point.thresholds.get(target),
+            "thresholds": {classes[index]: at for index, at in point.thresholds.items()},
             "unsure_below": point.confidence_needed(len(classes)),
             **measured,
         }

@@ -1,7 +1,7 @@
 """A model trained earlier, as one more source of scores for a new one."""
 
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
@@ -51,15 +51,6 @@ class BaseModelSource:
 
     def _view(self, comments: CommentBatch) -> CommentBatch:
         return comments if self.uses_side_columns else replace(comments, side=None)
-
-    def __getstate__(self) -> dict[str, Any]:
-        state = dict(vars(self))
-        state["translation"] = state.pop("transition_matrix")
-        return state
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        self.transition_matrix = vars(self).pop("translation")
 
 
 def _estimate_transitions(base: np.ndarray, classes: np.ndarray, weights: np.ndarray) -> np.ndarray:

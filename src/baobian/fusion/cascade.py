@@ -75,7 +75,7 @@ class Cascade(Fusion):
 
     def _set_first_stage(self, stacker: LogisticTree) -> None:
         self.first_stage_ = Fusion()
-        state = super().__getstate__() | {"encoder": None, "leaves_": stacker}
+        state = super().__getstate__() | {"encoder_source": None, "stacker_": stacker}
         self.first_stage_.__setstate__(state)
 
     @classmethod
@@ -95,7 +95,7 @@ class Cascade(Fusion):
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
         check_share(self.share)
-        if "leaves_" in state:
+        if "stacker_" in state:
             self._set_first_stage(state["first_stacker_"])
             self.margins_ = state["margins_"]
             if self.margins_.shape != _SHARES.shape or not self.encoder_source:

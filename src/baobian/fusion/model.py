@@ -179,25 +179,23 @@ class Fusion:
         return Target(towards, output, sign), weights
 
     def __getstate__(self) -> dict[str, Any]:
-        """Return the settings and the parts, under the names that model files give them."""
+        """Return the settings and the parts, from which the sources are gathered again."""
         state = {field.name: getattr(self, field.name) for field in fields(self)}
-        state["inheritance"] = self.base_model
-        if self.encoder_source:
-            state["encoder"] = self.encoder_source
+        state |= {"base_model": self.base_model, "encoder_source": self.encoder_source}
         if hasattr(self, "stacker_"):
-            state["side_"], state["tokeniser_"] = self.sources_.get("side columns"), self.tokeniser_
-            state["readers_"] = cast(NBSVMSource, self.sources_["text"]).scorers
-            state["leaves_"] = self.stacker_
+            state |= {"tokeniser_": self.tokeniser_, "stacker_": self.stacker_}
+            state["side_source_"] = self.sources_.get("side columns")
+            state["scorers_"] = cast(NBSVMSource, self.sources_["text"]).scorers
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update({field.name: state[field.name] for field in fields(self)})
-        self.base_model, self.encoder_source = state["inheritance"], state.get("encoder")
-        if "leaves_" not in state:
+        self.base_model, self.encoder_source = state["base_model"], state["encoder_source"]
+        if "stacker_" not in state:
             return
-        self.tokeniser_, self.stacker_ = state["tokeniser_"], state["leaves_"]
-        self._gather_sources(state["readers_"], state["side_"])
-        shapes = [scorer.table.shape[:2] for scorer in state["readers_"]]
+        self.tokeniser_, self.stacker_ = state["tokeniser_"], state["stacker_"]
+        self._gather_sources(state["scorers_"], state["side_source_"])
+        shapes = [scorer.table.shape[:2] for scorer in state["scorers_"]]
         n_outputs = shapes[0][0]
         self.layout_ = ScoreLayout(self.sources_.values(), n_outputs)
         expected = [(n_outputs, size) for size in self.tokeniser_.sizes]

@@ -119,7 +119,6 @@ def retrain(request: JobRequest) -> RetrainingResult:
     taught = {row: label for row, label in request.labels.items() if row not in tested}
     with progress.task("Training"):
         model = adapt(served, X, taught)
-        model.card_["model_labelled_rows"] = 0  # programs may read it from a downloaded model
         trial = before_and_after(served, model, X, tested)
         model.save(request.retrained_model)
     return RetrainingResult(

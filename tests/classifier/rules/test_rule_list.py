@@ -98,7 +98,7 @@ def test_the_rules_find_each_cause_and_hold_on_new_rows(model):
 @pytest.mark.parametrize("threshold", [0.05, 0.95])
 def test_agreement_follows_a_tuned_threshold(model, threshold, monkeypatch):
     untuned, rows = model.rules(), orders()
-    monkeypatch.setattr(model, "operating_point_", OperatingPoint(target=0, threshold=threshold))
+    monkeypatch.setattr(model, "operating_point_", OperatingPoint(thresholds={0: threshold}))
     rules, predicted = model.rules(), model.predict(rows)
     first = first_to_fit(rules, rows)
     assert rules != untuned
@@ -117,7 +117,7 @@ def test_explain_shows_the_first_rule_to_fit_unless_it_gives_another_label(model
 def test_no_algorithm_explains_a_tuned_label_with_a_rule_for_another(algorithm):
     rows = orders()
     model = CommentClassifier(algorithm).fit(rows.text, rows.label)
-    model.operating_point_ = OperatingPoint(target=0, threshold=0)
+    model.operating_point_ = OperatingPoint(thresholds={0: 0})
     shown = {found.rule and found.rule.label for found in model.explain(rows.text[:30])}
     assert shown == {model.classes_[0], None}
 

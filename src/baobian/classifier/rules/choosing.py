@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Reasons:
-    """Models of format 1 have no `summary`, and keep the rules that they had."""
+    """A model without a `summary`, as one trained by 0.1 is, shows the rules of its own tree."""
 
     algorithm: Algorithm
     summary: ModelSummary | None

@@ -42,6 +42,8 @@ class NaiveBayesImputer(OneToOneFeatureMixin, TransformerMixin, TableEstimator):
     ['甲', '甲', '乙', '乙', '乙']
     """
 
+    _output: str | None = None
+
     def __init__(self, alpha: float = 1.0, counts: str = "observed") -> None:
         self.alpha = alpha
         self.counts = counts
@@ -69,6 +71,14 @@ class NaiveBayesImputer(OneToOneFeatureMixin, TransformerMixin, TableEstimator):
     def transform(self, X: Any) -> Any:
         """Return `X` with its gaps filled, and every other cell as it was."""
         return self._restore(X, self.transform_coded(self.encode(X)))
+
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """Choose the kind of frame that is returned: "pandas", "polars" or "default"."""
+        self._output = transform or self._output  # scikit-learn's own record is private
+        return super().set_output(transform=transform)
+
+    def __sklearn_clone__(self) -> Self:
+        return super().__sklearn_clone__().set_output(transform=self._output)
 
     def fit_transform_coded(self, data: Dataset) -> Cells:
         check_positive("alpha", self.alpha)
@@ -173,8 +183,7 @@ class NaiveBayesImputer(OneToOneFeatureMixin, TransformerMixin, TableEstimator):
         return filled.to_numpy(dtype=object)
 
     def _wants_set_output(self) -> bool:
-        chosen = getattr(self, "_sklearn_output_config", {})
-        return chosen.get("transform", get_config()["transform_output"]) != "default"
+        return (self._output or get_config()["transform_output"]) != "default"
 
 
 def usual_cells(data: Dataset) -> np.ndarray:

@@ -11,7 +11,7 @@ import pytest
 import baobian
 from baobian import CommentClassifier, persistence
 from baobian.errors import ModelFileError, OutputError
-from baobian.persistence import classes as tags
+from baobian.persistence import classes
 from baobian.text.trie import Trie
 from tests.samples import PRAISE, reviews
 
@@ -118,8 +118,8 @@ def test_a_failed_save_leaves_the_old_file(tmp_path, monkeypatch):
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"old"]
 
 
-def test_every_tag_leads_to_a_class_and_back():
-    assert all(tags.tag_of(tags.class_of(tag)) == tag for tag in tags._PLACES)
+def test_every_listed_class_is_where_the_table_says():
+    assert all(classes.is_storable(classes.class_named(name)) for name in classes.MODULES)
 
 
 def test_a_slip_of_ours_is_not_blamed_on_the_file(saved, monkeypatch):
@@ -127,6 +127,6 @@ def test_a_slip_of_ours_is_not_blamed_on_the_file(saved, monkeypatch):
     with pytest.raises(ModelFileError, match=r"is intact.*a bug in baobian"):
         baobian.load(saved)
     monkeypatch.undo()
-    monkeypatch.setitem(tags._PLACES, "baobian.text.trie:Trie", "text.moved:Trie")
+    monkeypatch.setitem(classes.MODULES, "Trie", "text.moved")
     with pytest.raises(ImportError):
         baobian.load(saved)
