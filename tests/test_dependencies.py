@@ -57,7 +57,7 @@ def test_every_dependency_has_a_minimum():
     [
         ("typer", "0.18.0"),  # every command crashes
         ("chardet", "7.7.0"),  # refuses good files
-        ("python-calamine", "0.10.0"),  # panics on a cut-off .xls, and refuses #SPILL!
+        ("python-calamine", "0.11.0"),  # cannot be asked for merged cells
         ("narwhals", "2.18.0"),  # does not know a frame that it wrapped itself
         ("pydantic", "2.7.4"),  # has no fail_fast
     ],

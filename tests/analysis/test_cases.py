@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from baobian.analysis.ingest.export import Export
 from baobian.tables import read_comments
 from baobian.text.masking import mask
 from tests.shared import shared
@@ -32,6 +33,29 @@ EXPORTS = [
     "survey_no_answer.csv",
     "wide_thread.csv",
 ]
+MISREADS = [
+    "bank_named_gongshang.txt",
+    "car_faults_are_feedback.csv",
+    "chat_with_agent.csv",
+    "dates_as_ctime.csv",
+    "dates_with_odd_marks.csv",
+    "excel_2003_xml.xls",
+    "filler_for_each_star.json",
+    "five_stars_on_every_row.json",
+    "issue_named_for_one_car.csv",
+    "notice_with_its_links.csv",
+    "one_buyer_is_no_incident.csv",
+    "ptt_pushes.json",
+    "rating_named_gei_xing.csv",
+    "stars_with_a_word.csv",
+    "ticket_with_solution.csv",
+]
+CASES = {"exports": EXPORTS, "misreads": MISREADS}
+AWAITING_A_BETTER_CLAUSE_MODEL = {
+    "bank_named_gongshang.txt",
+    "car_faults_are_feedback.csv",
+    "issue_named_for_one_car.csv",
+}
 ASKING = {"pros_cons.csv"}
 
 
@@ -53,26 +77,49 @@ def classify(run):
     return classify
 
 
-@pytest.mark.parametrize("name", EXPORTS)
-def test_an_export_gives_what_is_expected(run, analyze, name):
-    cases = json.loads(shared("cases/exports/expected.json").read_text("utf-8"))
-    assert len(cases) == len(EXPORTS)
+@pytest.mark.parametrize("case", [f"{folder}/{name}" for folder in CASES for name in CASES[folder]])
+def test_an_export_gives_what_is_expected(run, analyze, case):
+    folder, name = case.split("/")
+    if name in AWAITING_A_BETTER_CLAUSE_MODEL:
+        pytest.xfail("the clause model misreads it")
+    cases = json.loads(shared(f"cases/{folder}/expected.json").read_text("utf-8"))
+    assert len(cases) == len(CASES[folder])
     expected = {key: value for key, value in cases[name].items() if key not in ("why", "may_ask")}
     if expected.pop("refused", False) or name in ASKING:
-        notes = run("analyze", shared(f"cases/exports/{name}"), "-o", "out", code=2).err
+        notes = run("analyze", shared(f"cases/{case}"), "-o", "out", code=2).err
         assert cases[name].get("may_ask", "looks like comments") in notes
         assert not Path("out").exists()
         return
-    summary = analyze(f"exports/{name}")
-    names = [each["name"] for each in (*summary["topics"], *summary.get("issues", ()))]
-    assert expected.pop("never_named", None) not in names
+    summary = analyze(case)
+    if banned := expected.pop("never_named", None):
+        matches = re.match if "|" in banned else re.fullmatch
+        named = (*summary["topics"], *summary["issues"])
+        assert not [each["name"] for each in named if matches(banned, each["name"])]
     found = summary | {
         "urgent": summary["urgent"]["count"],
+        "high_rated_complaints": summary["high_rated_complaints"]["count"],
+        "incidents": len(summary["incidents"]),
         "complaint_rows": summary["complaints"] + summary["mixed"],
         "text": "\n".join(summary["columns"]["text"]),
+        "rating": summary["columns"]["rating"],
         "dates": {key: summary["dates"][key] for key in expected.get("dates", ())},
     }
     assert {key: found[key] for key in expected} == expected
+
+
+def test_comments_that_excel_took_for_formulas_are_analysed(analyze):
+    assert analyze("defaults/error_cells.xlsx")["set_aside"]["empty"] == 0
+    assert all(read_comments(shared("cases/defaults/error_cells.xlsx")).texts)
+
+
+def test_names_that_look_the_same_are_one_group():
+    export = Export(shared("cases/defaults/decomposed_accents.csv"), by=["店铺"])
+    assert len({name for name in export.groups[0].cells if name.startswith("Caf")}) == 1
+
+
+def test_a_file_that_is_cut_off_is_refused(run):
+    notes = run("analyze", shared("cases/defaults/cut_off.xml"), "-o", "out", code=2).err
+    assert "cut off" in notes
 
 
 def test_a_column_number_is_a_position(classify):

@@ -60,3 +60,18 @@ def test_a_formula_of_xls_that_gave_an_error_is_found(caplog):
     uncomputed, error = b"\x03\0\0\0\0\0\xff\xff", b"\x02\0\x07\0\0\0\xff\xff"
     read(file.getvalue().replace(uncomputed, error), "a.xls")
     assert "are read as blank: B3." in caplog.text
+
+
+def test_a_comment_that_excel_took_for_a_formula_is_read_as_it_was_typed():
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
+        sheet = book.add_worksheet()
+        sheet.write(1, 2, "评论")
+        for row, formula in enumerate(["=-差评", "=+又贵&又慢", "=TEXTSPLIT(A1)"], 2):
+            sheet.write_formula(row, 2, formula, None, "#NAME?")
+    assert read(file.getvalue(), "a.xlsx").texts == ["-差评", "+又贵&又慢", ""]
+
+
+def test_such_a_comment_of_xls_is_seen_to_be_lost():
+    found = read(xls({(2, 0): "#NAME?"}), "a.xls", sheet="2")
+    assert (columns(found)["评论"][1], found.texts[1]) == ("#NAME?", "")

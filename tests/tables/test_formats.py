@@ -62,7 +62,7 @@ def html(rows, merges):
 
 def excel_2003(rows, merges):
     below = {(first, column): last - first for column, first, last in merges}
-    return '<?xml version="1.0"?><Table>' + "".join(
+    table = "".join(
         "<Row>"
         + "".join(
             f'<Cell ss:Index="{column + 1}" ss:MergeDown="{below.get((number, column), 0)}">'
@@ -73,6 +73,7 @@ def excel_2003(rows, merges):
         + "</Row>"
         for number, row in enumerate(rows)
     )
+    return f'<?xml version="1.0"?><Workbook><Table>{table}</Table></Workbook>'
 
 
 def parquet(table, **options):
@@ -261,3 +262,25 @@ def test_what_may_be_the_shops_reply_is_pointed_out_and_not_read(replies, caplog
 
 def test_tags_are_no_replies():
     assert read(json.dumps([{"text": A, "tags": [{"text": "好吃"}]}])).texts == [A]
+
+
+def test_a_database_behind_a_link_is_read_with_its_log(crawler, tmp_path):
+    (link := tmp_path / "latest.db").symlink_to(crawler)
+    assert read_comments(link).texts == [A, B]
+
+
+@pytest.mark.parametrize(
+    "schema",
+    [
+        "CREATE TABLE a (id, content); CREATE INDEX b ON a (id COLLATE pinyin)",
+        'CREATE TABLE a (id, content COLLATE "pinyin"); CREATE INDEX b ON a (content, id)',
+        "CREATE TABLE a (id COLLATE pinyin PRIMARY KEY, content) WITHOUT ROWID",
+        "CREATE TABLE a (id, content); CREATE INDEX b ON a (initial(content))",
+    ],
+)
+def test_what_a_crawler_added_to_sqlite_is_not_needed_to_read_its_rows(schema, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "a.db")) as connection:
+        connection.create_collation("pinyin", lambda a, b: (a > b) - (a < b))
+        connection.create_function("initial", 1, min, deterministic=True)
+        connection.executescript(f"{schema}; INSERT INTO a VALUES ('1', '{B}'), ('2', '{A}')")
+    assert read_comments(tmp_path / "a.db").texts == [B, A]

@@ -34,6 +34,7 @@ from baobian.server.upload_schemas import (
 from baobian.tables import Comments, open_table, read_comments
 from baobian.tables.comments import find_roles
 from baobian.tables.detect.side_by_side import profile_by_comment
+from baobian.tables.formats.threads import Threads
 
 if TYPE_CHECKING:
     from baobian.analysis import Analysis
@@ -45,7 +46,8 @@ _ROLES = {"date": "date", "rating": "rating", "by": "group"}  # as asked for: as
 
 def preview(request: JobRequest) -> Preview:
     with open_table(request.file, name=request.name, sheet=request.sheet) as table:
-        profile = profile_by_comment(table.read(), request.name)
+        rows = Threads(request.name, table.selection.unread_replies).unfold_cells(table.read())
+    profile = profile_by_comment(rows, request.name)
     columns = [_column(name, profile.rows.texts(name)) for name in profile.samples]
     found = Preview(
         rows=len(profile.rows), sheets=table.selection.sheets, sheet=request.sheet, columns=columns

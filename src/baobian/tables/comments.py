@@ -16,7 +16,9 @@ from baobian.tables.detect.profile import Profile
 from baobian.tables.detect.recognition import Roles, recognise
 from baobian.tables.detect.side_by_side import profile_by_comment
 from baobian.tables.formats.source import Selection
+from baobian.tables.formats.threads import Threads
 from baobian.tables.own_words import own_words
+from baobian.tables.platform_wording import pattern
 from baobian.tables.reading import File, open_table
 
 if TYPE_CHECKING:
@@ -37,11 +39,19 @@ class Comments:
     selection: Selection = field(default_factory=Selection, kw_only=True)
 
     @staticmethod
-    def of(rows: Batch, name: str = "", text: Sequence[str] | None = None) -> "Comments":
+    def of(
+        rows: Batch,
+        name: str = "",
+        text: Sequence[str] | None = None,
+        selection: Selection | None = None,
+    ) -> "Comments":
         """Find the comments in `rows`, unless `text` names their columns."""
-        profile = profile_by_comment(rows, name or "the table", text or ())
+        selection, called = selection or Selection(), name or "the table"
+        rows = Threads(called, selection.unread_replies).unfold_cells(rows)
+        profile = profile_by_comment(rows, called, text or ())
         rows, roles = profile.rows, choose_roles(profile, text)
-        return Comments(name, rows, roles, profile, join_texts(rows, roles.own_words))
+        texts = join_texts(rows, roles.own_words)
+        return Comments(name, rows, roles, profile, texts, selection=selection)
 
     @cached_property
     def frame(self) -> "pd.DataFrame":
@@ -56,6 +66,11 @@ class Comments:
         """Mark the rows whose cells of text hold nothing, not even filler."""
         columns = map(self.rows.texts, self.roles.own_words)
         return ~np.any([[bool(cell.strip()) for cell in cells] for cells in columns], axis=0)
+
+    def lost(self) -> int:
+        """Count the comments that a spreadsheet has replaced with an error, such as #NAME?."""
+        is_error = pattern("filler", "lost").fullmatch
+        return sum(bool(is_error(cell)) for cell in self.rows.texts(self.roles.text[0]))
 
     def joined(self, side_names: Sequence[str] = ()) -> JoinedComments:
         """Return what a model reads: the comments, beside the side columns that it names."""
@@ -83,7 +98,7 @@ def read_comments(
     """
     with open_table(file, name=name, sheet=sheet, expected=[*(text or ()), *expected]) as table:
         rows = table.read()
-    return replace(Comments.of(rows, table.name, text), selection=table.selection)
+    return Comments.of(rows, table.name, text, table.selection)
 
 
 def find_roles(profile: Profile, text: Sequence[str] | None = None) -> Roles:

@@ -11,7 +11,7 @@ from baobian.text.joining import join_columns
 from baobian.text.placeholders import is_placeholder
 
 _ENTITY = re.compile(r"&(?:amp;)*(?:[a-zA-Z]{2,8}|#\d{1,7}|#[xX][0-9a-fA-F]{1,6});")
-_LONGEST_FILLER = 32
+_LONGEST_FILLER = 64
 _LONGEST_NAME = 10  # in Chinese characters
 _HAN = re.compile("[\u3400-\u9fff]")
 
@@ -49,7 +49,7 @@ def blank_foreign(text: str) -> str:
 def holds_reply(text: str) -> bool:
     """Whether the shop or the developer has answered within the cell."""
     rules = [rule for rule in foreign_rules() if rule.kind == "reply"]
-    return any(rule.signs.search(text) and rule.pattern.search(text) for rule in rules)
+    return any(rule.applies_to(text) and rule.pattern.search(text) for rule in rules)
 
 
 def says_nothing(text: str) -> bool:
@@ -82,7 +82,7 @@ def _cut_foreign(cell: str) -> str:
 
 def _replace_foreign(text: str, gap: Callable[[ForeignRule], _Gap]) -> str:
     for rule in foreign_rules():
-        if rule.signs.search(text):
+        if rule.applies_to(text):
             text = rule.pattern.sub(gap(rule), text)
     return text
 

@@ -15,7 +15,11 @@ class ForeignRule(NamedTuple):
 
     kind: str  # reply, quote, tag, heading, markup, or emphasis, which may stand within a word
     signs: re.Pattern[str]  # quick to search for, and in every cell that `pattern` matches
+    context: re.Pattern[str]  # what else the cell must hold
     pattern: re.Pattern[str]
+
+    def applies_to(self, text: str) -> bool:
+        return bool(self.signs.search(text) and self.context.search(text))
 
 
 @cache
@@ -24,6 +28,7 @@ def foreign_rules() -> list[ForeignRule]:
         ForeignRule(
             rule["kind"],
             re.compile("|".join(map(re.escape, rule["signs"]))),
+            _PATTERNS.compile(rule.get("context", "")),
             _PATTERNS.compile(rule["pattern"]),
         )
         for rule in _PATTERNS["foreign"]

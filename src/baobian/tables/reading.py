@@ -12,7 +12,7 @@ from typing import IO, TYPE_CHECKING, Any
 from baobian._utils import progress
 from baobian.errors import InputError
 from baobian.tables.batch import Batch
-from baobian.tables.formats import arff, danmaku, delimited, markup, records
+from baobian.tables.formats import arff, danmaku, delimited, excel_xml, markup, records
 from baobian.tables.formats.source import Source, seekable
 
 if TYPE_CHECKING:
@@ -143,6 +143,8 @@ def _batches(source: Source, sheet: str | None, expected: Collection[str]) -> It
         from baobian.tables.formats import database
 
         return database.batches(source, expected, sheet)
+    if signature != b"PAR1" and excel_xml.is_excel_xml(source):
+        return excel_xml.batches(source, expected, sheet)
     if sheet is not None:
         raise InputError.of("no_sheets", file=source.name)
     if signature == b"PAR1":

@@ -1,9 +1,10 @@
 """Files, a frame or a list of texts as one export: what is known of each row before any model."""
 
 import logging
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -14,13 +15,16 @@ from baobian.analysis.ingest.dating import Dating, date_rows
 from baobian.analysis.ingest.duplicates import Repeats
 from baobian.analysis.ingest.set_aside import SetAside, set_aside
 from baobian.analysis.ingest.sources import Source, read_source
+from baobian.analysis.ingest.stars import find_by_values, rate_rows, warn_of_unreadable
 from baobian.base.algorithm import JoinedComments
 from baobian.classifier import CommentClassifier
 from baobian.errors import InputError
 from baobian.explanation import Language
-from baobian.tables import Comments, free_name, parse_ratings
+from baobian.tables import Comments, free_name
 from baobian.tables.comments import unread_columns
 from baobian.tables.detect.companions import Companions, read_authors, read_likes
+from baobian.tables.detect.recognition import unreadable_rating
+from baobian.tables.detect.speakers import shop_rows
 from baobian.tables.own_words import blank_foreign
 from baobian.tables.parsing.labels import clean_labels
 from baobian.text.masking import mask, mask_names
@@ -102,10 +106,11 @@ class Export:
         self.date_column = self._column(date, "date", "--date")
         self.dating = self._read_dates()
         self.dates = np.where(self.dating.are_usable, self.dating.times, np.datetime64("NaT", "s"))
-        self.rating_column = self._column(rating, "rating", "--rating")
-        self.stars = self._read_stars()
+        self.rating_column, self.stars = self._read_stars(rating)
         groups = [self._column(name, "group", "--by") for name in dict.fromkeys(by or [""])]
-        self.groups = [Column(each.name, mask_names(each.cells)) for each in groups if each]
+        self.groups = [
+            Column(each.name, mask_names(_one_spelling(each.cells))) for each in groups if each
+        ]
         self.audit = self._read_audit(audit, sample) if audit else None
         self._warn_of_unread()
 
@@ -159,6 +164,17 @@ class Export:
         """The version of the app that each comment is about, or ""."""
         return mask_names(self._companion("version"))
 
+    @cached_property
+    def occasions(self) -> np.ndarray:
+        """A code that the rows share which one customer wrote on one day, as under ten items."""
+        orders = _codes(self._companion("order"))
+        # The three ranges do not meet: authors, then orders, then the rows that show neither.
+        rows = np.arange(len(orders))
+        known = [self._authors >= 0, orders >= 0]
+        writers = np.select(known, [self._authors, len(rows) + orders], 2 * len(rows) + rows)
+        days = pd.factorize(self.dating.times.astype("M8[D]").astype(np.int64))[0]
+        return pd.factorize(writers * len(rows) + days)[0]
+
     def source_of(self, row: int) -> str | None:
         """Return the file and sheet to name beside a row's number, if it could be in several."""
         several = len(self.tables) > 1 or self.tables[0].selection.sheet
@@ -192,19 +208,17 @@ class Export:
         has_text = np.array([bool(text.strip()) for text in self.texts])
         return date_rows(column.name, column.cells, saved_at, self.file_codes, has_text, self.warn)
 
-    def _read_stars(self) -> np.ndarray:
-        stars = np.full(len(self.texts), np.nan)
-        if column := self.rating_column:
-            cells = np.array(column.cells, object)
-            for code in range(len(self.tables)):  # each may have a scale of its own
-                rows = self.file_codes == code
-                stars[rows] = np.array(parse_ratings(cells[rows]).stars, float)
-            if np.isnan(stars).all():
-                self.warn(
-                    zh=f"“{column.name}”列里没有能识别的评分，本报告没有用到评分。",
-                    en=f"Column “{column.name}” holds no ratings that could be read.",
-                )
-        return stars
+    def _read_stars(self, name: str | None) -> tuple[Column | None, np.ndarray]:
+        for table in self.tables:
+            if not (name or table.roles.rating):
+                table.roles = replace(table.roles, rating=find_by_values(table))
+        if column := self._column(name, "rating", "--rating"):
+            stars = rate_rows(column.name, column.cells, self.file_codes, self.warn)
+            return None if np.isnan(stars).all() else column, stars
+        for table in self.tables:
+            if unreadable := unreadable_rating(table.profile, table.roles):
+                warn_of_unreadable(unreadable, self.warn)
+        return None, np.full(len(self.texts), np.nan)
 
     def _read_audit(self, audit: str, sample: Comments | None) -> list[str | None]:
         if sample:
@@ -219,6 +233,12 @@ class Export:
                 self.warn(
                     zh=f"{shown}列里也有用户写的内容，本报告没有计入。",
                     en=f"What customers wrote in {shown.replace('”“', '”, “')} was not read.",
+                )
+            if lost := table.lost():
+                self.warn(
+                    zh=f"有 {lost:,} 条评论被 Excel 变成了 #NAME? 等错误值，原文已丢失。",
+                    en=f"Excel turned {lost:,} comments into errors such as #NAME?, and their "
+                    "words are lost.",
                 )
             if sheets := table.selection.unread_sheets:
                 self.warn(
@@ -237,6 +257,10 @@ class Export:
     def _companions(self) -> list[Companions]:
         return [Companions.of(table.profile, table.roles) for table in self.tables]
 
+    @cached_property
+    def _authors(self) -> np.ndarray:
+        return _codes(read_authors(self._companion("author")))
+
     def _companion(self, kind: str) -> list[str]:
         return self._end_to_end([getattr(found, kind) for found in self._companions])
 
@@ -251,13 +275,14 @@ class Export:
     def _set_aside(self) -> SetAside:
         repeats = Repeats(
             texts=self.texts,
-            authors=_codes(read_authors(self._companion("author"))),
+            authors=self._authors,
             identifiers=_codes(self._companion("identifier")),
             times=self.dating.times,
             files=self.file_codes,
         )
         blank = np.concatenate([table.blank() for table in self.tables])
-        return set_aside(repeats, blank, self.stars)
+        by_shop = np.concatenate([shop_rows(table.profile, table.roles) for table in self.tables])
+        return set_aside(repeats, blank, by_shop, self.stars)
 
 
 def _names(tables: Sequence[Comments]) -> list[str]:
@@ -267,6 +292,17 @@ def _names(tables: Sequence[Comments]) -> list[str]:
             sheet = table.selection.sheet
             names.append(free_name(f"{table.name} [{sheet}]" if sheet else table.name, names))
     return mask_names(names)
+
+
+def _one_spelling(cells: list[str]) -> list[str]:
+    """Spell names that differ only in width, invisible marks or how accents are stored alike."""
+    firsts: dict[str, str] = {}
+    spellings = {}
+    for cell in dict.fromkeys(cells):
+        visible = "".join(each for each in cell if unicodedata.category(each) != "Cf")
+        key = unicodedata.normalize("NFKC", visible)
+        spellings[cell] = firsts.setdefault(key, unicodedata.normalize("NFC", cell))
+    return [spellings[cell] for cell in cells]
 
 
 def _codes(cells: list[str]) -> np.ndarray:

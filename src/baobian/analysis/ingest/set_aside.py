@@ -11,7 +11,7 @@ from baobian.tables.parsing.labels import NEGATIVE
 from baobian.tables.platform_wording import pattern
 from baobian.text.placeholders import is_placeholder
 
-REASONS = ("empty", "placeholder", "duplicate", "advert", "pasted")
+REASONS = ("empty", "placeholder", "duplicate", "advert", "pasted", "shop")
 _PITCH = 150  # characters; adverts are padded with song lyrics to get past filters
 _DISGUISE = re.compile(r"(?<![!-~])['. ]+")  # 兼'职, 公.众.号
 
@@ -21,14 +21,18 @@ class SetAside(NamedTuple):
     pasted: dict[int, int]  # the first row of each pasted text: how often it appears
 
 
-def set_aside(repeats: Repeats, blank: np.ndarray, stars: np.ndarray) -> SetAside:
-    """Judge each row by its own words in `repeats`, whether it is `blank`, and its rating."""
+def set_aside(
+    repeats: Repeats, blank: np.ndarray, by_shop: np.ndarray, stars: np.ndarray
+) -> SetAside:
+    """Judge each row by its words in `repeats`, whether it is `blank`, its writer and rating."""
     texts = repeats.texts
     reasons = np.full(len(texts), "", object)
     trimmed = [text.strip() for text in texts]
     silent = np.array([not text for text in trimmed]) | is_placeholder(trimmed)
     reasons[silent] = "placeholder"
+    reasons[by_shop] = "shop"
     reasons[blank] = "empty"
+    silent |= by_shop
 
     adverts = ~silent & ~(stars <= 2) & np.array(list(map(is_advert, trimmed)))
     reasons[adverts] = "advert"

@@ -45,7 +45,7 @@ def read_source(source: Source, text: Sequence[str], expected: Sequence[str]) ->
     if is_one or all(map(_is_file, items)):
         return Tables(
             [
-                item
+                replace(item)  # a copy, whose roles the export may add to
                 if isinstance(item, Comments)
                 else read_comments(item, text=text, expected=expected)
                 for item in items

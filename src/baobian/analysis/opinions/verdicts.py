@@ -16,7 +16,7 @@ from baobian.tables.parsing.labels import NEGATIVE, NEUTRAL, find_class, match_l
 
 log = logging.getLogger(__name__)
 
-SET_ASIDE = ("empty", "placeholder", "unknown", "duplicate", "advert")
+SET_ASIDE = ("empty", "placeholder", "unknown", "duplicate", "advert", "shop")
 _FEW_LABELS = 30
 
 
@@ -25,7 +25,7 @@ class Verdicts:
 
     Attributes:
         predicted, confidence: As `classify` gives them, with None and NaN for no label.
-        status: As `classify` gives it, or else "duplicate" or "advert".
+        status: As `classify` gives it, or else "duplicate", "advert" or "shop".
         counted: Whether the row is analysed.
         complains, is_neutral: Whether its label is a complaint, or the model's neutral one.
         probability: That it is a complaint.

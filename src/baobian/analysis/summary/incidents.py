@@ -22,7 +22,6 @@ def find_incidents(
     """Return the incidents, the surest first."""
     dated = ~np.isnat(tally.dates) & ~export.dating.rough  # a bare month would fall on its 1st
     days = tally.dates.astype("M8[D]").astype(np.int64)
-    issues = {name: marks[dated] for name, marks in tally.issues.items()}
     complaints = opinions[opinions["kind"] == "complaint"]
 
     def describe(burst: Burst) -> Incident:
@@ -53,7 +52,16 @@ def find_incidents(
             examples=examples,
         )
 
-    bursts = find_bursts(days[dated], tally.complaints[dated], issues)
+    # One buyer's remark under the ten items of an order is one piece of evidence.
+    _, firsts, occasions = np.unique(
+        export.occasions[dated], return_index=True, return_inverse=True
+    )
+
+    def once(marks: np.ndarray) -> np.ndarray:
+        return np.bincount(occasions[marks[dated]], minlength=len(firsts)) > 0
+
+    issues = {name: once(marks) for name, marks in tally.issues.items()}
+    bursts = find_bursts(days[dated][firsts], once(tally.complaints), issues)
     return [describe(burst) for burst in bursts[:_MOST_INCIDENTS]]
 
 

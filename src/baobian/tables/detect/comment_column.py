@@ -31,6 +31,7 @@ def find_comments(profile: Profile) -> str:
     asked = [name for name in wordy if has(name, "opinion") or names.is_question(name)]
     candidates = (
         profile.named([name for name in wordy if name in titled], "text")
+        or _ticket_descriptions(profile)
         or _most_like_comments(profile, asked, wordy)
         or [name for name in titled if not samples[name] and profile.is_scalar(name)][:1]
         or [name for name in titled if rank(name, "text") == 0]
@@ -88,6 +89,12 @@ def are_comments(cells: list[str]) -> bool:
     return (
         share(said, is_wording) >= 0.3 and unrated > 0.1 * len(said) and not _are_no_remarks(said)
     )
+
+
+def _ticket_descriptions(profile: Profile) -> list[str]:
+    if not any(has(name, "ticket") for name in profile.samples):
+        return []
+    return profile.named(profile.samples, "description", are_comments)
 
 
 def _most_like_comments(profile: Profile, asked: list[str], wordy: list[str]) -> list[str]:

@@ -12,10 +12,11 @@ from baobian.tables.detect.names import plain
 from baobian.tables.detect.profile import Profile
 from baobian.tables.detect.recognition import Roles
 from baobian.tables.own_words import holds_reply
-from baobian.tables.parsing.cells import is_wording, share
+from baobian.tables.parsing.cells import filled, is_wording, share
 
 _PATTERNS = Patterns("baobian.tables", "data/companions.toml")
-_LONGEST_TYPICAL_TITLE = 20  # products and videos have longer ones
+_SHORT_TITLE, _LONGEST_HEADLINE = 20, 30  # typical lengths; products have longer titles
+_NEIGHBOURS = 2000
 _COUNT = re.compile(r"(\d+(?:\.\d+)?) ?([万萬w千k]?)", re.IGNORECASE)
 _UNITS = {"": 1, "千": 1e3, "k": 1e3, "万": 1e4, "萬": 1e4, "w": 1e4}
 _QUALIFIER = re.compile(r"[(（].*[)）]$|\.(?:label|value)$")
@@ -28,18 +29,22 @@ class Companions:
     reply: str | None  # the shop's answer, or whether there is one
     author: str | None
     identifier: str | None  # the platform's own id for the comment
+    order: str | None
     likes: str | None
     version: str | None
 
     @classmethod
     def of(cls, profile: Profile, roles: Roles) -> Self:
         def first(*kinds: str) -> str | None:
-            return next((name for kind in kinds for name in _named(profile, roles, kind)), None)
+            return next(
+                (name for kind in kinds for name in named_columns(profile, roles, kind)), None
+            )
 
         return cls(
             reply=first("reply", "reply_status"),
             author=first("author"),
             identifier=first("identifier"),
+            order=first("order"),
             likes=first("likes"),
             version=first("version"),
         )
@@ -55,18 +60,24 @@ class Companions:
 
 def find_title(profile: Profile, roles: Roles) -> str | None:
     """Return the column of titles that the customers gave their own reviews, if any."""
-    if surely := _named(profile, roles, "title"):
+    if surely := named_columns(profile, roles, "title"):
         return surely[0]
-    # Rated reviews have titles of their own. Comments under a post or a video carry its title.
-    for name in _named(profile, roles, "any_title") if roles.rating else ():
-        titles = profile.samples[name]
-        if (
-            share(titles, is_wording) >= 0.3
-            and len(set(titles)) > len(titles) / 2
-            and median(map(len, titles)) <= _LONGEST_TYPICAL_TITLE
-        ):
-            return name
-    return None
+    candidates = named_columns(profile, roles, "any_title")
+    return next((name for name in candidates if _are_own_titles(profile, roles, name)), None)
+
+
+def _are_own_titles(profile: Profile, roles: Roles, name: str) -> bool:
+    """Tell the titles of reviews and posts from that of the video or product above them."""
+    titles, texts = profile.samples[name], profile.samples[roles.text[0]]
+    if name in profile.inherited or share(titles, is_wording) < 0.3:
+        return False
+    length = median(map(len, titles))
+    heads_its_text = length <= min(median(map(len, texts or [""])), _LONGEST_HEADLINE)
+    if roles.rating:  # many reviewers choose the same few words
+        return len(set(titles)) > len(titles) / 2 and (length <= _SHORT_TITLE or heads_its_text)
+    # The sample skips rows, and so would miss that neighbours share a title.
+    neighbours = filled(profile.rows.cells(name)[:_NEIGHBOURS])
+    return heads_its_text and len(set(neighbours)) >= 0.8 * len(neighbours)
 
 
 def read_authors(cells: Sequence[str]) -> list[str]:
@@ -97,7 +108,8 @@ def _values(meaning: str) -> re.Pattern[str]:
     return _PATTERNS.compile(rf"[(（\[]?(?:{_PATTERNS['values'][meaning]})[)）\]]?")
 
 
-def _named(profile: Profile, roles: Roles, kind: str) -> list[str]:
+def named_columns(profile: Profile, roles: Roles, kind: str) -> list[str]:
+    """Return the columns with a name of this kind in `data/companions.toml`, the surest first."""
     stems = {name: plain(_QUALIFIER.sub("", name)) for name in profile.samples}
     nested = {name.rpartition(".")[0] for name in stems}
     return [

@@ -9,8 +9,8 @@ from baobian._utils.patterns import Patterns
 PATTERNS = Patterns("baobian.tables", "data/columns.toml")
 
 _SIMPLIFIED = str.maketrans(
-    "評論價內標籤簽類別時間發佈體級數號單訂戶稱覆復題鏈連結簡鋪舖產動遊戲門買賣註傾極緒圖見饋議總滿後創記錄點讚",
-    "评论价内标签签类别时间发布体级数号单订户称复复题链连结简铺铺产动游戏门买卖注倾极绪图见馈议总满后创记录点赞",
+    "評論價內標籤簽類別時間發佈體級數號單訂戶稱覆復題鏈連結簡鋪舖產動遊戲門買賣註傾極緒圖見饋議總滿後創記錄點讚給帳會員暱顧處決訴說話",
+    "评论价内标签签类别时间发布体级数号单订户称复复题链连结简铺铺产动游戏门买卖注倾极绪图见馈议总满后创记录点赞给账会员昵顾处决诉说话",
 )
 _LOOSE = {"text": 2, "rating": 1, "date": 2}
 _LONGEST_NAME = 120

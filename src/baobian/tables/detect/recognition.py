@@ -11,10 +11,15 @@ from baobian.tables.detect.comment_column import are_comments, find_comments
 from baobian.tables.detect.layout import is_categorical
 from baobian.tables.detect.profile import Profile, has, rank
 from baobian.tables.parsing.cells import NUMBER, share
-from baobian.tables.parsing.dates import parse_dates
+from baobian.tables.parsing.dates import china_now, parse_dates
 from baobian.tables.parsing.labels import label_key, polarity
 from baobian.tables.parsing.ratings import parse_ratings
 from baobian.tables.parsing.written_date import is_date
+
+_LIKE_A_DATE = re.compile(r"\D{0,10}(?:19|20)\d\d\D{1,3}[01]?\d\D{1,3}[0-3]?\d(?!\d).{0,20}")
+_LIKE_STARS = re.compile(r".{0,10}(?:[★☆⭐]|[1-5一二三四五] ?[颗顆]?星(?!期)).{0,10}")
+_LONG_NUMBER = re.compile(r"\d{8,16}(?:\.\d+)?")
+_HOUR, _DECADE = np.timedelta64(1, "h"), np.timedelta64(3653, "D")
 
 
 @dataclass(frozen=True)
@@ -95,19 +100,46 @@ def is_vague(profile: Profile, name: str) -> bool:
     return rank(name, "label") == 2 and not _are_sentiments(profile.samples[name])
 
 
+def possible_ratings(profile: Profile, roles: Roles) -> list[str]:
+    """Return the columns that hold scores, whose names do not say what of."""
+    return [
+        name
+        for name in _may_rate(profile, _free(profile, roles.own_words))
+        if name not in profile.inherited
+        and not has(name, "label")
+        and len(set(profile.samples[name])) > 1
+        and _are_ratings(profile.samples[name])
+        and max(filter(None, parse_ratings(profile.samples[name]).stars), default=0) >= 4
+        and not _is_average(profile, name)
+    ]
+
+
+def unreadable_rating(profile: Profile, roles: Roles) -> str | None:
+    """Return a column that is named as a rating is, or shows stars, and yet cannot be read."""
+    for name in _may_rate(profile, _free(profile, roles.own_words)):
+        cells = [cell for cell in profile.samples[name] if cell.strip("0.")]  # 0 is "not rated"
+        looks_like = rank(name, "rating") == 0 or share(cells, _LIKE_STARS.fullmatch) > 0.8
+        if cells and looks_like and not (_are_ratings(cells) or has(name, "group", "other")):
+            return name
+    return None
+
+
 def _free(profile: Profile, text: Sequence[str]) -> list[str]:
     return [name for name in profile.samples if name not in text and not has(name, "added")]
 
 
-def _find_rating(profile: Profile, columns: list[str]) -> str | None:
-    """Return the comment's own rating: no shop's average, and no answer to another question."""
+def _may_rate(profile: Profile, columns: list[str]) -> list[str]:
+    """Leave out what is named as a shop's score, or as the answer to another question."""
     if sum(map(names.is_question, profile.samples)) > 1:
         columns = [name for name in columns if not has(name, "total")]
+    return [name for name in columns if not (has(name, "others_rating") or names.is_question(name))]
+
+
+def _find_rating(profile: Profile, columns: list[str]) -> str | None:
     rated = [
         name
-        for name in columns
+        for name in _may_rate(profile, columns)
         if _are_ratings(profile.samples[name])
-        and not (has(name, "others_rating") or names.is_question(name))
         and (has(name, "rating") or _looks_like_ratings(name, profile.samples[name]))
         and not _is_average(profile, name)
     ]
@@ -141,8 +173,24 @@ def _find_date(profile: Profile, columns: list[str], text: str) -> str | None:
         # So that the user hears that they cannot be read.
         or [name for name in columns if rank(name, "date") in (0, 1) and samples[name]][:1]
         or [name for name in columns if share(samples[name], is_date) > 0.8]
+        or [name for name in columns if _are_timestamps(name, samples[name])][:1]
+        or [name for name in columns if _look_like_dates(name, samples[name])][:1]
     )
     return _likeliest_date(profile, found) if len(found) > 1 else next(iter(found), None)
+
+
+def _are_timestamps(name: str, cells: list[str]) -> bool:
+    """Whether long numbers are Unix times or 20260301: all in a few past years, as ids are not."""
+    if has(name, "other", "personal", "writer") or share(cells, _LONG_NUMBER.fullmatch) < 1:
+        return False
+    times = parse_dates(cells).values
+    is_past = times <= np.datetime64(china_now()) + 24 * _HOUR
+    return len(set(cells)) > 2 and bool(is_past.all() and _HOUR < np.ptp(times) < _DECADE)
+
+
+def _look_like_dates(name: str, cells: list[str]) -> bool:
+    is_open = has(name, "date") or not has(name, "other", "group", "text")
+    return is_open and share(cells, _LIKE_A_DATE.fullmatch) > 0.8
 
 
 def _likeliest_date(profile: Profile, columns: list[str]) -> str:

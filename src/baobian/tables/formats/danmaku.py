@@ -24,7 +24,10 @@ def is_danmaku(source: Source) -> bool:
 
 
 def batches(source: Source) -> Iterator[Batch]:
-    found = _REMARK.findall(source.text())
+    document = source.text()
+    if document.rfind("<i>") > document.rfind("</i>"):
+        raise InputError.of("cut_off", file=source.name)
+    found = _REMARK.findall(document)
     rows, numbers = [], []
     for number, (about, text) in enumerate(found, 1):
         fields = about.split(",")

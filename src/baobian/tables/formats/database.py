@@ -1,5 +1,6 @@
 """Reading SQLite files, as crawlers write them."""
 
+import re
 import shutil
 import sqlite3
 import tempfile
@@ -20,6 +21,7 @@ _TABLES = (
     "SELECT name FROM sqlite_master "
     "WHERE type = 'table' AND rootpage > 0 AND name NOT GLOB 'sqlite_*'"
 )
+_COLLATION = re.compile(r"""\bCOLLATE\s*(?:["'`\[](.+?)["'`\]]|(\w+))""", re.IGNORECASE)
 
 
 def batches(source: Source, expected: Collection[str], sheet: str | None) -> Iterator[Batch]:
@@ -54,9 +56,17 @@ class _Database:
 
     def _select(self, what: str, title: str) -> sqlite3.Cursor:
         quoted = title.replace('"', '""')
-        cursor = self.connection.execute(f'SELECT {what} FROM "{quoted}"')
+        cursor = self.connection.execute(f'SELECT {what} FROM "{quoted}" NOT INDEXED')
         # A cursor with rows left keeps the copy open, and Windows deletes no open file.
         return self.stack.enter_context(closing(cursor))
+
+
+def _stand_in_for_collations(connection: sqlite3.Connection) -> None:
+    """SQLite opens no table whose key sorts by a program's own rule, even to read it unsorted."""
+    schema = " ".join(sql or "" for (sql,) in connection.execute("SELECT sql FROM sqlite_master"))
+    named = {(quoted or bare).upper() for quoted, bare in _COLLATION.findall(schema)}
+    for name in named - {"BINARY", "NOCASE", "RTRIM"}:
+        connection.create_collation(name, lambda a, b: (a > b) - (a < b))
 
 
 @contextmanager
@@ -68,13 +78,15 @@ def _opened(source: Source) -> Iterator[_Database]:
             source.file.seek(0)
             shutil.copyfileobj(source.file, file)
         for ending in ("-wal", "-journal"):
-            if source.path and Path(f"{source.path}{ending}").is_file():
-                shutil.copyfile(f"{source.path}{ending}", f"{copy}{ending}")
+            # The log lies beside the file itself, and not beside a link to it.
+            if source.path and (log := Path(f"{source.path.resolve()}{ending}")).is_file():
+                shutil.copyfile(log, f"{copy}{ending}")
         try:
             with ExitStack() as stack:
                 connection = sqlite3.connect(copy, check_same_thread=False)
                 stack.callback(connection.close)
                 connection.text_factory = lambda text: text.decode(errors="replace")
+                _stand_in_for_collations(connection)
                 yield _Database(connection, stack)
         except sqlite3.Error as error:
             raise InputError.of("damaged_database", file=source.name, cause=str(error)) from error

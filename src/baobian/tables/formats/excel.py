@@ -5,8 +5,8 @@ import re
 import zipfile
 import zlib
 from collections import defaultdict
-from collections.abc import Collection, Iterator
-from functools import lru_cache
+from collections.abc import Collection, Iterable, Iterator
+from functools import lru_cache, partial
 from itertools import islice
 from typing import IO, Any
 
@@ -17,6 +17,7 @@ from baobian.tables import limits
 from baobian.tables.batch import BATCH_ROWS, Batch
 from baobian.tables.detect.layout import Row
 from baobian.tables.formats import error_cells, grid, sheets
+from baobian.tables.formats.error_cells import ErrorCell
 from baobian.tables.formats.merged import Covered, filled_down
 from baobian.tables.formats.source import Source
 
@@ -28,12 +29,13 @@ def batches(source: Source, expected: Collection[str], sheet: str | None) -> Ite
         book = _Workbook(source)
         title = sheets.choose(book, source, sheet, expected)
         is_merged = bool(book.sheet(title).merged_cell_ranges)
-        error_cells.warn_of(book.errors(title), source.name)
+        errors = list(book.errors(title))
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
         # A password wraps a workbook in the container of xls, and calamine cannot tell the two.
         code = "damaged_workbook" if source.read(0, 2) == b"PK" else "locked_workbook"
         raise InputError.of(code, file=source.name, cause=str(error)) from error
-    found = grid.batches(_chunks(book, title), source.name, expected)
+    error_cells.warn_of(errors, source.name)
+    found = grid.batches(_chunks(book, title, errors), source.name, expected)
     for batch in filled_down(found) if is_merged else found:
         columns = {name: list(map(_value, cells)) for name, cells in batch.columns.items()}
         yield Batch(columns, batch.numbers, batch.done)
@@ -55,14 +57,13 @@ class _Workbook:
         source.file.seek(0)
         book = CalamineWorkbook.from_filelike(source.file)
         self.source = source
-        self.sheet = lru_cache(maxsize=1)(book.get_sheet_by_name)
+        self.sheet = lru_cache(maxsize=1)(partial(book.get_sheet_by_name, load_merged_cells=True))
         self.titles = book.sheet_names
         pages = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         self.worksheets = [sheet.name for sheet in pages]
         self.offered = [sheet.name for sheet in pages if sheet.visible == SheetVisibleEnum.Visible]
 
-    def errors(self, title: str) -> Iterator[str]:
-        """Yield the addresses of a sheet's error cells."""
+    def errors(self, title: str) -> Iterator[ErrorCell]:
         if not (self.may_have_errors and title in self.worksheets):
             return
         if self.is_zip:
@@ -75,7 +76,7 @@ class _Workbook:
     def height(self, title: str) -> int:
         return self.sheet(title).height
 
-    def rows(self, title: str) -> Iterator[Row]:
+    def rows(self, title: str, errors: Iterable[ErrorCell] = ()) -> Iterator[Row]:
         """Yield the rows from the top of the sheet, and from the first column with a value."""
         sheet = self.sheet(title)
         if sheet.start is None or sheet.end is None:
@@ -86,6 +87,10 @@ class _Workbook:
         for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
             if sheet.start[1] <= column <= sheet.end[1]:
                 merges[top].append((column - sheet.start[1], bottom))
+        typed = defaultdict(list)
+        for error in errors:
+            if error.text and sheet.start[1] <= error.column <= sheet.end[1]:
+                typed[error.row].append((error.column - sheet.start[1], error.text))
         covering: dict[int, tuple[int, Covered]] = {}  # by column: its last row, its value
         rows, unformatted = sheet.iter_rows(), None
         for number in range(sheet.end[0] + 1):
@@ -94,6 +99,8 @@ class _Workbook:
             except OverflowError:  # a phone number, say, in a column formatted as hours
                 unformatted = unformatted or self._unformatted(title, number)
                 row = unformatted[number]
+            for column, text in typed.get(number, ()):
+                row[column] = text
             for column, (bottom, cell) in covering.items():
                 if number <= bottom:
                     row[column] = cell
@@ -111,11 +118,12 @@ class _Workbook:
                 if not part.endswith("styles.xml"):
                     copy.writestr(part, archive.read(part))
         file.seek(0)
-        return list(CalamineWorkbook.from_filelike(file).get_sheet_by_name(title).iter_rows())
+        book = CalamineWorkbook.from_filelike(file)
+        return list(book.get_sheet_by_name(title, load_merged_cells=False).iter_rows())
 
 
-def _chunks(book: _Workbook, title: str) -> Iterator[grid.Chunk]:
-    rows, count = book.rows(title), 0
+def _chunks(book: _Workbook, title: str, errors: list[ErrorCell]) -> Iterator[grid.Chunk]:
+    rows, count = book.rows(title, errors), 0
     while chunk := list(islice(rows, BATCH_ROWS)):
         limits.check_cells(chunk, range(count + 1, count + len(chunk) + 1), book.source.name)
         count += len(chunk)

@@ -12,7 +12,7 @@ from baobian.tables import limits
 from baobian.tables.batch import BATCH_ROWS, Batch
 from baobian.tables.formats import documents, grid
 from baobian.tables.formats.source import Source
-from baobian.tables.formats.threads import Record, Threads, nests_comments
+from baobian.tables.formats.threads import Record, Threads, has_threads
 from baobian.tables.parsing.cells import as_plain
 
 log = logging.getLogger(__name__)
@@ -95,8 +95,7 @@ class _Records:
     def batches(self, values: list[Any], numbers: Sequence[int], done: float) -> Iterator[Batch]:
         records = [value if isinstance(value, dict) else {"text": value} for value in values]
         self._check_depth(records, numbers)
-        nesting = list(filter(nests_comments, set(chain.from_iterable(records))))
-        if any(isinstance(record.get(key), dict | list) for key in nesting for record in records):
+        if has_threads(records):
             threads = self.threads.unfold(records)
             numbers = [number for number, rows in zip(numbers, threads, strict=True) for _ in rows]
             records = list(chain.from_iterable(threads))

@@ -7,17 +7,22 @@ from functools import lru_cache
 from itertools import chain
 from typing import Any
 
+from baobian.tables.batch import Batch
 from baobian.tables.detect import names
-from baobian.tables.parsing.cells import is_wording
+from baobian.tables.parsing.cells import as_list, is_wording
 
 log = logging.getLogger(__name__)
 
 Record = dict[str, Any]
 
-_COMMENTS = re.compile("(?:comments?|reviews?|评[论价]|留言)(?:list|列表)?")
+_COMMENTS = re.compile(
+    "(?:hot|top|all|user|热门|全部)?(?:comments?|reviews?|messages|pushes|评[论价]|留言|推文|[回跟]帖|消息)"
+    "(?:list|列表)?"
+)
 _REPLIES = re.compile(
     "(?:sub|child|reply|子|二级)?(?:repl(?:y|ies)|comments?|回复|评论)(?:list|列表)?|children|楼中楼"
 )
+_SEARCHED = 200
 
 
 class Threads:
@@ -40,11 +45,32 @@ class Threads:
                 comments.append(record)
         return [[row for one in comments for row in self._thread(one, 2)] for comments in groups]
 
+    def unfold_cells(self, rows: Batch) -> Batch:
+        """Do the same for a table whose cells list comments, as a frame's or a CSV file's may."""
+        heads = rows.take(range(min(len(rows), _SEARCHED)))
+        nesting = [
+            name
+            for name in rows.columns
+            if name not in self.unread
+            and any(cell and nests_comments(name, cell) for cell in map(as_list, heads.cells(name)))
+        ]
+        if not nesting:
+            return rows
+        columns = {name: rows.cells(name) for name in rows.columns}
+        columns |= {name: list(map(as_list, columns[name])) for name in nesting}
+        cells = zip(*columns.values(), strict=True)
+        threads = self.unfold([dict(zip(columns, row, strict=True)) for row in cells])
+        records = list(chain.from_iterable(threads))
+        return Batch(
+            {key: [each.get(key) for each in records] for key in dict.fromkeys(chain(*records))},
+            [number for number, own in zip(rows.numbers, threads, strict=True) for _ in own],
+        )
+
     def _thread(self, comment: Record, reply_level: int) -> Iterator[Record]:
         lists = {
             key: replies
             for key in comment
-            if nests_comments(key) and (replies := self._replies(comment, key))
+            if nests_comments(key, comment[key]) and (replies := self._replies(comment, key))
         }
         yield comment | {key: [] for key in lists}
         for reply in chain.from_iterable(lists.values()):
@@ -59,6 +85,9 @@ class Threads:
         is_answer = _is_rated(comment) and not any(map(_is_rated, replies))
         if not is_answer and any(name in own for reply in replies for name in text_keys(reply)):
             return replies
+        # Under a post, those who sign their replies are its readers, whatever their keys.
+        if own and not _is_rated(comment) and any(map(_is_signed, replies[:1])):
+            return [_keyed_like(comment, reply) for reply in replies]
         is_wrapper = isinstance(value, dict) and key not in own
         has_more = replies or (is_wrapper and any(_as_records(part) for part in value.values()))
         if has_more and key not in self.unread:
@@ -72,8 +101,23 @@ class Threads:
         return []
 
 
+def nests_comments(key: str, value: Any) -> bool:
+    """Whether a key is named for comments, or lists texts that each have a writer."""
+    if not isinstance(value, dict | list):
+        return False
+    return _names_comments(key) or any(map(_is_signed, _as_records(value)[:1]))
+
+
+def has_threads(records: list[Record]) -> bool:
+    """Whether any record nests comments. Only the first few are searched under other names."""
+    named = list(filter(_names_comments, set(chain.from_iterable(records))))
+    return any(nests_comments(key, record.get(key)) for key in named for record in records) or any(
+        nests_comments(*item) for record in records[:_SEARCHED] for item in record.items()
+    )
+
+
 @lru_cache(maxsize=4096)
-def nests_comments(key: str) -> bool:
+def _names_comments(key: str) -> bool:
     return any(form.fullmatch(names.plain(key)) for form in (_COMMENTS, _REPLIES))
 
 
@@ -97,7 +141,8 @@ def _listed_comments(product: Record) -> list[Record]:
     """Return the comments on what is not one itself, with its fields but its date and score."""
     if text_keys(product):
         return []
-    lists = [key for key in product if nests_comments(key) and _COMMENTS.match(names.plain(key))]
+    lists = [key for key, value in product.items() if nests_comments(key, value)]
+    lists = [key for key in lists if _COMMENTS.match(names.plain(key)) or not _names_comments(key)]
     comments = [item for key in lists for item in _as_records(product[key]) if text_keys(item)]
     fields = {
         key: value
@@ -112,6 +157,23 @@ def _as_records(value: Any, text: str = "text") -> list[Record]:
         return []
     items = [{text: item} if isinstance(item, str) and is_wording(item) else item for item in value]
     return [item for item in items if isinstance(item, dict)]
+
+
+def _is_signed(record: Record) -> bool:
+    return bool(text_keys(record)) and any(_has(key, "writer") for key in record)
+
+
+def _keyed_like(post: Record, reply: Record) -> Record:
+    """Give a reply's text, date and writer the post's keys, so that each makes one column."""
+
+    def keys(record: Record) -> list[list[str]]:
+        scalars = [key for key, value in record.items() if not isinstance(value, dict | list)]
+        dates = [key for key in scalars if _has(key, "date") and not _has(key, "others_date")]
+        return [text_keys(record), dates, [key for key in scalars if _has(key, "writer")]]
+
+    pairs = zip(keys(reply), keys(post), strict=True)
+    renamed = {own[0]: its[0] for own, its in pairs if own and its and its[0] not in reply}
+    return {renamed.get(key, key): value for key, value in reply.items()}
 
 
 def _with(record: Record, defaults: Record) -> Record:

@@ -89,6 +89,14 @@ def as_object(cell: Any) -> dict[str, Any]:
     return cell if isinstance(cell, dict) else {}
 
 
+def as_list(cell: Any) -> list[Any]:
+    """Return a nested list, even one of objects that a cell holds as JSON, or else []."""
+    if isinstance(cell, str) and cell.startswith('[{"'):
+        with suppress(ValueError, RecursionError):
+            cell = as_plain(json.loads(cell))
+    return cell if isinstance(cell, list) else []
+
+
 def encodable(text: str) -> str:
     """Replace half an emoji, which a platform leaves when it shortens a comment."""
     return _LONE_SURROGATE.sub("\ufffd", text)

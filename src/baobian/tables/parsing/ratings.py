@@ -32,6 +32,15 @@ _FRACTION = re.compile(
 )
 _POINTS = re.compile(rf"{_NUMBER} ?分?")
 _SYMBOLS = re.compile("([★⭐🌟]+)(☆*)")
+_WORDED = re.compile(
+    r"(?P<before>[a-z\u4e00-\u9fff ]*?)[ :(]*"
+    r"(?P<score>[★⭐]+☆*|[\d.]*\d(?:/\d+| out of \d+)? ?(?:分|[颗顆]?星|stars?)?|[一二三四五]星)"
+    r"(?P<gap>[ ,.:、=(-]*)(?P<after>[a-z\u4e00-\u9fff ]*?)\)?"
+)
+_SCORE_WORD = re.compile(
+    "[好中差][评評]|[评評打得]分|星[级級]|rat(?:ed|ing)|score"
+    "|(?:very )?(?:good|bad|poor|(?:dis)?satisfied)|excellent|great|average|fair|neutral|terrible"
+)
 
 
 @dataclass(frozen=True)
@@ -118,6 +127,20 @@ def _parse(text: str) -> tuple[float, int | None] | None:
     if len(text) > 40:
         return None
     text = unicodedata.normalize("NFKC", text).replace("\ufe0f", "").strip().lower()
+    return _parse_bare(text) or _parse_bare(_without_words(text))
+
+
+def _without_words(text: str) -> str:
+    """Return the score in 5分 超棒, 满意(4) or 评分:4, but leave 5分钟 and 3号店 as they are."""
+    found = _WORDED.fullmatch(text)
+    if not found:
+        return text
+    words = found["before"] + found["after"]
+    has_unit = not found["score"][-1].isdigit() and bool(found["gap"])
+    return found["score"] if has_unit or words in _WORDS or _SCORE_WORD.fullmatch(words) else text
+
+
+def _parse_bare(text: str) -> tuple[float, int | None] | None:
     if stars := _WORDS.get(text) or _POLARITY_STARS.get(polarity(text) or ""):
         return stars, 5
     if match := _SYMBOLS.fullmatch(text.replace(" ", "")):

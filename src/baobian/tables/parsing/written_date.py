@@ -16,13 +16,14 @@ _PATTERNS = Patterns("baobian.tables.parsing", "data/dates.toml")
 _EXCEL_EPOCH = datetime(1899, 12, 30)
 _LEAP_YEAR = 2000
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
+_REPEATED_MARK = re.compile(r"(?<=\d)([-/.:\\])\1+(?=\d)")
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:\s?(\d\d):?(\d\d):?(\d\d)?)?(?:\.0)?")
 # Amounts, scores, ranges and version numbers.
 _AMBIGUOUS = re.compile(r"(?!0[1-9])\d+(?:[./]\d+)?|\d-\d\d?|\d\d?\.\d\d?\.\d\d?|\d+")
 
 # The orders in which a form's fields may be read, the usual one first, and its pattern.
 _FORMS = (
-    ("ymd", r"(?P<a>\d{4})\s*[-/.年]\s*(?P<b>\d\d?)\s*[-/.月]\s*(?P<c>\d\d?)"),
+    ("ymd", r"(?P<a>\d{4})\s*{mark}\s*(?P<b>\d\d?)\s*{mark}\s*(?P<c>\d\d?)"),
     ("ymd", r"(?P<a>\d\d)\s*年\s*(?P<b>\d\d?)\s*月\s*(?P<c>\d\d?)"),
     ("mdy dmy", r"(?P<a>\d\d?)[-/.](?P<b>\d\d?)[-/.](?P<c>\d{4})"),
     ("ymd mdy dmy", r"(?P<a>\d\d)\s*[-/.]\s*(?P<b>\d\d?)\s*[-/.]\s*(?P<c>\d\d?)"),
@@ -82,6 +83,7 @@ def read_cell(text: str) -> datetime | WrittenDate | None:
     (datetime.datetime(2026, 3, 6, 4, 0), ('ymd', 'mdy', 'dmy'))
     """
     text = unicodedata.normalize("NFKC", text[:80]).strip().lstrip("'")
+    text = _REPEATED_MARK.sub(r"\1", " ".join(text.split()))
     if compact := _COMPACT.fullmatch(text):
         with suppress(ValueError):
             year, month, day, hour, minute, second = map(int, compact.groups("0"))
