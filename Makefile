@@ -20,6 +20,7 @@ lint: .venv/.installed-dev
 # Each model uses those before it.
 model: .venv/.installed
 	$(BIN)/python -m pip install --quiet --editable ".[teacher]"
+	$(BIN)/python -m builtin.names $(DATA)
 	$(BIN)/python -m builtin $(DATA)
 	$(BIN)/python -m builtin.risks $(DATA)
 	$(BIN)/python -m builtin.opinions $(DATA)

@@ -19,6 +19,7 @@ from baobian.base.decision import OperatingPoint
 from baobian.classifier import arguments, catalog, encoders
 from baobian.classifier.common import MAX_CLASSES, CommentModel, comments_of, statuses, usable_rows
 from baobian.classifier.drift.profile import TrainingProfile
+from baobian.classifier.privacy import anonymised
 from baobian.classifier.rules.choosing import Reasons
 from baobian.classifier.rules.typical import typical_comments
 from baobian.classifier.seen import SeenTexts
@@ -129,8 +130,9 @@ class CommentClassifier(CommentModel[Decisions]):
             warn_of_overlap(earlier.seen_, comments.texts)
         counts = np.bincount(classes)
         check_classes(labels, counts)
-        algorithm = algorithm.fit(comments, classes, weights)
         seen = SeenTexts(comments.texts, earlier.seen_ if earlier else None)
+        comments = anonymised(comments)
+        algorithm = algorithm.fit(comments, classes, weights)
         self._adopt(algorithm, labels, counts, seen, side)
         held_out = getattr(algorithm, "held_out_", None)
         self.profile_ = TrainingProfile(comments.texts, labels, held_out)
@@ -297,6 +299,7 @@ class CommentClassifier(CommentModel[Decisions]):
         was_calibrated = model.class_counts.any()
         point = earlier.operating_point_.for_classes(names, labels.tolist())
         unseen = ~earlier.seen_.contains(comments.texts)
+        seen, comments = SeenTexts(comments.texts, earlier.seen_), anonymised(comments)
         model, sampling = learn(
             model.renumbered(places, len(labels)),
             NewRows(comments, classes, weights, unseen),
@@ -312,7 +315,7 @@ class CommentClassifier(CommentModel[Decisions]):
         if sampling == Sampling.FAIR and not was_calibrated:
             renames = {}  # it is now calibrated to these rows, not to those that were profiled
         self.profile_ = earlier.profile_ and earlier.profile_.extended(comments.texts, renames)
-        self._adopt(model, labels, counts, SeenTexts(comments.texts, earlier.seen_), earlier.side_)
+        self._adopt(model, labels, counts, seen, earlier.side_)
         self.operating_point_ = point
         self.card_ |= history
         self.summary_ = earlier.summary_ and carried_over(

@@ -16,6 +16,7 @@ from baobian.base.tagging import LabelThresholds, TagDecisions
 from baobian.classifier import arguments, catalog, encoders
 from baobian.classifier.common import MAX_CLASSES, CommentModel, comments_of, statuses, usable_rows
 from baobian.classifier.drift.profile import TrainingProfile
+from baobian.classifier.privacy import anonymised
 from baobian.classifier.seen import SeenTexts
 from baobian.classifier.tag_arguments import label_lists, tag_matrix
 from baobian.errors import InputError
@@ -90,11 +91,12 @@ class CommentTagger(CommentModel[TagDecisions]):
         weights = arguments.weights_of(sample_weight, len(comments))
         rows = usable_rows(comments.texts, weights)
         comments, (labels, tags) = comments.take(rows), _coded([lists[row] for row in rows])
+        seen, comments = SeenTexts(comments.texts), anonymised(comments)
 
         if self.encoder is not None:
             algorithm.encoder_source = encoders.source_of(self.encoder)
         self.model_ = algorithm.fit(comments, tags, weights[rows])
-        self.classes_, self.seen_, self.side_ = labels, SeenTexts(comments.texts), side
+        self.classes_, self.seen_, self.side_ = labels, seen, side
         self.operating_point_: LabelThresholds = LabelThresholds.for_f1(
             algorithm.held_out_, algorithm.held_out_tags_, at_least_one=bool(tags.any(axis=1).all())
         )

@@ -14,6 +14,7 @@ from baobian.report.charts import Axis, Series, line_chart
 from baobian.report.page import highlight, render
 from baobian.report.words import Wording
 from baobian.tables.parsing.labels import NEGATIVE, POSITIVE
+from baobian.text.masking import mask, mask_label, mask_names
 
 SLIDER_STEPS = 1000
 
@@ -55,7 +56,7 @@ def evaluation_page(
         scripts=["evaluation/slider.js"] if slider else [],
         say=say,
         result=result,
-        subject=subject,
+        subject=mask_label(subject),
         is_many=is_many,
         classes=worst if is_many else classes,
         weakest=worst[0],
@@ -79,7 +80,7 @@ def _tagging_page(result: TagEvaluation, lang: Language, subject: str) -> str:
         say=_Wording("tagging", lang),
         shared=Wording("evaluation", lang),
         result=result,
-        subject=subject,
+        subject=mask_label(subject),
         groups=_largest(list((result.by or {}).items())),
         groups_left_out=max(len(result.by or ()) - _MOST_GROUPS, 0),
     )
@@ -95,7 +96,7 @@ def comparison_page(comparison: Comparison, lang: Language = "zh", *, subject: s
         lang,
         say=say,
         comparison=comparison,
-        subject=subject,
+        subject=mask_label(subject),
         curves=drawn and _curves(dict(drawn[:_MOST_CURVES]), focus, say, zoomed=True),
         curves_drawn=min(len(drawn), _MOST_CURVES),
     )
@@ -151,7 +152,7 @@ def _command(result: Evaluation, arguments: Sequence[str]) -> str | None:
     """Return a tuning command but for its threshold, or None for the answers of another system."""
     if result.seen_in_training is None:
         return None
-    return command_line(["baobian", "tune", *arguments, "-o", "tuned.baobian"])
+    return command_line(["baobian", "tune", *map(mask_label, arguments), "-o", "tuned.baobian"])
 
 
 def _slider(result: Evaluation, labels: list[Any], say: _Wording) -> dict[str, Any] | None:
@@ -194,7 +195,7 @@ def _curves(
 ) -> str:
     curves = {name: result.ranking(label).curve() for name, result in results.items()}
     series = [
-        Series([0, *recall], [precision[0], *precision], name)
+        Series([0, *recall], [precision[0], *precision], mask_label(name))
         for name, (recall, precision) in curves.items()
     ]
     lowest = min(min(line.y) for line in series) if zoomed else 0
@@ -222,10 +223,12 @@ def _reliability(bins: list[dict[str, Any]], say: Wording) -> str:
 
 def _largest(groups: list[tuple[str, Any]]) -> list[tuple[str, Any]]:
     largest = sorted(groups, key=lambda group: -group[1]["rows"])[:_MOST_GROUPS]
-    return sorted(largest, key=lambda group: group[0])
+    largest.sort(key=lambda group: group[0])
+    names = mask_names([name for name, _ in largest])
+    return [(name, scores) for name, (_, scores) in zip(names, largest, strict=True)]
 
 
 def _quote(mistake: dict[str, Any]) -> str:
     phrases = [Phrase(**phrase) for phrase in mistake["phrases"] if phrase["end"] <= _LONGEST_QUOTE]
-    text = mistake["text"]
+    text = mask(mistake["text"])
     return highlight(text[:_LONGEST_QUOTE] + "…" * (len(text) > _LONGEST_QUOTE), phrases)

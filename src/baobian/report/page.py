@@ -16,6 +16,7 @@ from baobian import __version__
 from baobian._utils.files import replacing
 from baobian.explanation import Language, Phrase
 from baobian.report.words import Wording, number, percent
+from baobian.text.masking import mask, mask_label
 
 _TEMPLATES = Path(__file__).parent / "templates"
 _JSON: dict[str, Any] = {"separators": (",", ":"), "ensure_ascii": False, "allow_nan": False}
@@ -86,6 +87,7 @@ def environment(folder: Path = _TEMPLATES) -> Environment:
         lstrip_blocks=True,
     )
     templates.filters.update(percent=percent, number=number, highlight=highlight)
+    templates.filters.update(mask=mask, mask_label=mask_label)
     templates.globals.update(opens=opens)
     templates.policies["json.dumps_kwargs"] = _JSON
     return templates

@@ -16,6 +16,7 @@ from baobian.base.algorithm import CommentBatch
 from baobian.classifier import arguments, catalog
 from baobian.classifier.drift.profile import TrainingProfile
 from baobian.classifier.model import CommentClassifier, check_classes
+from baobian.classifier.privacy import anonymised
 from baobian.classifier.seen import SeenTexts
 from baobian.errors import InputError
 from baobian.spark import frames, labels
@@ -117,6 +118,7 @@ def _count_terms(
 
     def terms(rows: Batch) -> frames.Counts:
         texts, classes = examples.read(rows)
+        texts = anonymised(CommentBatch(texts)).texts
         counts: frames.Counts = Counter()
         for index, tokens in zip(classes, tokeniser.split(texts), strict=True):
             found = tokeniser.ngrams(tokens)
@@ -161,7 +163,7 @@ def _sample(frame: DataFrame, examples: _Examples, n_rows: int) -> tuple[Comment
     share = min(MOST_COUNTED_ROWS / int(n_rows), 1.0)
     sampled = frames.select(frame, examples.columns).sample(fraction=share, seed=0)
     table = frames.collect(sampled.mapInArrow(labelled, "text string, class long"))
-    return CommentBatch(table["text"].to_pylist()), table["class"].to_numpy()
+    return anonymised(CommentBatch(table["text"].to_pylist())), table["class"].to_numpy()
 
 
 def _remember(frame: DataFrame, examples: _Examples, n_rows: int) -> SeenTexts:

@@ -64,7 +64,7 @@ class Segmenter:
 
     @functools.cached_property
     def _jieba(self) -> Any:
-        return _dictionary(self.user_words)
+        return dictionary(self.user_words)
 
     def __getstate__(self) -> dict[str, Any]:
         return {"user_words": self.user_words, "stop_words": sorted(self.stop_words)}
@@ -80,7 +80,7 @@ def _pieces(text: str) -> Iterator[tuple[str, bool]]:
 
 
 @functools.lru_cache(maxsize=4)
-def _dictionary(user_words: tuple[str, ...]) -> Any:
+def dictionary(user_words: tuple[str, ...]) -> Any:
     """Load jieba's 25 MB dictionary, which is never changed once it has been handed out.
 
     rjieba's ready-made one is avoided, because any other code in the process may add to it.
