@@ -50,7 +50,11 @@ READERS = [
 PRINTERS = [
     *("--help", "--version", "card -m m", "card -m m --json", "rules -m m", "explain 难吃 -m m"),
     *(f"{name} a.csv -m m" for name in ("classify", "evaluate", "compare", "drift")),
-    *(line.format("out.csv") for line in WRITERS if not line.startswith(("classify", "analyze"))),
+    *(
+        line.format("out.csv" if line.startswith("review") else "out")
+        for line in WRITERS
+        if not line.startswith(("classify", "analyze"))
+    ),
 ]
 
 
@@ -178,7 +182,17 @@ def test_a_signal_leaves_no_draft_and_no_comments(tmp_path, name):
     (scratch := tmp_path / "scratch").mkdir()
     (tmp_path / "out.xlsx").write_bytes(b"earlier")
     before = set(tmp_path.rglob("*"))
-    command = [sys.executable, "-c", HELD_UP, "classify", "a.csv", "-m", "m", "-o", "out.xlsx"]
+    command = [
+        sys.executable,
+        "-c",
+        HELD_UP,
+        "classify",
+        "a.csv",
+        "-mm",
+        "-o",
+        "out.xlsx",
+        "--force",
+    ]
     pipes = dict.fromkeys(("stdout", "stderr"), subprocess.PIPE)
     environment = os.environ | {"TMPDIR": str(scratch)}
     with subprocess.Popen(command, cwd=tmp_path, env=environment, **pipes) as process:

@@ -1,4 +1,4 @@
-"""Writing a file whole or not at all."""
+"""Writing a file, or several together, whole or not at all."""
 
 import os
 import secrets
@@ -6,9 +6,13 @@ import shutil
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 
 from baobian.errors import BaobianError, OutputError
+
+# For each draft in the block of `together` that is running, the file that it will become.
+_targets: ContextVar[dict[Path, Path]] = ContextVar("targets")
 
 
 def check_writable(path: str | os.PathLike[str]) -> None:
@@ -30,7 +34,7 @@ def check_writable(path: str | os.PathLike[str]) -> None:
 def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Yield a draft to write, which takes the place of `path` only if the block succeeds."""
     check_writable(path)
-    with _refusing(path):
+    with together(), _refusing(path):
         target = Path(os.path.realpath(path))
         if target.exists() and not target.is_file():
             raise OutputError.of("not_a_file_to_write", path=str(path))
@@ -41,10 +45,54 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
             yield draft
             if target.exists():
                 shutil.copymode(target, draft)
-            draft.replace(target)
-        finally:
-            with suppress(OSError):
-                draft.unlink()
+            _targets.get()[draft] = target
+        except BaseException:
+            _discard(draft)
+            raise
+
+
+@contextmanager
+def together() -> Iterator[None]:
+    """Hold back every `replacing` in the block, so that all its files appear at its end, or none.
+
+    A block inside another is part of the outer one.
+    """
+    if _targets.get(None) is not None:
+        yield
+        return
+    targets: dict[Path, Path] = {}
+    token = _targets.set(targets)
+    try:
+        yield
+        _put_in_place(targets)
+    finally:
+        _targets.reset(token)
+        _discard(*targets)
+
+
+def _put_in_place(targets: dict[Path, Path]) -> None:
+    """All old files leave before a new one comes, so not even SIGKILL leaves some of each."""
+    is_several = len(targets) > 1  # one alone is replaced in a single step
+    aside = {draft.with_suffix(".old"): target for draft, target in targets.items() if is_several}
+    try:
+        for old, target in aside.items():
+            with _refusing(target), suppress(FileNotFoundError):
+                target.replace(old)
+        for draft, target in targets.items():
+            with _refusing(target):
+                draft.replace(target)
+    except BaseException:
+        _discard(*(target for draft, target in targets.items() if aside and not draft.exists()))
+        for old in filter(Path.exists, aside):
+            old.replace(aside[old])
+        raise
+    _discard(*aside)
+
+
+def _discard(*paths: Path) -> None:
+    for path in paths:
+        with suppress(OSError):
+            path.unlink()
 
 
 @contextmanager

@@ -17,6 +17,7 @@ from baobian.tables.comments import choose_roles, find_side_columns, join_texts
 from baobian.tables.detect.profile import Profile
 from baobian.tables.parsing.label_lists import join_labels
 from baobian.tables.reading import File, open_table
+from baobian.tables.seal import refuse_losing_work
 from baobian.tables.writing import Target, output_format, refuse_overwriting, write_table
 
 logger = logging.getLogger(__name__)
@@ -44,14 +45,18 @@ def classify_file(
     jobs: int | None = None,
     top: int = 1,
     probabilities: bool = False,
+    force: bool = False,
 ) -> Counter[tuple[Any, str]]:
     """Copy a table to `out` with the columns of `classify`, and count each (predicted, status).
 
-    A tagger's labels are written as one cell, "a;b", and counted as a tuple.
+    A tagger's labels are written as one cell, "a;b", and counted as a tuple. A workbook that
+    somebody has saved is replaced only by `force`.
     """
     if isinstance(out, str | os.PathLike):
-        output_format(out)
+        is_workbook = output_format(out) == ".xlsx"
         refuse_overwriting(out, file if isinstance(file, str | os.PathLike) else None)
+        if is_workbook and not force:
+            refuse_losing_work(out)
     threads = jobs or min(os.cpu_count() or 1, _USEFUL_THREADS)
     tally: Counter[tuple[Any, str]] = Counter()
     sample = EvenSample(_SAMPLED_ROWS)

@@ -50,6 +50,7 @@ def analyze(
     example: Annotated[
         bool, Option("--example", help="Analyse the model-written example instead of a file.")
     ] = False,
+    force: options.Force = False,
 ) -> None:
     """Report what customers complain about, and what to do first.
 
@@ -73,9 +74,10 @@ def analyze(
     from baobian.report.findings import Narrator
     from baobian.tables import read_comments, refuse_overwriting
 
-    check_folder(out)
-    for name in FILES:
-        refuse_overwriting(out / name, *files, topics, model)
+    if out.is_dir():
+        for name in FILES:
+            refuse_overwriting(out / name, *files, topics, model)
+    check_folder(out, force=force)
     expected = [name for name in (rating, date, audit, *(by or ())) if name]
     result = analysis.analyze(
         [read_comments(file, text=text, sheet=sheet, expected=expected) for file in files],
@@ -90,7 +92,7 @@ def analyze(
         topics=_read_text(topics) if topics else None,
         lang=lang,
     )
-    paths = write_analysis(result, out)
+    paths = write_analysis(result, out, force=force)
     narrator = Narrator(result.summary)
     print(narrator.overview())
     for number, finding in enumerate(narrator.findings(), start=1):

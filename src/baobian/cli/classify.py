@@ -40,6 +40,7 @@ def classify(
         int | None,
         Option("--jobs", "-j", min=1, max=64, metavar="N", help="Threads. Default: up to four."),
     ] = None,
+    force: options.Force = False,
 ) -> None:
     """Label every row of a file.
 
@@ -67,6 +68,7 @@ def classify(
         jobs=jobs,
         top=top,
         probabilities=probabilities,
+        force=force,
     )
     console.note(_summary(tally) + (f" Wrote {out}." if to_file else ""))
 

@@ -80,12 +80,13 @@ def compare(
     import baobian
     from baobian.classifier import single_label
     from baobian.classifier.catalog import ALGORITHMS
-    from baobian.tables import refuse_overwriting
+    from baobian.tables import refuse_overwriting, refuse_replacing_table
 
     if test and cv:
         raise InputError.of("test_and_folds")
     if report:
         refuse_overwriting(report, file, test, *(models or ()))
+        refuse_replacing_table(report)
     if encoder_share is not None and encoder is None:
         raise InputError.of("model_without_encoder")
     if not algorithms and (features or side or settings or encoder or not models):

@@ -67,7 +67,7 @@ def evaluate(
     """
     import baobian
     from baobian.evaluation import TagEvaluation, evaluate_predictions
-    from baobian.tables import refuse_overwriting
+    from baobian.tables import refuse_overwriting, refuse_replacing_table
 
     trains = bool(algorithm or settings or side or encoder)
     if predicted and (model or cv or encoder_share is not None):
@@ -78,6 +78,7 @@ def evaluate(
         raise InputError.of("training_without_folds")
     if report:
         refuse_overwriting(report, file, model)
+        refuse_replacing_table(report)
 
     columns: dict[str, Any] = {"text": text, "label": label, "rating": rating, "sheet": sheet}
     columns |= {"mapping": mapping, "three_classes": three_classes}

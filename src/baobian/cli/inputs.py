@@ -91,9 +91,10 @@ def together(
 
 def check_model_path(out: Path, *read: Path | None) -> None:
     """Refuse, before any long work, a path that a model should not be written to."""
-    from baobian.tables import refuse_overwriting
+    from baobian.tables import refuse_overwriting, refuse_replacing_table
 
     refuse_overwriting(out, *read)
+    refuse_replacing_table(out)
     if out.is_dir():
         raise InputError.of("model_path_is_folder", path=str(out))
 

@@ -16,6 +16,9 @@ Files = Annotated[
     list[Path],
     Argument(metavar="FILE...", help="Labelled exports in any format, or - for standard input."),
 ]
+Force = Annotated[
+    bool, Option("--force", help="Replace a file even if it may hold somebody's work.")
+]
 ModelOut = Annotated[Path, Option("--out", "-o", metavar="MODEL", help="The model file to write.")]
 Model = Annotated[
     str | None,

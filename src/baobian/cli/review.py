@@ -33,6 +33,7 @@ def review(
     sheet: options.Sheet = None,
     lang: options.FileLang = "zh",
     seed: options.Seed = 0,
+    force: options.Force = False,
 ) -> None:
     """Pick the rows most worth labelling, or checking.
 
@@ -51,6 +52,8 @@ def review(
 
     tables.output_format(out)
     tables.refuse_overwriting(out, file, model)
+    if not force:
+        sheets.refuse_losing_labels(out)
     classifier = single_label(load(model))
     named = options.one_label(label)
     comments = inputs.comments(file, text=text, sheet=sheet)

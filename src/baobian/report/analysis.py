@@ -10,42 +10,58 @@ from pathlib import Path
 import numpy as np
 
 from baobian._utils import progress
-from baobian._utils.files import replacing
+from baobian._utils.files import check_writable, together
 from baobian.analysis import Analysis
 from baobian.analysis.summary.examples import Excerpts
 from baobian.analysis.summary.figures import Summary
 from baobian.analysis.summary.quotes import Excerpt
 from baobian.errors import OutputError
 from baobian.report.findings import FEWEST_TO_TELL, Narrator
-from baobian.report.page import render
+from baobian.report.page import render, write
 from baobian.report.page_data import ENOUGH, LISTS, MOST_GROUPS, embed
 from baobian.report.sheets import write_sheets
 from baobian.report.timelines import incident_chart, trend_chart
+from baobian.tables import refuse_losing_work
 
 FILES = ("report.html", "comments.xlsx", "summary.json")
+# Nobody works in these two, so it is enough to know that they are ours. A workbook has a seal.
+_SIGNS = {"report.html": b'id="complaints"', "summary.json": b'"complaint_rate"'}
 _MOST_TOPICS = 12
 _FEWEST_FOR_A_TREND = 12  # comments; below it the trend is in the workbook alone
 
 
-def write_analysis(analysis: Analysis, folder: str | os.PathLike[str]) -> list[Path]:
-    """Write the `FILES` into `folder` and return their paths. If one fails, none is replaced."""
-    check_folder(folder)
-    paths = [Path(folder) / name for name in FILES]
+def write_analysis(
+    analysis: Analysis, folder: str | os.PathLike[str], *, force: bool = False
+) -> list[Path]:
+    """Write the `FILES` into `folder`, all or none, and return their paths.
+
+    Raises:
+        OutputError: If one cannot be written, or would replace somebody's work without `force`.
+    """
+    check_folder(folder, force=force)
+    page, workbook, summary = paths = [Path(folder) / name for name in FILES]
     findings = [asdict(finding) for finding in Narrator(analysis.summary).findings()]
     figures = analysis.summary.to_dict() | {"findings": findings}
-    # The workbook is put in place first, since it is the one that Excel may be holding open.
-    with replacing(paths[0]) as page, replacing(paths[2]) as summary:
-        page.write_text(render_analysis(analysis), encoding="utf-8", errors="replace")
-        text = json.dumps(figures, ensure_ascii=False, indent=1, allow_nan=False)
-        summary.write_text(text + "\n", encoding="utf-8", errors="replace")
+    with together():
+        write(render_analysis(analysis), page)
+        write(json.dumps(figures, ensure_ascii=False, indent=1, allow_nan=False) + "\n", summary)
         with progress.task("Writing the workbook"):
-            write_sheets(analysis.by_position(), paths[1])
+            write_sheets(analysis.by_position(), workbook)
     return paths
 
 
-def check_folder(folder: str | os.PathLike[str]) -> None:
+def check_folder(folder: str | os.PathLike[str], *, force: bool = False) -> None:
+    """Raise now the `OutputError` that `write_analysis` would raise for what `folder` holds."""
     if os.path.exists(folder) and not os.path.isdir(folder):  # noqa: PTH110, PTH112 (Path's raise)
         raise OutputError.of("not_a_folder_to_write", path=str(folder), files=len(FILES))
+    for path in (Path(folder) / name for name in FILES):
+        check_writable(path)
+        if not (force or _is_earlier_result(path)):
+            refuse_losing_work(path)
+
+
+def _is_earlier_result(path: Path) -> bool:
+    return path.name in _SIGNS and path.is_file() and _SIGNS[path.name] in path.read_bytes()
 
 
 def render_analysis(analysis: Analysis) -> str:

@@ -43,11 +43,11 @@ def render(page: str | Path, lang: Language, *, scripts: Sequence[str] = (), **c
     )
 
 
-def write(html: str, path: str | os.PathLike[str]) -> None:
-    """Save a page whole or not at all."""
+def write(text: str, path: str | os.PathLike[str]) -> None:
+    """Save a page, or its figures, whole or not at all."""
     with replacing(path) as draft:
         # Half of an emoji, which some exports leave behind, has no UTF-8 form.
-        draft.write_text(html, encoding="utf-8", errors="replace")
+        draft.write_text(text, encoding="utf-8", errors="replace")
 
 
 def highlight(text: str, phrases: Iterable[Phrase]) -> Markup:

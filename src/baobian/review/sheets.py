@@ -1,20 +1,30 @@
 """The sheets that a person fills in: rows to label, and labels to check."""
 
 import logging
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from baobian._utils.logs import silenced
 from baobian.classifier import CommentClassifier
 from baobian.classifier.common import CommentModel
 from baobian.errors import InputError
 from baobian.explanation import Language
 from baobian.review.picking import pick_rows, suspect_labels
-from baobian.tables import Comments, Examples, free_name, write_frame
+from baobian.tables import (
+    Comments,
+    Examples,
+    free_name,
+    open_table,
+    refuse_losing_work,
+    write_frame,
+)
 from baobian.tables.detect import names
 from baobian.tables.parsing.labels import NEUTRAL, find_class, polarity
+from baobian.tables.writing import output_format
 
 log = logging.getLogger(__name__)
 
@@ -47,6 +57,24 @@ class ReviewSheet:
         order = dict.fromkeys([number, *self.comments.roles.own_words, *self.added, *frame.columns])
         choices, name = {self.column: self.choices}, self.title[lang]
         write_frame(path, frame[list(order)], name=name, choices=choices, coloured=self.coloured)
+
+
+def refuse_losing_labels(path: Path) -> None:
+    """Raise `OutputError` if a new sheet at `path` could cost somebody's work."""
+    if output_format(path) == ".xlsx" or not _is_unfilled(path):
+        refuse_losing_work(path)
+
+
+def _is_unfilled(path: Path) -> bool:
+    """Whether a file in a format that has no room for a seal is a sheet with no label yet."""
+    try:
+        with silenced("baobian"), open_table(path) as table:
+            rows = table.read()
+    except InputError:
+        return False
+    labels = [name for name in rows.columns if re.fullmatch(r"label(_\d+)?", name)]
+    is_sheet = "row" in rows.columns and bool(labels)
+    return is_sheet and not any(cell for name in labels for cell in rows.texts(name))
 
 
 def find_labels(comments: Comments, model: CommentClassifier) -> str | None:

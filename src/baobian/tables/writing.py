@@ -48,6 +48,12 @@ def refuse_overwriting(out: str | os.PathLike[str], *inputs: str | os.PathLike[s
     check_writable(out)
 
 
+def refuse_replacing_table(out: Path) -> None:
+    """Raise `InputError` if a model or a page would take the place of a table, by a slip."""
+    if out.suffix.lower() in (*FORMATS, ".xls", ".tsv") and out.is_file():
+        raise InputError.of("would_replace_table", path=str(out))
+
+
 def output_format(out: str | os.PathLike[str]) -> str:
     """Return a path's extension in lower case, or raise `InputError` if it names no format."""
     suffix = Path(out).suffix.lower()

@@ -23,6 +23,7 @@ from baobian.errors import OutputError
 from baobian.tables.batch import Batch
 from baobian.tables.parsing.cells import WRAPPED_DIGITS, as_text, encodable
 from baobian.tables.parsing.labels import NEGATIVE, NEUTRAL, POSITIVE, polarity
+from baobian.tables.seal import seal
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -69,6 +70,8 @@ class Sheet:
 def write_workbook(path: str | os.PathLike[str], sheets: Iterable[Sheet]) -> None:
     """Write each `Sheet` to an xlsx file at `path`, whole or not at all. Text stays text.
 
+    It is sealed, so that `refuse_losing_work` can tell later whether anybody has changed it.
+
     Raises:
         OutputError: If there are more rows, or a longer cell, than Excel holds.
     """
@@ -87,6 +90,7 @@ def write_workbook(path: str | os.PathLike[str], sheets: Iterable[Sheet]) -> Non
                 writer.add(sheet)
             writer.add_choices()
             book.close()
+            seal(archive)
             draft.write_bytes(archive.getbuffer())
         except FileCreateError as error:
             raise error.args[0] from None

@@ -1,0 +1,37 @@
+"""Telling a workbook that is as baobian wrote it from one that may hold somebody's work.
+
+The seal is a digest of a workbook's parts, kept as its archive's comment. Saving it in any program
+breaks the seal, so a colour or a note is kept as safe as a label.
+"""
+
+import hashlib
+import os
+import zipfile
+from pathlib import Path
+from typing import IO
+
+from baobian.errors import OutputError
+
+
+def seal(workbook: IO[bytes]) -> None:
+    with zipfile.ZipFile(workbook, "a") as archive:
+        archive.comment = _digest(archive)
+
+
+def refuse_losing_work(path: str | os.PathLike[str]) -> None:
+    """Raise `OutputError` if the file at `path` holds anything but a workbook with its seal."""
+    if Path(path).is_file() and Path(path).stat().st_size and not _is_sealed(path):
+        raise OutputError.of("would_lose_work", path=str(path))
+
+
+def _is_sealed(path: str | os.PathLike[str]) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return archive.comment == _digest(archive)
+    except (OSError, ValueError, NotImplementedError, zipfile.BadZipFile):
+        return False
+
+
+def _digest(archive: zipfile.ZipFile) -> bytes:
+    parts = [(part.filename, part.file_size, part.CRC) for part in archive.infolist()]
+    return b"baobian " + hashlib.sha256(ascii(parts).encode()).hexdigest().encode()
