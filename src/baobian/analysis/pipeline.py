@@ -28,7 +28,8 @@ class Analysis:
     Attributes:
         summary: The figures, as in `summary.json`.
         comments: A row for each comment: `source_row`, `text`, `status`, `stance`, `predicted` and
-            `confidence`; and for an urgent one its `risk`, `severity`, `risk_start` and `risk_end`.
+            `confidence`; your own `label`, if you gave one; and for an urgent one its `risk`,
+            `severity`, `risk_start` and `risk_end`.
             It has the index of the frame or series that was analysed.
         opinions: A row for each opinion: `row`, its comment's position in `comments`; `start` and
             `end` in that `text`; `kind`, `topic` and `issue`; the `confidence` in its kind, how
@@ -97,6 +98,7 @@ def analyze(
         verdicts = Verdicts(export, classifier, _listed(complaint), labels or {})
         advance(1)
         comments, opinions = annotate(export, verdicts, own)
+        comments["label"] = pd.Series(verdicts.labels, dtype=object)
         advance(4)
         complaints = (comments["stance"] == "complaint").to_numpy()
         rate = verdicts.rate(complaints, export.audit, label_map)

@@ -136,7 +136,9 @@ class Narrator:
         rate = self.summary.complaint_rate
         decimals = 1 if rate.method == "audit" else 0
         shares = {key: percent(getattr(rate, key), decimals) for key in ("estimate", "low", "high")}
-        return self.say(f"rate.{rate.method}", count=rate.audited, **shares)
+        labelled = self.summary.labelled
+        by_whom = self.say("rate.labelled", count=labelled) if labelled else ""
+        return by_whom + self.say(f"rate.{rate.method}", count=rate.audited, **shares)
 
     def notes(self) -> list[str]:
         summary, say = self.summary, self.say

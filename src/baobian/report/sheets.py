@@ -129,19 +129,21 @@ class _Table:
                 names[row].append(name)
             return [comma.join(names.get(row, ())) for row in rows]
 
-        def worded(column: str, keys: Iterable[str]) -> list[Any]:
-            words = {key: say(f"{column}.{key}") for key in keys}
+        def worded(column: str, section: str, keys: Iterable[str]) -> list[Any]:
+            words = {key: say(f"{section}.{key}") for key in keys}
             return [words.get(cell, cell) for cell in comments[column].tolist()]
 
         self.verdicts = {
-            say("column.predicted"): worded("predicted", (NEGATIVE, NEUTRAL, POSITIVE))
+            say(f"column.{column}"): worded(column, "label", (NEGATIVE, NEUTRAL, POSITIVE))
+            for column in ("label", "predicted")
+            if comments[column].notna().any()
         }
         self.added = {
             say("column.confidence"): comments["confidence"].round(3).tolist(),
-            say("column.status"): worded("status", set(comments["status"])),
+            say("column.status"): worded("status", "status", set(comments["status"])),
             say("column.complaint_topics"): listed("complaint", "topic"),
             say("column.praise_topics"): listed("praise", "topic"),
-            say("column.stance"): worded("stance", analysis.summary.stances),
+            say("column.stance"): worded("stance", "stance", analysis.summary.stances),
             say("column.issues"): listed("complaint", "issue"),
         }
         self.place: dict[str, Sequence[Any]] = {say("column.row"): export.numbers}

@@ -29,7 +29,7 @@ class Verdicts:
         counted: Whether the row is analysed.
         complains, is_neutral: Whether its label is a complaint, or the model's neutral one.
         probability: That it is a complaint.
-        by_hand: Whether the analyst gave the label, which then overrules the model.
+        labels, by_hand: The analyst's label, which overrules the model, and whether there is one.
         is_builtin: Whether the model is ours as shipped, rather than the user's own choice.
     """
 
@@ -61,7 +61,7 @@ class Verdicts:
             and self._complaining == [NEGATIVE]
             and model.operating_point_ == OperatingPoint()
         )
-        self.by_hand = np.zeros(len(reasons), bool)
+        self.labels, self.by_hand = np.full(len(reasons), None), np.zeros(len(reasons), bool)
         for row, label in labels.items():
             self._overrule(row, label)
 
@@ -73,7 +73,7 @@ class Verdicts:
             raise InputError.of("no_label", label=str(written), classes=self._classes[:30])
         if not 0 <= row < len(self.status):
             raise InputError.of("no_row", position=row, rows=len(self.status))
-        self.predicted[row], self.confidence[row], self.by_hand[row] = label, 1, True
+        self.labels[row], self.by_hand[row] = label, True
         self.complains[row] = label in self._complaining
         self.is_neutral[row] = polarity(label) == NEUTRAL
         if self.status[row] in ("unsure", "unknown"):

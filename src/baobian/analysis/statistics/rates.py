@@ -25,7 +25,7 @@ Method = Literal["audit", "unseen_domains", "assumed"]
 
 @dataclass(frozen=True)
 class Rate:
-    raw: float  # the share that the model calls complaints
+    raw: float  # the share that is counted as complaints
     estimate: float
     low: float
     high: float

@@ -145,6 +145,7 @@ class Summary:
     pasted: list[dict[str, Any]]
     complaints: int
     complaint_rate: Rate
+    labelled: int  # comments that count by the analyst's label, not the model's
     unsure: int
     mixed: int  # not complaints as a whole, but with a clause that complains
     stances: dict[str, int]

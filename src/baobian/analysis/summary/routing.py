@@ -29,14 +29,16 @@ class Routes:
 
     @classmethod
     def of(cls, export: Export, comments: pd.DataFrame, opinions: pd.DataFrame) -> "Routes":
+        confidence = comments["confidence"].where(comments["label"].isna(), 1)
+
         def count(chosen: pd.Series) -> np.ndarray:
             return np.bincount(opinions["row"][chosen], minlength=len(comments))
 
         def surest(marks: pd.Series) -> list[int]:
-            return _highest_first(comments["confidence"][marks])
+            return _highest_first(confidence[marks])
 
         kinds, stance, stars = opinions["kind"], comments["stance"], export.stars
-        sure, clear = comments["confidence"] >= _SURE, opinions["confidence"] >= 0.7
+        sure, clear = confidence >= _SURE, opinions["confidence"] >= 0.7
         complaint = (stance == "complaint") & sure & (count((kinds == "complaint") & clear) > 0)
         praise = (stance == "praise") & sure & (count(clear) > 0) & (count(kinds != "praise") == 0)
         spotless = praise & comments["risk"].isna() & ~(stars < _TOP_RATING)

@@ -71,6 +71,7 @@ def _counts(export: Export, comments: pd.DataFrame, tally: Tally) -> dict[str, A
         "complaints": stances["complaint"],
         "mixed": stances["mixed"],
         "stances": {stance: stances[stance] for stance in STANCES},
+        "labelled": int(comments["label"][tally.counted].notna().sum()),
         "unsure": statuses["unsure"],
         "opinions": {kind: int(tally.holding(kind).sum()) for kind in OPINION_KINDS},
         "stars": Stars(len(stars), float(stars.mean()), float(np.mean(stars <= 2)))
