@@ -47,12 +47,14 @@ def labelled(analyst, count, **how):
     return analyst.label(count, **how)
 
 
-def predictions(workbook):
+def own_labels(workbook):
+    """Return every comment in the workbook, with any label that it shows as the analyst's."""
     with workbook.open("rb") as file:
         header, *rows = openpyxl.load_workbook(file).worksheets[-1].values
+    records = [dict(zip(header, row, strict=True)) for row in rows]
+    english = {"差评": "negative", "好评": "positive"}
     return {
-        row[3]: row[header.index("模型判断" if "模型判断" in header else "predicted")]
-        for row in rows
+        each["留言内容"]: each.get("label", english.get(each.get("人工标注"))) for each in records
     }
 
 
@@ -94,7 +96,7 @@ def from_columns_to_new_model(analyst, served_model):
     analyst.reach("frame")
     analyst.report.locator("#reader-close").click()
     page.focus("#report h2")
-    assert MARKUP in predictions(analyst.download("comments.xlsx"))
+    assert MARKUP in own_labels(analyst.download("comments.xlsx"))
     analyst.report.locator(".findings a").last.click()
     analyst.report.locator("#rate").click()
     expect(analyst.report.locator("#reader li").first).to_be_visible()
@@ -169,6 +171,37 @@ def test_nothing_goes_unasked_or_before_its_replacement_is_read(analyst):
     assert page.evaluate("localStorage.length") == 0
 
 
+def test_a_report_and_its_model_stay_until_another_file_or_sheet_is_analysed(analyst):
+    page = analyst.page
+    analyst.analyse(xlsx(十月=EXPORT, 十一月=ROWS[:41]), "留言.xlsx")
+    analyst.open("review")
+    for _ in range(3):
+        page.keyboard.press("3")
+    analyst.label(15)
+    analyst.run("#retrain", "result")
+    analyst.sees("#basis", "不是差评", "not a complaint")
+    assert re.findall(r"\d+", page.inner_text("#basis")) == ["12", "6"]
+    first = analyst.upload_url
+
+    analyst.drop(
+        gbk_csv([["序号", "留言内容"], *([row, "此用户没有填写评价。"] for row in range(5))])
+    )
+    analyst.run("#yes", "columns")
+    page.click("#choices button")
+    expect(page.locator("#problem")).to_be_visible(timeout=PATIENCE)
+    page.reload()
+    analyst.run("#return")
+    assert analyst.upload_url == first and page.request.get(f"{first}/files/model.baobian").ok
+
+    analyst.open("columns")
+    page.select_option("[name=sheet]", "十一月")
+    page.click("#yes")
+    analyst.sees("#recognised", "40")
+    assert page.request.get(f"{first}/files/model.baobian").ok
+    analyst.run("#choices button")
+    assert page.request.get(first).status == 404 and page.is_hidden("#return")
+
+
 def test_a_change_of_columns_keeps_the_labels_and_the_new_model_and_old_figures_say_so(analyst):
     page = analyst.page
     labelled(analyst, 18)
@@ -208,7 +241,7 @@ def test_the_analysts_labels_win_and_can_be_downloaded_and_imported(analyst):
     page = analyst.page
     given = labelled(analyst, 12, wrongly=True)
     analyst.open("report")
-    assert given.items() <= predictions(analyst.download("comments.xlsx")).items()
+    assert given.items() <= own_labels(analyst.download("comments.xlsx")).items()
     analyst.open("review")
     saved = analyst.download("labels.csv").read_bytes()
     rows = list(csv.DictReader(saved.decode("utf-8-sig").splitlines()))
@@ -223,7 +256,7 @@ def test_the_analysts_labels_win_and_can_be_downloaded_and_imported(analyst):
     analyst.import_("labels", saved)
     analyst.sees("#done", "12")
     analyst.run("#apply")
-    assert given.items() <= predictions(analyst.download("comments.xlsx")).items()
+    assert given.items() <= own_labels(analyst.download("comments.xlsx")).items()
     assert page.is_hidden("#outdated")
 
 

@@ -6,7 +6,7 @@ import pytest
 
 import baobian
 from baobian.classifier.model import BUILTIN
-from baobian.errors import InputError
+from baobian.errors import InputError, OutputError
 from baobian.server import steps
 from baobian.server.corrections import corrections_in, with_corrections
 from baobian.server.jobs import JobRequest
@@ -93,6 +93,27 @@ def test_a_sample_is_never_offered_to_train_on_for_being_labelled(job):
     sample = [each.row for each in first.sample[:40]]
     labels = [{"row": row, "label": "negative"} for row in sample]
     assert offered(labels=labels, sample=sample)[1] == picked < offered(labels=labels)[1]
+
+
+def test_a_neutral_label_is_taught_and_tested_as_no_complaint(job):
+    def retrained(label):
+        labels = {row: ["negative", label][row % 2] for row in range(24)}
+        request = job(gbk_csv(ROWS[:40]), labels=labels, held_back=list(range(6)))
+        result = steps.retrain(request)
+        model = baobian.load(request.retrained_model)
+        return result.trained_on, result.after, model.predict_proba([ROWS[8][3]]).tolist()
+
+    assert retrained("neutral") == retrained("positive")
+
+
+def test_an_analysis_that_fails_at_its_last_file_changes_none(job, tmp_path):
+    steps.analyse(job(gbk_csv(ROWS[:20])))
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    (tmp_path / "labels.csv").mkdir()
+    asked = AnalysisRequest(labels=[{"row": 0, "label": "negative"}], topics="甲: 慢", lang="en")
+    with pytest.raises(OutputError):
+        steps.analyse(job(gbk_csv(ROWS[:20]), analysis=asked))
+    assert {path: path.read_bytes() for path in tmp_path.iterdir() if path.is_file()} == before
 
 
 def test_retraining_keeps_a_class_that_nobody_labelled(job, tmp_path):

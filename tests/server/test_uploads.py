@@ -1,11 +1,16 @@
+import errno
+import subprocess
+import sys
 import tempfile
 import time
+from pathlib import Path
 from types import SimpleNamespace
 
 import psutil
 import pytest
 
 from baobian.server import workspace
+from baobian.server.scratch import private_folder
 from tests.server.running import client_of, finished, wait_until
 
 
@@ -35,6 +40,26 @@ def test_a_file_that_is_no_table_fails_with_the_reason(model):
         job = finished(client, response)["job"]
     assert job["state"] == "failed"
     assert "坏.xlsx is damaged" in job["refusal"]["detail"]
+
+
+KILLED_SERVER = """
+import os, sys, tempfile
+from baobian.server.scratch import private_folder
+tempfile.tempdir = sys.argv[1]
+with private_folder() as folder:
+    (folder / "upload").write_bytes(b"private")
+    os._exit(9)
+"""
+
+
+def test_a_server_clears_what_a_killed_one_left_and_spares_what_a_running_one_holds(model, folder):
+    with private_folder() as running:
+        (running / "upload").write_bytes(b"in use")
+        subprocess.run([sys.executable, "-c", KILLED_SERVER, folder], check=False)
+        assert len(list(folder.glob("*/upload"))) == 2
+        with client_of(model):
+            assert list(folder.glob("*/upload")) == [running / "upload"]
+    assert not list(folder.iterdir())
 
 
 @pytest.mark.usefixtures("scripted_worker")
@@ -120,6 +145,20 @@ class TestWithScriptedJobs:
             assert client.get(f"/v1/uploads/{id[:-1]}").status_code == 404
             assert client.get(f"/v1/uploads/{id}/files/report.html").status_code == 404
             assert client.get(f"/v1/uploads/{id}/files/upload").status_code == 422
+
+    def test_a_file_that_does_not_fit_on_the_disk_starts_no_job(self, model, monkeypatch):
+        def write_half(path, content, write=Path.write_bytes):
+            write(path, content[: len(content) // 2])
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+        with client_of(model) as client:
+            path = analysed(client)
+            before = client.get(path).json()
+            monkeypatch.setattr(Path, "write_bytes", write_half)
+            imported = client.post(f"{path}/importing?kind=topics", content=b"a: b\nc: d\n")
+            for refused in imported, upload(client):
+                assert (refused.status_code, refused.json()["code"]) == (507, "not_stored")
+            assert client.get(path).json() == before
 
     def test_a_form_upload_is_told_what_to_send(self, model):
         with client_of(model) as client:

@@ -9,6 +9,7 @@ from baobian.base.algorithm import JoinedComments
 from baobian.classifier import CommentClassifier
 from baobian.review.comparing import BeforeAndAfter
 from baobian.review.picking import pick_rows
+from baobian.tables.parsing.labels import NEUTRAL, POSITIVE, find_class
 from baobian.text import fingerprints
 
 _UNCERTAIN, _HELD_BACK = 60, 30
@@ -34,6 +35,16 @@ def rows_to_review(
     rest = np.intersect1d(others, list(set(labelled) - places.keys())).astype(int).tolist()
     rows = [*sorted(places, key=places.__getitem__), *rest][:_MOST_ROWS]
     return {row: row in held_back for row in rows}
+
+
+def as_classes(model: CommentClassifier, labels: Mapping[int, Any]) -> dict[int, Any]:
+    """Return `labels` as the model's classes.
+
+    To a model of two sides, a neutral comment is just no complaint, as it is in an audit.
+    """
+    classes = model.classes_.tolist()
+    unlisted = {} if NEUTRAL in classes else {NEUTRAL: find_class(POSITIVE, classes)}
+    return {row: unlisted.get(label, label) for row, label in labels.items()}
 
 
 def adapt(

@@ -23,6 +23,7 @@ from baobian.server.refusals import (
     answer_input,
     answer_invalid,
     answer_refused,
+    answer_unstored,
     described,
 )
 from baobian.server.workspace import Workspace
@@ -74,6 +75,7 @@ def create_app(
         exception_handlers={
             RequestValidationError: answer_invalid,
             InputError: answer_input,
+            OSError: answer_unstored,
             RefusedError: answer_refused,
             400: answer_refused,
         },

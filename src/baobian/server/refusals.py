@@ -20,6 +20,7 @@ _MEANINGS = {
     413: "The body is too large.",
     422: "The request is not valid, or has too many comments.",
     429: "Too much work is waiting.",
+    507: "The server could not store the file.",
 }
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "5"}}
 
@@ -52,6 +53,10 @@ async def answer_refused(request: Request, error: HTTPException) -> Response:
 
 async def answer_input(request: Request, error: InputError) -> Response:
     return RefusedError(422, error).response()
+
+
+async def answer_unstored(request: Request, error: OSError) -> Response:
+    return refuse(507, "not_stored", cause=error.strerror or type(error).__name__).response()
 
 
 async def answer_invalid(request: Request, error: RequestValidationError) -> Response:

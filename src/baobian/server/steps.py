@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import baobian
 from baobian._utils import progress
 from baobian._utils.decoding import decode
+from baobian._utils.files import replacing, together
 from baobian.errors import InputError
 from baobian.server.jobs import JobRequest
 from baobian.server.limits import FEWEST_TO_AUDIT, LABELS
@@ -91,13 +92,9 @@ def analyse(request: JobRequest) -> AnalysisResult:
         labels=labels,
         lang=asked.lang,
     )
-    write_analysis(analysis, request.folder)
-    (request.folder / "topics.txt").write_text(topics, "utf-8", errors="replace")
-    if labels:
-        write_labels(request.folder / "labels.csv", comments, labels)
     with progress.task("Picking rows to label"):
         review = _review(analysis, served, labels.keys() - set(asked.sample))
-    return AnalysisResult(
+    result = AnalysisResult(
         overview=Narrator(analysis.summary).overview(),
         retrained=asked.retrained,
         request=asked,
@@ -108,17 +105,25 @@ def analyse(request: JobRequest) -> AnalysisResult:
         ],
         issues=_issues(analysis, topics),
     )
+    with together():  # and last, so that a failure leaves all the earlier files
+        write_analysis(analysis, request.folder, force=True)
+        with replacing(request.folder / "topics.txt") as draft:
+            draft.write_text(topics, "utf-8", errors="replace")
+        if labels:
+            write_labels(request.folder / "labels.csv", comments, labels)
+    return result
 
 
 def retrain(request: JobRequest) -> RetrainingResult:
     from baobian.analysis.ingest.export import Export
     from baobian.classifier import single_label
-    from baobian.review.retraining import adapt, before_and_after
+    from baobian.review.retraining import adapt, as_classes, before_and_after
 
     served = single_label(baobian.load(request.model))
     X = Export([_read(request)]).for_model(served)
-    tested = {row: label for row, label in request.labels.items() if row in request.held_back}
-    taught = {row: label for row, label in request.labels.items() if row not in tested}
+    labels = as_classes(served, request.labels)
+    tested = {row: label for row, label in labels.items() if row in request.held_back}
+    taught = {row: label for row, label in labels.items() if row not in tested}
     with progress.task("Training"):
         model = adapt(served, X, taught)
         trial = before_and_after(served, model, X, tested)
@@ -132,9 +137,12 @@ def retrain(request: JobRequest) -> RetrainingResult:
         verdict=trial.verdict,
         changed=[
             ChangedRow(
-                text=shown(X.texts[row], _REVIEW_CHARACTERS), label=label, before=old, after=new
+                text=shown(X.texts[row], _REVIEW_CHARACTERS),
+                label=request.labels[row],
+                before=old,
+                after=new,
             )
-            for row, label, old, new in zip(tested, *trial, strict=True)
+            for row, old, new in zip(tested, trial.before, trial.after, strict=True)
             if old != new
         ],
     )

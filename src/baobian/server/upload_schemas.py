@@ -22,6 +22,7 @@ class PreviewRequest(Strict):
     """Without a `sheet`, the first one with comments is read."""
 
     sheet: Name | None = None
+    as_copy: bool = Field(default=False, description="Make a new upload, and leave this as it is.")
 
 
 class LabelledRow(Strict):

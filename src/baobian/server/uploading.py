@@ -39,7 +39,7 @@ _MEDIA_TYPES = {
 
 def routes(workspace: Workspace) -> APIRouter:
     router = APIRouter(prefix="/v1/uploads", responses=described(404))
-    starts_a_job: dict = {"status_code": 202, "responses": described(400, 408, 409, 413, 429)}
+    starts_a_job: dict = {"status_code": 202, "responses": described(400, 408, 409, 413, 429, 507)}
     takes_a_file: dict = {"openapi_extra": {"requestBody": {"content": _BYTES}}, **starts_a_job}
 
     @router.post("", **takes_a_file)
@@ -65,7 +65,10 @@ def routes(workspace: Workspace) -> APIRouter:
     @router.post("/{id}/preview", **starts_a_job)
     async def preview(id: str, request: PreviewRequest) -> UploadState:
         """Start again, on another sheet."""
-        return workspace.start(workspace.find(id), "preview", sheet=request.sheet)
+        upload = workspace.find(id)
+        if request.as_copy:
+            return (await workspace.copy(upload, request.sheet)).state
+        return workspace.start(upload, "preview", sheet=request.sheet)
 
     @router.post("/{id}/analysis", **starts_a_job)
     async def analyse(id: str, request: AnalysisRequest) -> UploadState:
@@ -81,7 +84,7 @@ def routes(workspace: Workspace) -> APIRouter:
         """Train a new model from the server's, which stays as it is, and compare the two."""
         upload = workspace.find(id)
         review = _analysis_of(upload).review
-        _spell_as(upload.model.classes_.tolist(), request.labels)
+        _spell_as(label_choices(upload.model), request.labels)
         labels = {each.row: each.label for each in request.labels}
         if unoffered := labels.keys() - {each.row for each in review}:
             raise InputError.of("row_not_offered", position=min(unoffered))
@@ -97,9 +100,9 @@ def routes(workspace: Workspace) -> APIRouter:
         content = b"".join([chunk async for chunk in _chunks(request)])
         upload = workspace.find(id)
         _analysis_of(upload)
-        state = workspace.start(upload, "importing", imported_kind=kind, imported_name=name)
-        upload.request.imported_file.write_bytes(content)  # before the job can take its turn
-        return state
+        workspace.check_ready(upload)
+        upload.request.imported_file.write_bytes(content)
+        return workspace.start(upload, "importing", imported_kind=kind, imported_name=name)
 
     @router.get("/{id}/files/{name}", response_class=FileResponse)
     async def download(id: str, name: FileName) -> FileResponse:

@@ -15,6 +15,7 @@ from baobian.server.deployment import Deployment
 from baobian.server.jobs import JobRequest, run_job
 from baobian.server.limits import Limits
 from baobian.server.refusals import refuse
+from baobian.server.scratch import private_folder
 from baobian.server.upload_schemas import Job, Step, UploadState
 
 
@@ -49,14 +50,15 @@ class Workspace:
     @asynccontextmanager
     async def opened(self) -> AsyncIterator[None]:
         """Hold uploads while the block runs, in a folder that only this user can read."""
-        with tempfile.TemporaryDirectory(prefix="baobian-", ignore_cleanup_errors=True) as folder:
-            self._folder = Path(folder)
+        with private_folder() as self._folder:
             try:
                 yield
             finally:
                 await asyncio.gather(*map(self.delete, list(self._uploads.values())))
 
-    async def add(self, name: str, chunks: AsyncIterator[bytes]) -> Upload:
+    async def add(
+        self, name: str, chunks: AsyncIterator[bytes], sheet: str | None = None
+    ) -> Upload:
         """Save a file as it arrives, and start on its preview."""
         served = self.deployment.current
         model = single_label(served.model)
@@ -74,22 +76,36 @@ class Workspace:
             with request.file.open("wb") as file:
                 async for chunk in chunks:
                     file.write(chunk)
-            self.start(upload, "preview")
+            self.start(upload, "preview", sheet=sheet)
         except BaseException:
             await self.delete(upload)
             raise
         return upload
+
+    async def copy(self, upload: Upload, sheet: str | None) -> Upload:
+        """Start on a sheet of an upload's file as a new upload, which costs it no results."""
+        content = upload.request.file.read_bytes()
+
+        async def chunks() -> AsyncIterator[bytes]:
+            yield content
+
+        upload.touch()
+        return await self.add(upload.state.name, chunks(), sheet)
 
     def find(self, id: str) -> Upload:
         if id not in self._uploads:
             raise refuse(404, "no_upload", minutes=self.limits.keep_seconds / 60)
         return self._uploads[id]
 
-    def start(self, upload: Upload, step: Step, **choices: object) -> UploadState:
-        """Queue a job. If it succeeds, its `choices` join those of the upload's earlier steps."""
+    def check_ready(self, upload: Upload) -> None:
+        """Refuse a job that `start` would refuse."""
         if upload.is_busy:
             raise refuse(409, "job_running")
         self._check_queue()
+
+    def start(self, upload: Upload, step: Step, **choices: object) -> UploadState:
+        """Queue a job. If it succeeds, its `choices` join those of the upload's earlier steps."""
+        self.check_ready(upload)
         if upload.task:
             upload.task.cancel()
         request = upload.request.model_copy(update={"step": step, **choices})

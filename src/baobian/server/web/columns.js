@@ -1,7 +1,7 @@
 // Confirming the columns on a preview.
 
 const { $, say, labelName, element, Problem, confirmed, state, steps, go, handler, run } = window.baobian;
-const { savedWork, columnNames, textParts, choicesIn, analysisRequest } = window.baobian;
+const { savedWork, columnNames, textParts, choicesIn, analysisRequest, uploadPath, ask, receive } = window.baobian;
 
 const form = $("#choices");
 const { sheet, heading, text, more, date, rating, by } = form.elements;
@@ -54,13 +54,13 @@ function drawPreview() {
   );
 }
 
-async function mayStartAgain() {
-  return !state.upload.analysis || confirmed(say("sheet_ask"), say("sheet_means"), say("replace"));
-}
-
 form.onchange = handler(async ({ target }) => {
   if (target !== sheet) return drawPreview();
-  if (await mayStartAgain()) await run("preview", { sheet: sheet.value || null });
+  const chosen = { sheet: sheet.value || null };
+  if (!state.upload.analysis) await run("preview", chosen);
+  else if (await confirmed(say("sheet_ask"), say("sheet_means"), say("replace"))) {
+    await receive(await ask("POST", uploadPath("/preview"), { ...chosen, as_copy: true }));
+  }
   await go("columns");
 });
 

@@ -4,11 +4,15 @@ const { $, say, percent, isSame, labelName, element, tell, state, trainingLabels
 
 steps.result = { isReady: () => Boolean(state.upload?.retraining && state.upload.analysis), draw };
 
+// Neutral, where the model has no such class: it then stands for anything but a complaint.
+const isExtra = (label) => !state.model.labels.includes(label);
+
 function draw() {
   const result = state.upload.retraining;
   tell("#relabelled", !isSame(result.labels, trainingLabels()) && say("relabelled"));
   $("[data-update=original]").hidden = !state.upload.analysis.retrained;
-  $("#basis").textContent = say("basis", result);
+  const hasNeutral = result.labels.some(({ label }) => isExtra(label));
+  $("#basis").textContent = say("basis", result) + (hasNeutral ? say("neutral_means") : "");
   for (const when of ["before", "after"]) {
     const { right, low, high } = result[when];
     const shares = { share: percent(right / result.held_back), low: percent(low), high: percent(high) };
@@ -21,7 +25,7 @@ function draw() {
 }
 
 function changedRow({ text, label, before, after }) {
-  const marked = (answer) => answer === label
+  const marked = (answer) => (isExtra(label) ? answer !== state.model.complaint : answer === label)
     ? element("td", { className: "good" }, `✓ ${labelName(answer)}`)
     : element("td", { className: "bad" }, `✗ ${labelName(answer)}`);
   const plain = [text, labelName(label)].map((cell) => element("td", {}, cell));

@@ -6,8 +6,9 @@ const state = {
   model: null, // the server's description of it, and the `choices` of label to offer
   upload: null, // the server's latest word on it
   isBusy: false,
-  // Kept in the tab. `incoming` is the id of a file that will replace `upload` once it is read.
-  tab: JSON.parse(sessionStorage.getItem("baobian")) ?? { token: null, upload: null, incoming: null },
+  // Kept in the tab. `incoming` is the id of a file that will replace `upload` once it is read,
+  // and `earlier` the id and name of one that keeps its results until `upload` has been analysed.
+  tab: JSON.parse(sessionStorage.getItem("baobian")) ?? { token: null, upload: null, incoming: null, earlier: null },
   // What the analyst has done to the comments that were analysed. See `workOn`.
   work: null,
 };
@@ -61,9 +62,9 @@ function changeWork(change) {
 const choicesIn = ({ text, date, rating, by, complaint = [] }) => ({ text, date, rating, by, complaint });
 
 // The server may have been restarted with a model that has other labels.
-function labelsIn({ labels }, classes = state.model.choices) {
+function labelsIn({ labels }) {
   const listed = Object.entries(labels).map(([row, label]) => ({ row: Number(row), label }));
-  return listed.filter(({ label }) => classes.includes(label));
+  return listed.filter(({ label }) => state.model.choices.includes(label));
 }
 
 // Only the sample's first rows are random: a later one may be labelled for being doubtful.
@@ -74,7 +75,7 @@ function labelledSample(work, sample = work.sample) {
 
 function trainingLabels() {
   const offered = new Set(state.upload.analysis.review.map(({ row }) => row));
-  return labelsIn(state.work, state.model.labels).filter(({ row }) => offered.has(row));
+  return labelsIn(state.work).filter(({ row }) => offered.has(row));
 }
 
 function analysisRequest(changes = {}) {

@@ -1,7 +1,7 @@
 // Which step is showing, and the wait for a job between two of them.
 
-const { $, settings, say, tell, Problem, state, hold } = window.baobian;
-const { uploadPath, refused, request, ask, watch } = window.baobian;
+const { $, settings, say, tell, Problem, state, remember, hold } = window.baobian;
+const { uploadPath, refused, request, ask, discard, watch } = window.baobian;
 
 // Each step adds {isReady(), draw()}, and may name a `section` or have something to `prepare`.
 const steps = {};
@@ -23,6 +23,8 @@ function show(section) {
   $("#language").hash = step;
   $("#held").hidden = !state.upload || Boolean(state.tab.incoming);
   $("#held b").textContent = state.upload?.name ?? "";
+  $("#earlier").hidden = state.isBusy || !state.tab.earlier;
+  $("#return").textContent = state.tab.earlier ? say("return", state.tab.earlier) : "";
   $(`#${section} h2`).focus({ preventScroll: true });
 }
 
@@ -66,6 +68,10 @@ function showProgress(stage, share = null) {
 async function finish(upload) {
   hold(await watch(upload, showProgress));
   if (state.upload.job.refusal) throw refused(state.upload.job.refusal);
+  const { earlier } = state.tab;
+  if (!earlier || !state.upload.analysis) return;
+  remember({ earlier: null });
+  await discard(earlier.id);
 }
 
 async function run(route, body) {
@@ -84,6 +90,8 @@ function keepAlive() {
   if (!state.upload || state.isBusy || Date.now() - keptAt < 1000 * settings.keepSeconds / 30) return;
   keptAt = Date.now();
   request("POST", uploadPath("/keep")).catch(showProblem);
+  const { earlier } = state.tab;
+  if (earlier) request("POST", uploadPath("/keep", earlier.id)).catch(() => remember({ earlier: null }));
 }
 
 function noticeUse(page) {

@@ -1,7 +1,7 @@
 // Choosing or dropping a file, and deleting it.
 
 const { $, settings, say, confirmed, state, remember, hold, forgetWork } = window.baobian;
-const { refused, ask, bytesOf, discard, watch, steps, go, handler, showProgress } = window.baobian;
+const { uploadPath, refused, ask, bytesOf, discard, watch, steps, go, handler, showProgress } = window.baobian;
 
 steps.upload = { isReady: () => true };
 
@@ -16,7 +16,7 @@ async function send(file) {
   await receive(await ask("POST", `v1/uploads?${new URLSearchParams({ name: file.name })}`, bytes));
 }
 
-// The earlier upload goes only once the new one has been read.
+// An upload that has a report is set aside, until `finish` sees that the new one has its own.
 async function receive(incoming) {
   remember({ incoming: incoming.id });
   const upload = await watch(incoming, showProgress).finally(() => remember({ incoming: null }));
@@ -26,7 +26,8 @@ async function receive(incoming) {
   }
   const earlier = state.upload;
   hold(upload);
-  if (earlier) await discard(earlier.id);
+  if (earlier?.analysis) remember({ earlier: { id: earlier.id, name: earlier.name } });
+  else if (earlier) await discard(earlier.id);
   await go("columns");
 }
 
@@ -55,13 +56,21 @@ function acceptDrops(page) {
 onChosen($("#file"), send);
 acceptDrops(document);
 
+$("#return").onclick = handler(async () => {
+  const [{ earlier }, abandoned] = [state.tab, state.upload];
+  remember({ earlier: null });
+  hold(await ask("GET", uploadPath("", earlier.id)));
+  if (abandoned) await discard(abandoned.id);
+  await go("report");
+});
+
 $("#delete").onclick = handler(async () => {
   if (!(await confirmed(say("delete_ask", state.upload), say("delete_means"), say("delete")))) return;
   if (state.upload) {
     forgetWork();
     await discard(state.upload.id);
   }
-  remember({ upload: null });
+  remember({ upload: state.tab.earlier?.id ?? null, earlier: null });
   location.replace(location.pathname + location.search); // which also ends the wait for any job
 });
 
