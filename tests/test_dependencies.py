@@ -1,5 +1,7 @@
 """What pyproject.toml declares. `.ci/run` runs the product on the lowest of these versions."""
 
+import ast
+import re
 import sys
 import tomllib
 
@@ -26,6 +28,13 @@ def third_party(path):
         "baobian",
         *sys.stdlib_module_names,
     }
+
+
+def names_imported_by(path):
+    for node in ast.walk(SOURCES[path]):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            module = getattr(node, "module", None)
+            yield from (f"{module}.{each.name}" if module else each.name for each in node.names)
 
 
 def allows(name, version, **machine):
@@ -64,6 +73,18 @@ def test_every_dependency_has_a_minimum():
 )
 def test_a_version_known_to_fail_is_ruled_out(name, version):
     assert not allows(name, version)
+
+
+def test_a_numba_whose_internals_are_untested_is_ruled_out():
+    """Raise the bound once tests/utils/test_kernel_cache.py passes on the new version."""
+    assert allows("numba", "0.68.1", sys_platform="linux")
+    assert not allows("numba", "0.69.0", sys_platform="linux")
+
+
+def test_no_other_module_imports_the_internals_of_numba_or_scikit_learn():
+    private = re.compile(r"numba\.(misc|core(?!\.(cgutils|event)$))|sklearn.*\._")
+    users = {path.name for path in SOURCES if any(map(private.match, names_imported_by(path)))}
+    assert users == {"kernel_cache.py"}
 
 
 def test_only_an_intel_mac_is_held_to_numba_0_62():

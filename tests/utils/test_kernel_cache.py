@@ -10,7 +10,7 @@ from pathlib import Path
 import numba
 import pytest
 
-from baobian._utils import compiled, kernel_cache
+from baobian._utils import compiled
 from baobian.errors import OutputError
 
 SOURCES = {
@@ -97,7 +97,7 @@ def toy(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
     monkeypatch.setattr(compiled, "KERNELS", [])
-    monkeypatch.setattr(kernel_cache, "user_cache_dir", lambda *_, **__: tmp_path / "user")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "user"))
     monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
     return Toy(folder)
 
@@ -172,7 +172,7 @@ def test_a_cache_that_cannot_be_written_only_costs_time(toy, monkeypatch, code):
 def test_the_users_folder_serves_where_the_packages_cannot(toy, tmp_path):
     (toy.folder / "__pycache__").touch()
     assert [toy.run(), toy.run()] == [COMPILED, LOADED]
-    assert [file.parent for file in toy.files] == [tmp_path / "user"]
+    assert [file.parent for file in toy.files] == [tmp_path / "user/baobian"]
 
 
 @pytest.mark.parametrize("chosen", [False, True])

@@ -15,6 +15,12 @@ from baobian.errors import BaobianError, OutputError
 _targets: ContextVar[dict[Path, Path]] = ContextVar("targets")
 
 
+def cache_folder() -> Path:
+    """Return this user's folder for what can be made again. It is relative if they have no home."""
+    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
+    return Path(home, "baobian")
+
+
 def check_writable(path: str | os.PathLike[str]) -> None:
     """Raise `OutputError` if `path` is a read-only file, or no file could be made there."""
     with _refusing(path):

@@ -2,6 +2,7 @@
 
 numba's own cache watches only a kernel's own file, passes over a folder that it cannot write to,
 and raises if a file is cut off or the disk is full. Here any trouble means compiling again.
+numba has no public way to replace its cache, so `pyproject.toml` allows only tested versions.
 """
 
 import hashlib
@@ -21,9 +22,8 @@ import llvmlite
 import numba
 import numpy as np
 from numba.core import caching, compiler, serialize
-from numba.misc.appdirs import user_cache_dir
 
-from baobian._utils.files import replacing
+from baobian._utils.files import cache_folder, replacing
 
 logger = logging.getLogger(__name__)
 
@@ -43,7 +43,7 @@ def folders(function: Callable[..., Any]) -> list[Path]:
     if chosen := os.environ.get("NUMBA_CACHE_DIR"):
         return [Path(chosen)]
     beside = Path(inspect.getfile(function)).with_name("__pycache__")
-    users = Path(user_cache_dir("baobian", appauthor=False))
+    users = cache_folder()
     return [beside, users] if users.is_absolute() else [beside]  # a user may have no home
 
 

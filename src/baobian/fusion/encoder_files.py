@@ -13,7 +13,7 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-from baobian._utils.files import replacing
+from baobian._utils.files import cache_folder, replacing
 from baobian.errors import InputError, OutputError
 
 logger = logging.getLogger(__name__)
@@ -80,8 +80,7 @@ def remember(folder: Path, digest: str) -> None:
 
 
 def _note(digest: str) -> Path:
-    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
-    return Path(home, "baobian", "encoders", digest)
+    return cache_folder() / "encoders" / digest
 
 
 def cached(name: str, revision: str | None) -> Path | None:
