@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from baobian.fusion.tagging import TagFusion
 
 ALGORITHMS = {
-    "fusion": "Bayes-weighted character n-grams under a small C4.5 tree (the default)",
+    "fusion": "NB-SVM on character n-grams, stacked by a small C4.5 tree (the default)",
     "imputed-c45": "The paper's method: naive Bayes fills the gaps, then C4.5 decides",
     "nb": "Multinomial naive Bayes on word counts",
     "complement-nb": "Naive Bayes estimated from all other classes, for unbalanced data",
