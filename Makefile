@@ -22,8 +22,8 @@ model: .venv/.installed
 	$(BIN)/python -m pip install --quiet --editable ".[teacher]"
 	$(BIN)/python -m builtin.names $(DATA)
 	$(BIN)/python -m builtin $(DATA)
-	$(BIN)/python -m builtin.risks $(DATA)
-	$(BIN)/python -m builtin.opinions $(DATA)
+	$(BIN)/python -m builtin.clauses $(DATA)
+	$(BIN)/python -m builtin.issues $(DATA)
 	$(BIN)/python -m builtin.stance $(DATA)
 
 $(BIN)/python:

@@ -10,7 +10,8 @@ from baobian import CommentClassifier, evaluate
 from baobian.base.algorithm import CommentBatch
 from baobian.fusion.model import Fusion
 from baobian.fusion.scorer import Reading
-from benchmarks.common import CORPORA, arguments, character_svm, corpus, show
+from benchmarks.common import CORPORA, character_svm, show
+from builtin.sources import arguments, corpus
 
 GAMES_SIDE_COLUMNS = ["likes", "time", "device", "game"]
 

@@ -19,7 +19,8 @@ import pandas as pd
 
 import baobian
 from baobian.classifier.catalog import ALGORITHMS
-from benchmarks.common import CORPORA, arguments, character_svm, corpus, show
+from benchmarks.common import CORPORA, character_svm, show
+from builtin.sources import arguments, corpus
 
 PEER = "character TF-IDF + SVM"
 _WARM_UP_ROWS = 300  # enough to import the libraries and load the kernels

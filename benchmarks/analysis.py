@@ -12,12 +12,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import psutil
+from builtin.opinions.corpora import opinions
 
 import baobian
 from baobian.analysis.statistics.bursts import find_bursts
 from baobian.analysis.statistics.tally import Tally
-from benchmarks.common import arguments, character_svm, corpus, show
-from builtin.opinions.corpora import opinions
+from benchmarks.common import character_svm, show
+from builtin.sources import arguments, corpus
 
 REVIEWS = ("takeaway", "hotel", "shopping", "games", "herbal")
 SHUFFLES = 100

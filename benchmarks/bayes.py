@@ -15,8 +15,9 @@ from sklearn.impute import IterativeImputer, SimpleImputer
 
 from baobian import bayes, linear
 from baobian.fusion import NaiveBayesImputer
-from benchmarks.common import arguments, show
+from benchmarks.common import show
 from benchmarks.reference import LARGE_TABLES, load_table, reference_accuracy, ten_fold_accuracy
+from builtin.sources import arguments
 
 MODELS = {  # name: the model, and its counterpart in Weka
     "naive": (bayes.NaiveBayesClassifier(), "NaiveBayes"),

@@ -12,8 +12,9 @@ from sklearn.metrics import balanced_accuracy_score
 import baobian
 from baobian import CommentClassifier
 from baobian.review.picking import pick_rows
-from benchmarks.common import SENTIMENT, arguments, corpus, show
+from benchmarks.common import show
 from builtin import recipe
+from builtin.sources import SENTIMENT, arguments, corpus
 
 CHECKS = Path(recipe.__file__).parent / "checks"
 UNSEEN_BY_SNOWNLP = ("takeaway", "games", "herbal", "weibo")

@@ -1,25 +1,13 @@
-"""The data folder (docs/data.md), the usual peer, and printing a table."""
-
-import argparse
-from pathlib import Path
+"""The corpora, the usual peer, and printing a table."""
 
 import pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.svm import LinearSVC
 
-SENTIMENT = ("takeaway", "hotel", "shopping", "games", "herbal", "weibo")
+from builtin.sources import SENTIMENT
+
 CORPORA = (*SENTIMENT, "spam", "emotion", "tickets")
-
-
-def arguments(description: str | None) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("data", type=Path, help="the data folder, laid out as in docs/data.md")
-    return parser
-
-
-def corpus(data: Path, name: str, split: str) -> pd.DataFrame:
-    return pd.read_csv(data / "corpora" / name / f"{split}.csv", dtype=str, keep_default_na=False)
 
 
 def character_svm() -> Pipeline:

@@ -11,7 +11,8 @@ import pandas as pd
 import baobian
 from baobian.classifier.drift.checks import wording_drift
 from baobian.classifier.drift.profile import TrainingProfile
-from benchmarks.common import CORPORA, arguments, corpus, show
+from benchmarks.common import CORPORA, show
+from builtin.sources import arguments, corpus
 
 _SET_ASIDE = 1000
 

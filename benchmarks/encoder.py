@@ -15,7 +15,8 @@ import pandas as pd
 import baobian
 from baobian._utils.memo import embedding_once
 from baobian.base.algorithm import CommentBatch
-from benchmarks.common import arguments, corpus, show
+from benchmarks.common import show
+from builtin.sources import arguments, corpus
 
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 CORPORA = ("tickets", "emotion", "takeaway", "weibo")

@@ -11,7 +11,8 @@ import baobian
 from baobian.evaluation import metrics
 from baobian.evaluation.ranking import Ranking
 from baobian.report.evaluation import evaluation_page
-from benchmarks.common import arguments, character_svm, corpus, show
+from benchmarks.common import character_svm, show
+from builtin.sources import arguments, corpus
 
 REPORT_ROWS = 100_000
 HELD_BACK = 0.2

@@ -13,8 +13,9 @@ import pandas as pd
 
 from baobian._estimators.estimator import Dataset
 from baobian.fusion import ImputedTreeClassifier
-from benchmarks.common import arguments, show
+from benchmarks.common import show
 from benchmarks.reference import Table, load_table
+from builtin.sources import arguments
 
 TABLES = ("breast-cancer", "credit-g", "diabetes", "segment-challenge", "soybean", "vote")
 PERCENTS = (0, 10, 20, 30, 40, 50)

@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from builtin.opinions.corpora import OPINIONS, marked_at, model_labelled, opinions
 
 import baobian
-from baobian.analysis.opinions.network import KINDS, STANCES
-from benchmarks.common import arguments, show
-from builtin.opinions.corpora import OPINIONS, marked_at, model_labelled, opinions
+from baobian.analysis.opinions.classes import KINDS, STANCES
+from benchmarks.common import show
+from builtin.sources import arguments
 
 _CLAUSE = re.compile(r"[^\s，,。.！!？?；;、：:…~～]+")
 Row = dict[str, Any]

@@ -19,8 +19,9 @@ from baobian.bayes import MultinomialBayesClassifier
 from baobian.classifier import catalog
 from baobian.text.words import Segmenter
 from benchmarks import missing_values
-from benchmarks.common import SENTIMENT, arguments, corpus, show
+from benchmarks.common import show
 from benchmarks.paper_chart import draw
+from builtin.sources import SENTIMENT, arguments, corpus
 
 METRICS = ("accuracy", "precision", "recall")
 CLAIMED = (0.5, 0.5, 0.2)  # the paper's 准确率 may be either of the first two

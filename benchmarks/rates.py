@@ -9,8 +9,9 @@ import pandas as pd
 import baobian
 from baobian.analysis.statistics.rates import audited_rate, unaudited_rate
 from baobian.evaluation.intervals import proportion
-from benchmarks.common import SENTIMENT, arguments, corpus, show
+from benchmarks.common import show
 from builtin.recipe import DOMAINS, train
+from builtin.sources import SENTIMENT, arguments, corpus
 
 SHARES = np.linspace(0.05, 0.6, 12)
 LABELLED, DRAWS = 200, 50

@@ -9,8 +9,8 @@ import pandas as pd
 
 from baobian.analysis.risks.finding import find_risks
 from baobian.text.clauses import Clauses
-from benchmarks.common import arguments, show
-from builtin.sources import LABELS, TRAINING_TIMELINES, comments
+from benchmarks.common import show
+from builtin.sources import LABELS, TRAINING_TIMELINES, arguments, comments
 
 
 def held_out(data: Path) -> pd.DataFrame:

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from baobian import CommentClassifier
-from benchmarks.common import arguments, corpus, show
+from benchmarks.common import show
+from builtin.sources import arguments, corpus
 
 SIDE_COLUMNS = {"games": ["likes", "time", "device", "game"]}
 

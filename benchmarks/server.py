@@ -19,7 +19,8 @@ import numpy as np
 import pandas as pd
 import psutil
 
-from benchmarks.common import arguments, corpus, show
+from benchmarks.common import show
+from builtin.sources import arguments, corpus
 
 HOST, CLIENTS, ROUNDS = "127.0.0.1", 32, 10
 HEALTH = f"GET /health HTTP/1.1\r\nHost: {HOST}\r\n\r\n".encode()

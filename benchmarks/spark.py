@@ -18,7 +18,8 @@ from pyspark.sql import SparkSession
 
 import baobian
 import baobian.spark
-from benchmarks.common import arguments, corpus, show
+from benchmarks.common import show
+from builtin.sources import arguments, corpus
 
 
 @contextmanager

@@ -16,7 +16,8 @@ from threadpoolctl import threadpool_limits
 import baobian
 from baobian import CommentClassifier
 from baobian.text.trie import MAX_NODES
-from benchmarks.common import arguments, character_svm, corpus, show
+from benchmarks.common import character_svm, show
+from builtin.sources import arguments, corpus
 
 Row = tuple[str, str, str, float]  # the work, our figure, the peer's, and their ratio
 

@@ -16,7 +16,8 @@ import psutil
 
 import baobian
 from baobian.tables import Batch, write_table
-from benchmarks.common import arguments, corpus, show
+from benchmarks.common import show
+from builtin.sources import arguments, corpus
 
 FORMATS = ("csv", "jsonl", "parquet")
 

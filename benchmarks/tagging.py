@@ -10,7 +10,8 @@ from sklearn.metrics import accuracy_score, f1_score
 from sklearn.multiclass import OneVsRestClassifier
 
 from baobian import CommentClassifier, CommentTagger
-from benchmarks.common import arguments, character_svm, corpus, show
+from benchmarks.common import character_svm, show
+from builtin.sources import arguments, corpus
 
 Predict = Callable[[list[str]], np.ndarray]
 

@@ -16,8 +16,9 @@ from baobian.trees import (
     ID3Classifier,
     NBTreeClassifier,
 )
-from benchmarks.common import arguments, show
+from benchmarks.common import show
 from benchmarks.reference import LARGE_TABLES, load_table, reference_accuracy, ten_fold_accuracy
+from builtin.sources import arguments
 
 COUNTERPARTS = {
     "J48": C45Classifier(),

@@ -9,8 +9,9 @@ import pandas as pd
 
 import baobian
 from baobian import CommentClassifier
-from benchmarks.common import arguments, corpus, show
+from benchmarks.common import show
 from builtin import recipe
+from builtin.sources import arguments, corpus
 
 BASE_ROWS, ROUND_ROWS, ROUNDS = 4000, 200, 12
 OWN_DRAWS, DOMAIN_DRAWS, NEW_CLASSES = 3, 10, 5

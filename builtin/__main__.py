@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from baobian.classifier.model import BUILTIN
-from benchmarks.common import arguments, corpus
 from builtin.recipe import DOMAINS, recalls, train
+from builtin.sources import arguments, corpus
 
 
 def main() -> None:

@@ -9,8 +9,7 @@ import pandas as pd
 from baobian import CommentClassifier
 from baobian.tables.parsing.labels import NEGATIVE, NEUTRAL, POSITIVE
 from baobian.text import fingerprints, lexicon
-from benchmarks.common import SENTIMENT, corpus
-from builtin.sources import written_sentences
+from builtin.sources import SENTIMENT, corpus, written_sentences
 
 # Corpora that share comments or a platform are left out together.
 DOMAINS = (("takeaway",), ("hotel", "shopping"), ("games",), ("herbal",), ("weibo",))

@@ -3,13 +3,12 @@
 from pathlib import Path
 
 import pandas as pd
+from baobian.analysis.opinions.network import STANCES
 
 import baobian
-from baobian.analysis.opinions.network import STANCES
 from baobian.classifier.model import BUILTIN_STANCE
-from benchmarks.common import SENTIMENT, arguments
 from builtin.opinions.corpora import model_labelled
-from builtin.sources import comments, written_sentences
+from builtin.sources import SENTIMENT, arguments, comments, written_sentences
 
 _CORPORA = (*SENTIMENT, "emotion", "cars")
 _MOST_ROWS = 12_000  # of each source

@@ -4,9 +4,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from baobian.analysis.issues.matching import match
 
 import baobian
-from baobian.analysis.issues.matching import match
 from baobian.analysis.issues.naming import trimmed
 from baobian.analysis.issues.topic_file import TopicFile
 from baobian.errors import InputError

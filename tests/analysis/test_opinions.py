@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings, strategies as st
 
 import baobian
-from baobian.analysis.opinions.reading import ClauseReading
+from baobian.analysis.opinions.predictions import ClauseReading
 from baobian.analysis.summary.quotes import excerpt, most_typical
 from baobian.text.clauses import Clauses
 

@@ -1,9 +1,9 @@
 import pytest
+from baobian.analysis.risks.nominations import WORDS
 from hypothesis import given, settings, strategies as st
 
 from baobian.analysis.issues.topic_file import TopicFile
 from baobian.analysis.risks.finding import REASONS, find_risks
-from baobian.analysis.risks.nominations import WORDS
 from baobian.text.clauses import Clauses
 
 

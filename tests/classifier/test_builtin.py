@@ -8,7 +8,7 @@ import baobian
 from baobian import CommentClassifier, InputError
 from baobian.classifier.model import BUILTIN
 from benchmarks.builtin import unseen_cases
-from benchmarks.common import SENTIMENT
+from builtin.sources import SENTIMENT
 from tests.samples import COMPLAINTS, PRAISE, three_classes
 from tests.shared import ROOT, corpus
 

@@ -1,2 +1,3 @@
-from .pipeline import Analysis as Analysis, analyze as analyze
+from .pipeline import Pipeline as Pipeline, analyze as analyze
+from .result import Analysis as Analysis
 from .summary.figures import Summary as Summary

@@ -1,56 +1,62 @@
-"""The analysis from end to end: read, annotate each row, summarise."""
+"""The analysis from end to end: read the clauses, draft a codebook, and count against it."""
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from baobian._utils import progress
 from baobian.analysis.ingest.export import Export
 from baobian.analysis.ingest.sources import Source
-from baobian.analysis.issues.topic_file import TopicFile
-from baobian.analysis.opinions.annotating import annotate
+from baobian.analysis.issues.assigning import Assigner
+from baobian.analysis.issues.codebook import Codebook
+from baobian.analysis.issues.codebook_table import from_frame
+from baobian.analysis.issues.drafting import Drafter
+from baobian.analysis.issues.grouping import Grouper, MergingGrouper
+from baobian.analysis.issues.naming import CandidateNamer, Namer
+from baobian.analysis.issues.topic_file import from_topic_file
+from baobian.analysis.issues.vectors import PhraseVectors
+from baobian.analysis.opinions.clause_model import builtin_clause_model
+from baobian.analysis.opinions.predictions import ClauseModel
 from baobian.analysis.opinions.verdicts import Verdicts
+from baobian.analysis.result import Analysis, Reading
 from baobian.analysis.statistics.periods import UNITS, Unit
-from baobian.analysis.summary.figures import Summary
-from baobian.analysis.summary.summarising import summarise
 from baobian.classifier import CommentClassifier, load, single_label
 from baobian.errors import InputError
 from baobian.explanation import Language
+from baobian.text import fingerprints
+from baobian.text.masking import mask
 
 
-@dataclass(frozen=True, repr=False)
-class Analysis:
-    """What `analyze` returns.
+@dataclass(frozen=True)
+class Pipeline:
+    """The stages that read and group. Each can be replaced by anything with its methods.
 
-    Attributes:
-        summary: The figures, as in `summary.json`.
-        comments: A row for each comment: `source_row`, `text`, `status`, `stance`, `predicted` and
-            `confidence`; your own `label`, if you gave one; and for an urgent one its `risk`,
-            `severity`, `risk_start` and `risk_end`.
-            It has the index of the frame or series that was analysed.
-        opinions: A row for each opinion: `row`, its comment's position in `comments`; `start` and
-            `end` in that `text`; `kind`, `topic` and `issue`; the `confidence` in its kind, how
-            `specific` it is, and its `typicality` for its issue.
-        export: The rows as they were read.
+    The built-in namer's standard names are vectors of the built-in clause model, so another clause
+    model needs its own `CandidateNamer(StandardNames(...))`.
     """
 
-    summary: Summary
-    comments: pd.DataFrame
-    opinions: pd.DataFrame
-    export: Export
+    clause_model: ClauseModel = field(default_factory=builtin_clause_model)
+    grouper: Grouper = field(default_factory=MergingGrouper)
+    namer: Namer = field(default_factory=CandidateNamer)
 
-    def by_position(self) -> "Analysis":
-        """Return the same analysis with `comments` indexed from 0, as `opinions.row` counts."""
-        return replace(self, comments=self.comments.reset_index(drop=True))
+    def read(self, export: Export, verdicts: Verdicts) -> Reading:
+        # A risk counts even in a comment that the user's model can make nothing of.
+        is_read = verdicts.counted | (verdicts.status == "unknown")
+        texts = [mask(x) if read else "" for x, read in zip(export.blanked, is_read, strict=True)]
+        predictions = self.clause_model.read(texts)
+        return Reading(export, verdicts, predictions, PhraseVectors(self.clause_model))
 
-    def __repr__(self) -> str:
-        return repr(self.summary).replace("Summary", "Analysis")
-
-    def _repr_html_(self) -> str:
-        return self.summary._repr_html_()
+    def draft(self, reading: Reading, codebook: Codebook) -> Codebook:
+        """Return the codebook with the issues and strengths that it lacks."""
+        export, counted = reading.export, reading.verdicts.counted
+        dates = np.where(counted, export.dates, np.datetime64("NaT", "s"))
+        comments = fingerprints(export.texts), dates, np.where(counted, export.stars, np.nan)
+        assigner = Assigner(reading.predictions, codebook, reading.embed)
+        return Drafter(assigner, self.grouper, self.namer, *comments).extend(codebook)
 
 
 def analyze(
@@ -68,6 +74,9 @@ def analyze(
     topics: str | None = None,
     labels: Mapping[int, Any] | None = None,
     lang: Language = "zh",
+    codebook: pd.DataFrame | None = None,
+    discover: bool = True,
+    pipeline: Pipeline | None = None,
 ) -> Analysis:
     """Find which problems customers have, since when and where, and what they praise.
 
@@ -81,6 +90,9 @@ def analyze(
         topics: The text of a topic file, with your own topics and corrections to issues.
         labels: Your own labels, which overrule the model, by position in `comments`.
         lang: The language of the topics' names, and of the files written from the result.
+        codebook: The issues to count, such as an earlier result's `codebook`.
+        discover: Whether to draft the issues that the codebook lacks.
+        pipeline: Other stages to read and group with.
 
     >>> summary = analyze(["很好吃，下次还点", "快递太慢了，差评"]).summary
     >>> summary.complaints, summary.topics[0].name
@@ -89,22 +101,18 @@ def analyze(
     for value, choices in ((period, (None, *UNITS)), (lang, ("zh", "en"))):
         if value not in choices:
             raise InputError(f"{value!r} is not one of {', '.join(filter(None, choices))}.")
-    own = TopicFile() if topics is None else TopicFile.parse(topics)
     classifier = single_label(load(model) if isinstance(model, str | os.PathLike | None) else model)
+    pipeline = pipeline or Pipeline()
+    book = Codebook() if codebook is None else from_frame(codebook)
+    if topics is not None:
+        book = book.add(from_topic_file(topics, pipeline.clause_model).entries)
     export = Export(
         table, text=_listed(text), date=date, rating=rating, by=_listed(by), audit=audit, lang=lang
     )
-    with progress.task("Analysing", total=6) as advance:
-        verdicts = Verdicts(export, classifier, _listed(complaint), labels or {})
-        advance(1)
-        comments, opinions = annotate(export, verdicts, own)
-        comments["label"] = pd.Series(verdicts.labels, dtype=object)
-        advance(4)
-        complaints = (comments["stance"] == "complaint").to_numpy()
-        rate = verdicts.rate(complaints, export.audit, label_map)
-        summary = summarise(export, comments, opinions, rate, period)
-        advance(1)
-    return Analysis(summary, comments.set_axis(export.index), opinions, export)
+    verdicts = Verdicts(export, classifier, _listed(complaint), labels or {})
+    reading = replace(pipeline.read(export, verdicts), period=period, label_map=label_map)
+    with progress.task("Counting issues"):
+        return reading.count(pipeline.draft(reading, book) if discover else book)
 
 
 def _listed(names: Any) -> list[Any]:

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
 
-from baobian.analysis.issues.topic_file import TopicFile
+from baobian.analysis.issues.topic_file import parse_topic_file
 from baobian.errors import InputError
 
 
 def corrections_in(topics: str) -> dict[str, str | None]:
-    return TopicFile.parse(topics).corrections if topics else {}
+    return parse_topic_file(topics)[1] if topics else {}
 
 
 def with_corrections(topics: str, corrections: Mapping[str, str | None]) -> str:

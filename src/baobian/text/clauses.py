@@ -1,8 +1,8 @@
 """Cutting comments into clauses, since 味道不错，就是送得太慢 is both praise and a complaint."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -10,17 +10,13 @@ import numpy as np
 from baobian.text.grammar import Grammar
 from baobian.text.normalising import Characters, Normaliser
 
-# Given texts, returns for each of their characters the probability that a clause ends with it.
-Pauses = Callable[[Sequence[str]], Sequence[np.ndarray]]
-
-_BATCH = 4096
 _MARKS = [ord(mark) for mark in "\x02\x03 ,、:~…。.!;?"]
 _ASIDES = [ord(mark) for mark in "()【】|"]
 _IN_NUMBERS = [ord(mark) for mark in ".,:~"]
 _LONGEST_SUBJECT = 6
 # A clause may be several run together if it is this long, or half that in a comment with no other.
 _RUN_ON = 16
-_SHORTEST_PIECE, _LIKELY_PAUSE = 3, 0.6
+_SHORTEST_PIECE = 3
 
 
 @dataclass(frozen=True)
@@ -33,34 +29,58 @@ class Clauses:
 
     texts: list[str]  # normalised, without the marks between them
     rows: np.ndarray  # the comment that each clause is in
-    spans: np.ndarray  # (clauses, 2): its start and end in the comment as it was given
-    roles: np.ndarray  # its `Role` in the sentence
-    closing: np.ndarray  # the code point of the mark that ends it, or 0
+    origins: np.ndarray  # for each character of `texts`, its place in the comment as it was given
+    closing: np.ndarray  # the code point of the mark that ends each clause, or 0
 
     def __len__(self) -> int:
         return len(self.texts)
 
     @classmethod
-    def of(cls, comments: Sequence[str], pauses: Pauses | None = None) -> "Clauses":
-        """Cut at punctuation and before a turn, and at the `pauses` in text that runs on."""
-        texts: list[str] = []
-        tables = [np.empty((0, 5), np.int32)]
-        for first in range(0, len(comments), _BATCH):
-            characters = _grammar()[0].encode(comments[first : first + _BATCH])
-            points, bounds, origins = characters
-            joined = points.tobytes().decode("utf-32-le")
-            starts, ends, roles = _cut(characters)
-            if pauses:
-                cuts = _cut_run_ons(joined, starts, ends, bounds, pauses)
-                roles = np.insert(roles, np.searchsorted(starts, cuts), 0)
-                starts, ends = np.union1d(starts, cuts), np.union1d(ends, cuts)
-            texts += [joined[at:to] for at, to in zip(starts.tolist(), ends.tolist(), strict=True)]
-            rows = first + np.searchsorted(bounds, starts, "right") - 1
-            closing = points[ends] * np.isin(points[ends], _MARKS[2:])
-            columns = rows, origins[starts], origins[ends - 1] + 1, roles, closing
-            tables.append(np.column_stack(columns).astype(np.int32))
-        table = np.concatenate(tables)
-        return cls(texts, table[:, 0], table[:, 1:3], table[:, 3], table[:, 4])
+    def of(cls, comments: Sequence[str]) -> "Clauses":
+        """Cut at punctuation, and before a turn such as 但是."""
+        characters = _grammar()[0].encode(comments)
+        points, bounds, origins = characters
+        joined = points.tobytes().decode("utf-32-le")
+        starts, ends = _cut(characters)
+        edges = np.bincount(starts, None, len(points) + 1) - np.bincount(
+            ends, None, len(points) + 1
+        )
+        return cls(
+            texts=[joined[at:to] for at, to in zip(starts.tolist(), ends.tolist(), strict=True)],
+            rows=np.searchsorted(bounds, starts, "right") - 1,
+            origins=origins[np.flatnonzero(edges.cumsum())],
+            closing=points[ends] * np.isin(points[ends], _MARKS[2:]),
+        )
+
+    @cached_property
+    def bounds(self) -> np.ndarray:
+        """Where each clause starts among the characters of `texts`, and where the last ends."""
+        return np.cumsum([0, *map(len, self.texts)])
+
+    @cached_property
+    def spans(self) -> np.ndarray:
+        """(clauses, 2): each one's start and end in the comment as it was given."""
+        firsts, lasts = self.origins[self.bounds[:-1]], self.origins[self.bounds[1:] - 1]
+        return np.column_stack([firsts, lasts + 1])
+
+    def cut_run_ons(self, pauses: np.ndarray) -> "Clauses":
+        """Cut long clauses after the characters that `pauses` lists, in order, by position."""
+        is_alone = np.bincount(self.rows)[self.rows] == 1
+        is_long = np.diff(self.bounds) * (1 + is_alone) >= _RUN_ON
+        cuts = [0]
+        for cut in (pauses + 1).tolist():
+            at = np.searchsorted(self.bounds, cut) - 1
+            room = min(cut - max(cuts[-1], self.bounds[at]), self.bounds[at + 1] - cut)
+            if is_long[at] and room >= _SHORTEST_PIECE:
+                cuts.append(cut)
+        bounds, joined = np.union1d(self.bounds, cuts), "".join(self.texts)
+        wholes = np.searchsorted(self.bounds, bounds[:-1], "right") - 1
+        return Clauses(
+            texts=[joined[at:to] for at, to in pairwise(bounds.tolist())],
+            rows=self.rows[wholes],
+            origins=self.origins,
+            closing=self.closing[wholes] * (bounds[1:] == self.bounds[wholes + 1]),
+        )
 
     def by_comment(self) -> list[list[str]]:
         """Return the clauses, with their closing marks, of each comment that has any."""
@@ -76,8 +96,8 @@ def _grammar() -> tuple[Normaliser, Grammar]:
     return normaliser, Grammar(normaliser)
 
 
-def _cut(characters: Characters) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return the start, end and role of the grammar's clauses, each of which can be quoted."""
+def _cut(characters: Characters) -> tuple[np.ndarray, np.ndarray]:
+    """Return the start and end of the grammar's clauses, each of which can be quoted."""
     points = characters.points.copy()
     digits = (points >= ord("0")) & (points <= ord("9"))
     points[np.isin(points, _IN_NUMBERS) & np.roll(digits, 1) & np.roll(digits, -1)] = ord("0")
@@ -97,21 +117,4 @@ def _cut(characters: Characters) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     content = np.flatnonzero(~is_mark)
     firsts = np.searchsorted(content, bounds)
     filled = firsts[1:] > firsts[:-1]
-    starts, ends = content[firsts[:-1][filled]], content[firsts[1:][filled] - 1] + 1
-    return starts, ends, parse.cues.roles[~is_subject][filled]
-
-
-def _cut_run_ons(
-    joined: str, starts: np.ndarray, ends: np.ndarray, bounds: np.ndarray, pauses: Pauses
-) -> np.ndarray:
-    rows = np.searchsorted(bounds, starts, "right")
-    is_alone = np.bincount(rows)[rows] == 1
-    long = (ends - starts) * (1 + is_alone) >= _RUN_ON
-    spans = list(zip(starts[long].tolist(), ends[long].tolist(), strict=True))
-    cuts = []
-    for (start, end), chances in zip(spans, pauses([joined[a:b] for a, b in spans]), strict=True):
-        last = start
-        for cut in (start + 1 + np.flatnonzero(chances >= _LIKELY_PAUSE)).tolist():
-            if last + _SHORTEST_PIECE <= cut <= end - _SHORTEST_PIECE:
-                cuts.append(last := cut)
-    return np.array(cuts, np.int64)
+    return content[firsts[:-1][filled]], content[firsts[1:][filled] - 1] + 1

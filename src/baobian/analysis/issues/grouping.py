@@ -1,106 +1,77 @@
 """Grouping opinions that make the same point (key point analysis; Bar-Haim et al. 2021)."""
 
-import re
-from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 from scipy import sparse
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
-from baobian.analysis.opinions.reading import ClauseReading
-from baobian.text.normalising import code_points
+from baobian.analysis.issues.judging import Features, probability
+from baobian.analysis.issues.vectors import Opinions, idf, means, terms, tf_idf
 
-SAME_POINT = 0.52  # the mean likeness at which opinions, or groups of them, make one point
-_WORDING_WEIGHT = 0.35  # of shared characters, which know a new domain's nouns, against the gist
-_BUCKETS = 16_381
-_SAMPLE = 5000  # opinions that are compared in pairs; the others only with each group
-_FEWEST, _MOST_GROUPS = 3, 800
-_BATCH = 4096
-# Most requests have these words, which would make one group of wishes for different things.
-ASKING = re.compile("希望(?:能够?|可以)?|建议|能不能|可不可以|能否|要是|就更?好了")
+
+class Grouper(Protocol):
+    def group(self, opinions: Opinions) -> np.ndarray:
+        """Return each opinion's group, numbered from 0, or -1 if it is in none."""
 
 
 @dataclass(frozen=True)
-class Embeddings:
-    """Clauses as vectors in two parts: a gist, and the TF-IDF of characters and their pairs."""
+class MergingGrouper:
+    """Finds small pure groups, then merges those that a reader would call one issue.
 
-    gists: np.ndarray
-    wording: sparse.csr_array
-    idf: np.ndarray
-
-    @classmethod
-    def of(
-        cls, texts: Sequence[str], gists: np.ndarray, idf: np.ndarray | None = None
-    ) -> "Embeddings":
-        """Embed normalised clauses, by their own IDF unless one is given."""
-        texts = [ASKING.sub("", text) for text in texts]
-        points = code_points("".join(texts)).astype(np.int64)
-        rows = np.repeat(np.arange(len(texts)), list(map(len, texts)))
-        is_pair = rows[:-1] == rows[1:]
-        pairs = (points[:-1] * 65_599 + points[1:])[is_pair]
-        places = np.append(rows, rows[1:][is_pair]), np.append(points, pairs) % _BUCKETS
-        ones = np.ones(len(places[0]), np.float32)
-        wording = sparse.csr_array((ones, places), (len(texts), _BUCKETS))
-        if idf is None:  # smoothed, so that in a small file a common word still counts
-            idf = np.log((len(texts) + 100) / (np.bincount(wording.indices, None, _BUCKETS) + 5))
-        wording.data = idf[wording.indices].astype(np.float32)
-        norms = np.sqrt(wording.power(2).sum(axis=1))
-        wording.data /= np.repeat(norms, np.diff(wording.indptr))
-        return cls(gists, wording, idf)
-
-    def embed(self, reading: ClauseReading) -> "Embeddings":
-        """Embed other clauses so that they can be compared with these."""
-        return Embeddings.of(reading.clauses.texts, reading.gists, self.idf)
-
-    def __len__(self) -> int:
-        return len(self.gists)
-
-    def __getitem__(self, rows: np.ndarray | slice) -> "Embeddings":
-        return Embeddings(self.gists[rows], self.wording[rows], self.idf)
-
-    def likeness(self, other: "Embeddings") -> np.ndarray:
-        """Return the cosines of all pairs; to a centroid, that is the mean over its members."""
-        table = self.gists.astype(np.float32) @ other.gists.astype(np.float32).T
-        table *= 1 - _WORDING_WEIGHT
-        table += (self.wording @ (_WORDING_WEIGHT * other.wording.T)).toarray()
-        return table
-
-    def centroids(self, groups: np.ndarray) -> "Embeddings":
-        """Return the mean of each group, numbered from 0. A clause in none has -1."""
-        members = np.flatnonzero(groups >= 0)
-        sizes = np.bincount(groups[members])
-        shares = (1 / sizes[groups[members]]).astype(np.float32)
-        means = sparse.csr_array((shares, (groups[members], members)), (len(sizes), len(self)))
-        return Embeddings(means @ self.gists.astype(np.float32), means @ self.wording, self.idf)
-
-    def cohesion(self, sizes: np.ndarray) -> np.ndarray:
-        """Return how much wording two members share on average, given centroids and their sizes."""
-        return (self.wording.power(2).sum(axis=1) * sizes - 1) / np.maximum(sizes - 1, 1)
-
-    def nearest(self, others: "Embeddings") -> tuple[np.ndarray, np.ndarray]:
-        """Return which of `others` makes each clause's point, or -1, and how alike they are."""
-        best, likeness = np.zeros(len(self), int), np.zeros(len(self))
-        for first in range(0, len(self) if len(others) else 0, _BATCH):
-            part = slice(first, first + _BATCH)
-            table = self[part].likeness(others)
-            best[part], likeness[part] = table.argmax(axis=1), table.max(axis=1)
-        return np.where(likeness >= SAME_POINT, best, -1), likeness
-
-
-def cluster(opinions: Embeddings) -> tuple[np.ndarray, np.ndarray]:
-    """Return each opinion's group, or -1, and how typical of it the opinion is.
-
-    Average-link clustering finds the groups in a sample, and every opinion then joins the nearest.
+    Attributes:
+        min_similarity: The mean similarity within a small group.
+        wording_weight: The share of that similarity which comes from shared characters.
+        min_probability: The mean probability of being one issue, at which groups merge.
     """
-    if len(opinions) < _FEWEST:
-        return np.full(len(opinions), -1), np.zeros(len(opinions))
-    sample = opinions[np.sort(np.random.default_rng(0).permutation(len(opinions))[:_SAMPLE])]
-    distances = np.maximum(1 - squareform(sample.likeness(sample), checks=False), 0)
-    clusters = fcluster(linkage(distances, "average"), 1 - SAME_POINT, "distance")
-    sizes = np.bincount(clusters)
-    largest = np.argsort(-sizes, kind="stable")[: min((sizes >= _FEWEST).sum(), _MOST_GROUPS)]
-    ranks = np.full(len(sizes), -1)
-    ranks[largest] = range(len(largest))
-    return opinions.nearest(sample.centroids(ranks[clusters]))
+
+    min_similarity: float = 0.6
+    wording_weight: float = 0.2
+    min_probability: float = 0.4
+
+    def group(self, opinions: Opinions) -> np.ndarray:
+        small, features = self.small_groups(opinions)
+        merged = _average_link(probability("merging", features), self.min_probability)
+        return np.append(merged, -1)[small]
+
+    def small_groups(self, opinions: Opinions) -> tuple[np.ndarray, Features]:
+        """Return each opinion's group of two or more, and what is known of each pair of groups."""
+        marks = terms(opinions.texts)
+        wording = tf_idf(marks, idf(marks, smoothing=5))
+        similarity = (1 - self.wording_weight) * opinions.vectors @ opinions.vectors.T
+        similarity += (self.wording_weight * wording @ wording.T).toarray()
+        groups = _average_link(similarity, self.min_similarity)
+        is_kept = np.bincount(groups) > 1
+        groups = np.where(is_kept, is_kept.cumsum() - 1, -1)[groups]
+        return groups, _pair_features(groups, opinions.vectors, wording)
+
+
+def _pair_features(groups: np.ndarray, vectors: np.ndarray, wording: sparse.csr_array) -> Features:
+    averaging, sizes = means(groups), np.log(np.bincount(groups[groups >= 0]))
+    centroids, words = averaging @ vectors, averaging @ wording
+    similarity = centroids @ centroids.T
+    cosine = _cosines(similarity)
+    # Two wordings of one issue are near to the same other groups.
+    neighbours = np.maximum(cosine - 0.3, 0) * sizes
+    return {
+        "mean similarity": similarity,
+        "cosine": cosine,
+        "wording": np.sqrt(_cosines((words @ words.T).toarray())),
+        "neighbours": _cosines(neighbours @ neighbours.T),
+        "smaller size": np.minimum.outer(sizes, sizes),
+        "larger size": np.maximum.outer(sizes, sizes),
+    }
+
+
+def _cosines(products: np.ndarray) -> np.ndarray:
+    lengths = np.sqrt(products.diagonal())
+    return products / np.outer(lengths, lengths)
+
+
+def _average_link(similarity: np.ndarray, least: float) -> np.ndarray:
+    if len(similarity) < 2:
+        return np.zeros(len(similarity), int)
+    distances = np.maximum(1 - squareform(similarity, checks=False), 0)
+    return fcluster(linkage(distances, "average"), 1 - least, "distance") - 1

@@ -1,90 +1,124 @@
-"""Naming a group of opinions in its customers' own words, short and whole."""
+"""From a group of opinions to an entry of a codebook: examples, and a name that is true of it."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple, Protocol
 
 import numpy as np
+import rjieba
 
-from baobian.analysis.issues.grouping import ASKING, Embeddings
-from baobian.analysis.opinions.agreement import agreement
-from baobian.analysis.opinions.reading import ClauseReading
-from baobian.analysis.summary.quotes import is_printable, without_link
+from baobian.analysis.issues.codebook import Entry, Kind
+from baobian.analysis.issues.vectors import Opinions, PhraseVectors, unit
+from baobian.analysis.opinions.topics import majority
+from baobian.text.quoting import is_printable, without_link
 
-_CANDIDATES = 25
-_DISPUTED = 0.15  # the agreement below which a name reads as the opposite (不怎么氪金)
-_SHORTEST, _IDEAL, _LONGEST = 2, range(4, 9), 20
-_OPENING = re.compile(
-    r"""(?: [^是]{0,4}(?:缺点|不足|不好|问题|遗憾)的?(?:地方)?就?是
-          | 最?(?:主要|重要|关键)的?是? | 总体来说 | 总的来说 | 个人(?:觉得|感觉|认为)
-          | 我?(?:感觉|觉得)(?![不到]) | 真的是? | 真是 | 实在是? | 简直是? | 确实
-          | 导致 | 唉 | 感受是 | 差评(?=...) | 它就?
-          | 特别是 | 尤其是? | 为什么(?=.*[不没]) | 我(?=希望)
-          | 这个? | 那个 | 你们的? | 这次的? | 今天的? | 现在的? | 结果 | 居然 | 竟然
-          | 再就是 | 还是 | 还(?![不没款原])| 就(?![餐算]) | 也 | 又 | 且 | 虽然 | 因为 | \d[.、]
-        )+""",
-    re.VERBOSE,
-)
-_ONE_CASE = re.compile(
-    r"[\d两三四五半](?:个|天|分|小时|次|块|元)|一个[多半小]|我"
-)  # 等了两个小时, 我安装不了
-# Words that lean on the rest of the comment (除了价格贵), a question, or a stutter (排队排队).
-_DANGLING = re.compile(r"虽然|^(?:[是那你]|[出起下]来|除了|怎么|为[何啥]|难道)|是.+的$|^(..+)\1+$")
-_ALSO = re.compile("(?<=..)(?<![么点再都怎何儿])也(?=[很太挺好多]|不错|非常|比较|一般)")
-_VAGUE_REQUEST = re.compile(
-    r"""(?: 希望|建议|请|求|望|能不能|能够?|可以|赶紧|尽快|快点?|该|商家|卖家|店家|官方|他们|你们?
-          | 还?要|一|加强|更换|以后|下次|继续|多多?|有所|得到|加以|一下|下|了|的
-          | 改[进善正革改]?|注意|解决|处理|重视|努力|加油|保持|修复?|优化|调整|更好|越[来做办]越好
-        )+""",
-    re.VERBOSE,
-)
-_ENDING = re.compile(
-    r"(?:[\W_啊呀呢啦哦噢哟喔嘛哈呗耶]|(?<![酒网贴])吧|[都就]?不说了?|就算了|的话)+$"
-)
+STANDARD_NAMES = Path(__file__).parents[1] / "data" / "names.npz"
+
+_EXAMPLES, _EXAMPLE_CANDIDATES, _DESCRIBED_BY = 10, 20, 3
+_EXAMPLE_LENGTHS, _NAME_LENGTHS = range(2, 31), range(2, 10)
+_NAME_CANDIDATES = 30
+_TRUE_OF = 0.4  # the cosine from which a name is true of an opinion
+_MASKED = re.compile(r"\*\*")
 
 
-def trimmed(clause: str) -> str:
-    """Drop the words that tie a clause to its comment.
-
-    >>> trimmed("但是感觉优惠券用不了啊"), trimmed("唯一的缺点就是隔音差")
-    ('优惠券用不了', '隔音差')
-    """
-    text = _ALSO.sub("", _ENDING.sub("", without_link(" ".join(clause.split()))))
-    opening = _OPENING.match(text)
-    return text[opening.end() :] if opening and len(text) - opening.end() > _SHORTEST else text
+class Namer(Protocol):
+    def name(
+        self, groups: Sequence[Opinions], kind: Kind, embed: PhraseVectors
+    ) -> list[Entry | None]:
+        """Return an entry for each group, or None for one that no name is true of."""
 
 
-def choose_name(clauses: Sequence[str], kind: str, centroid: Embeddings) -> str | None:
-    """Return the wording that best stands for the group when it is read alone.
+class StandardNames(NamedTuple):
+    """Names that readers gave to issues in many industries, and the vector of each."""
 
-    `clauses` are the group's, and None means that none says anything.
-    """
-    wordings = Counter(map(trimmed, clauses))
-    candidates = [text for text in wordings if _SHORTEST <= len(text) <= _LONGEST]
-    candidates.sort(key=lambda text: -_prior(text, wordings[text]))
-    if not (candidates := list(filter(is_printable, candidates))[:_CANDIDATES]):
+    names: np.ndarray
+    kinds: np.ndarray
+    uses: np.ndarray  # how many comments had each
+    embeddings: np.ndarray
+
+
+@cache
+def builtin_names() -> StandardNames:
+    with np.load(STANDARD_NAMES) as arrays:
+        return StandardNames(**arrays)
+
+
+@dataclass(frozen=True)
+class CandidateNamer:
+    """Chooses among the nearest standard names and the members' own short phrases."""
+
+    standard: StandardNames = field(default_factory=builtin_names)
+
+    def name(
+        self, groups: Sequence[Opinions], kind: Kind, embed: PhraseVectors
+    ) -> list[Entry | None]:
+        wordings = list(map(_wordings, groups))
+        embed([text for each in wordings for text in each])  # all at once is much quicker
+        standard = StandardNames(*(x[self.standard.kinds == kind] for x in self.standard))
+        standard = standard._replace(embeddings=unit(standard.embeddings))
+        pairs = zip(groups, wordings, strict=True)
+        return [_entry(group, x, embed(x), standard) if x else None for group, x in pairs]
+
+
+def _entry(
+    group: Opinions, wordings: list[str], vectors: np.ndarray, standard: StandardNames
+) -> Entry | None:
+    centroid = group.vectors.mean(axis=0)
+    if not (name := _best_name(group, wordings, vectors, standard)):
         return None
-    alone = ClauseReading.of(candidates)
-    table, embeddings = alone.table, centroid.embed(alone)
-    priors = np.array([_prior(text, wordings[text]) for text in candidates])
-    priors -= 0.2 * (agreement(candidates, kind) < _DISPUTED)
-    if kind == "request":
-        priors += [0.1 * bool(ASKING.search(text)) for text in candidates]
-    scores = (
-        embeddings.likeness(centroid)[:, 0]
-        + 0.2 * (table["kind"] == kind) * table["confidence"] * table["specific"]
-        + priors[table["row"]]
-        - table["row"].duplicated(keep=False)  # it is several clauses
-    )
-    name = candidates[table["row"][scores.idxmax()]]
-    return None if _VAGUE_REQUEST.fullmatch(name) else name
+    examples = [wordings[at] for at in _herd(vectors, centroid, _EXAMPLES)]
+    typical = [wordings[at] for at in np.argsort(-vectors @ centroid + _long(wordings))]
+    said = [text for text in typical if text != name and is_printable(text)][:_DESCRIBED_BY]
+    return Entry(name, majority(group.table["topic"].tolist()), "、".join(said), tuple(examples))
 
 
-def _prior(name: str, uses: int) -> float:
-    too_short, too_long = (
-        max(_IDEAL[0] - len(name.removesuffix("了")), 0),
-        max(len(name) - _IDEAL[-1], 0),
+def _long(texts: list[str]) -> np.ndarray:
+    return np.array([0.01 * max(len(text) - 8, 0) for text in texts])
+
+
+def _wordings(group: Opinions) -> list[str]:
+    """Return different clauses that, between them, stand for the group."""
+    firsts = {text: at for at, text in reversed(list(enumerate(map(without_link, group.texts))))}
+    texts = [text for text in firsts if len(text) in _EXAMPLE_LENGTHS and not _MASKED.search(text)]
+    vectors = group.vectors[[firsts[text] for text in texts]]
+    return [texts[at] for at in _herd(vectors, group.vectors.mean(axis=0), _EXAMPLE_CANDIDATES)]
+
+
+def _herd(vectors: np.ndarray, centroid: np.ndarray, most: int) -> list[int]:
+    """Pick vectors one by one so that their mean points at the centroid (Welling 2009)."""
+    chosen: list[int] = []
+    for _ in range(min(most, len(vectors))):
+        fit = unit(vectors + vectors[chosen].sum(axis=0)) @ centroid
+        fit[chosen] = -np.inf
+        chosen.append(int(fit.argmax()))
+    return chosen
+
+
+def _best_name(
+    group: Opinions, wordings: list[str], vectors: np.ndarray, standard: StandardNames
+) -> str | None:
+    centroid = unit(group.vectors.mean(axis=0))
+    nearest = np.argsort(-standard.embeddings @ centroid)[:_NAME_CANDIDATES]
+    own = [at for at, x in enumerate(wordings) if len(x) in _NAME_LENGTHS and is_printable(x)]
+    names = [*standard.names[nearest].tolist(), *(wordings[at] for at in own)]
+    candidates = np.vstack([standard.embeddings[nearest], vectors[own]])
+    priors = np.append(0.06 + 0.012 * np.log(standard.uses[nearest]), np.zeros(len(own)))
+    is_standard = np.arange(len(names)) < len(nearest)
+    shares = Counter(x for text in group.texts for x in set(text))
+    grounding = np.array([np.mean([shares[x] for x in name]) for name in names]) / len(group)
+    support = np.array([_support(name, group.texts) for name in names])
+    is_true = (np.mean(group.vectors @ candidates.T >= _TRUE_OF, axis=0) > 0.5) & (
+        support >= np.where(is_standard, 0.1, 0.5)
     )
-    flaws = 0.15 * (not name.isalpha()) + 0.1 * bool(_ONE_CASE.search(name))
-    flaws += 0.08 * bool(_DANGLING.search(name))
-    return 0.03 * np.log(uses) - 0.04 * too_short - 0.02 * too_long - flaws
+    scores = candidates @ centroid + priors + 0.25 * np.sqrt(grounding) + 0.1 * np.sqrt(support)
+    return names[np.where(is_true, scores, -np.inf).argmax()] if is_true.any() else None
+
+
+def _support(name: str, texts: list[str]) -> float:
+    """Return the share of the texts that mention the least mentioned thing in a name."""
+    things = [word for word, tag in rjieba.tag(name) if tag[0] == "n" or tag == "eng"]
+    return min((float(np.mean([x in text for text in texts])) for x in things), default=1.0)

@@ -1,121 +1,90 @@
-"""Topic files: an analyst's own topics, and their corrections to the issues that were found.
+"""Reading a stored topic file as a codebook. docs/codebook.md describes both.
 
-    配送 / Delivery: 快递 物流 -送*(慢|晚) +准时 ~快递盒 "等了两个小时"
-    送得太慢、迟迟不到 -> 配送慢
-
-docs/analysis.md describes it.
+配送 / Delivery: 快递 物流 -送*(慢|晚) "等了两个小时"
+送得太慢、迟迟不到 -> 配送慢
 """
 
-import itertools
-import math
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from enum import Enum
+from dataclasses import replace
 
-from baobian.analysis.opinions.topics import ALIASES
+from baobian.analysis.issues.codebook import Codebook, Entry
+from baobian.analysis.issues.words import PUNCTUATION, is_scope, parse_words
+from baobian.analysis.opinions.predictions import ClauseModel
 from baobian.errors import InputError
-from baobian.text import normalise
 
-MOST_GAPS = 3
-MOST_SPELLINGS = 1000  # of one phrase, once its (a|b) choices are multiplied out
-
-_BETWEEN_PHRASES = re.compile(r"[\s,、;]+")
 _EXAMPLE = re.compile(r'["“「]([^"”」]+)["”」]')
 _ARROW = re.compile("[-－=＝][>＞]|→")
 _BETWEEN_NAMES = re.compile("[、，,；;]")
-_CHOICE = re.compile(r"\(([^()]*)\)")
-_PUNCTUATION = str.maketrans("：，；（）｜＊＋－～／＃【】？", ":,;()|*+-~/#[]?")
+# What the first release called some of the general topics.
+_RENAMED_TOPICS = {
+    "错发漏发": "订单与库存",
+    "身体不适": "健康与安全",
+    "与宣传不符": "宣传与真伪",
+    "故障与卡顿": "性能与稳定",
+    "广告与打扰": "广告与推送",
+    "外观与手感": "外观与视听",
+    "位置与交通": "位置与环境",
+    "玩法与内容": "内容与玩法",
+    "匹配与队友": "匹配与平衡",
+    "氪金": "付费与抽卡",
+    "外挂与玩家环境": "社区环境",
+    "运营与策划": "运营",
+}
 
 
-class Sign(Enum):
-    """What a phrase says by itself."""
+def from_topic_file(text: str, model: ClauseModel) -> Codebook:
+    """Return an entry for each topic's block of lines, and one for each issue that is corrected.
 
-    SUBJECT = ""
-    COMPLAINT = "-"
-    PRAISE = "+"
-    HINT = "?"
-    IGNORED = "~"
-
-
-@dataclass(frozen=True)
-class Entry:
-    phrase: str  # normalised; `*` stands for a few characters, and none for the whole topic
-    sign: Sign
-    topic: str
-    scope: tuple[str, ...] = ()  # it applies to comments that use one of these words; or to all
-
-
-@dataclass(frozen=True)
-class TopicFile:
-    """What a topic file says. Of two entries with the same phrase, the later one holds.
-
-    >>> own = TopicFile.parse("会员卡 / Membership：会员卡、-(办|续)不了\\n太卡了 -> 卡顿")
-    >>> [entry.phrase for entry in own.entries], own.english, own.corrections
-    (['会员卡', '办不了', '续不了'], {'会员卡': 'Membership'}, {'太卡了': '卡顿'})
+    The file does not say whether a corrected issue is a strength, so `model` reads its name.
     """
+    topics, corrections = parse_topic_file(text)
+    clauses = model.read(list(corrections)).clauses
+    praised = set(clauses["row"][clauses["kind"] == "praise"])
+    issues = [
+        Entry(new or old, None, "", (old,), "", "strength" if at in praised else "problem", not new)
+        for at, (old, new) in enumerate(corrections.items())
+    ]
+    return Codebook().add([*topics, *issues])
 
-    entries: list[Entry] = field(default_factory=list)
-    examples: dict[str, str] = field(default_factory=dict)  # a sentence: its topic
-    corrections: dict[str, str | None] = field(default_factory=dict)  # None hides the issue
-    english: dict[str, str] = field(default_factory=dict)
 
-    @classmethod
-    def parse(cls, text: str) -> "TopicFile":
-        own = cls()
-        topic, scope = "", tuple[str, ...]()
-        for number, written in enumerate(text.splitlines(), start=1):
-            line = written.translate(_PUNCTUATION).strip()
-            if not line or line.startswith("#"):
-                continue
-            if line.startswith("[") and line.endswith("]"):
-                topic, scope = "", tuple(filter(None, map(normalise, _split(line[1:-1]))))
-                continue
-            examples, line = _EXAMPLE.findall(line), _EXAMPLE.sub(" ", line)
-            if _ARROW.search(line):
-                own.corrections.update(_corrections(written, number))
-                continue
-            if ":" in line:
-                names, _, line = line.partition(":")
-                topic, _, translation = (name.strip() for name in names.partition(" / "))
-                topic = ALIASES.get(topic, topic)
-                own.english.update({topic: translation} if translation else {})
-            elif not written[0].isspace():
-                topic = ""
-            if not topic:
-                raise InputError.of("line_without_topic", line=number, text=written)
-            own.examples.update(dict.fromkeys(examples, topic))
-            for word in _split(line):
-                own.entries.extend(_entries(word, topic, scope, number))
-        if not (own.entries or own.examples or own.corrections):
-            raise InputError.of("empty_topic_file")
-        return own
+def parse_topic_file(text: str) -> tuple[list[Entry], dict[str, str | None]]:
+    topics: list[Entry] = []
+    corrections: dict[str, str | None] = {}
+    scope, is_open = "", False
+    for number, written in enumerate(text.splitlines(), start=1):
+        line = written.translate(PUNCTUATION).strip()
+        if not line or line.startswith("#"):
+            continue
+        if is_scope(line):
+            scope, is_open = line, False
+            continue
+        examples, line = _EXAMPLE.findall(line), _EXAMPLE.sub(" ", line)
+        if _ARROW.search(line):
+            corrections |= _corrections(written, number)
+            continue
+        if ":" in line:
+            heading, _, line = line.partition(":")
+            name, slash, english = (part.strip() for part in heading.partition(" / "))
+            topic = _RENAMED_TOPICS.get(name, name) + (slash and f" / {english}")
+            topics.append(Entry(None, topic, words=scope))
+            is_open = bool(name)
+        elif not written[0].isspace():
+            is_open = False
+        if not is_open:
+            raise InputError.of("line_without_topic", line=number, text=written)
+        parse_words(line, line=number)
+        words = f"{topics[-1].words}\n{line.strip()}".strip()
+        topics[-1] = replace(topics[-1], words=words, examples=(*topics[-1].examples, *examples))
+    topics = [entry for entry in topics if entry.examples or parse_words(entry.words)]
+    if not (topics or corrections):
+        raise InputError.of("empty_topic_file")
+    return topics, corrections
 
 
 def _corrections(line: str, number: int) -> dict[str, str | None]:
+    """Return each old name's new one, or None to hide it."""
     *old, new = (part.strip(' \t　"“”「」') for part in _ARROW.split(line))
     names = [name.strip(' 　"“”「」') for name in _BETWEEN_NAMES.split(old[0])]
     if len(old) > 1 or not new or not any(names):
         raise InputError.of("one_sided_arrow", line=number, text=line)
     return dict.fromkeys(filter(None, names), None if new in ("~", "～") else new)
-
-
-def _split(line: str) -> list[str]:
-    return [word for word in _BETWEEN_PHRASES.split(line) if word]
-
-
-def _entries(word: str, topic: str, scope: tuple[str, ...], line: int) -> Iterator[Entry]:
-    sign = Sign(word[0]) if word[0] in "-+?~" else Sign.SUBJECT
-    if word == Sign.IGNORED.value:
-        yield Entry("", sign, topic, scope)
-    parts = _CHOICE.split(normalise(word.removeprefix(sign.value)))
-    choices = [part.split("|") for part in parts]
-    if set("(|)") & set("".join(parts[::2])):
-        raise InputError.of("unpaired_brackets", line=line, word=word)
-    if word.count("*") > MOST_GAPS or math.prod(map(len, choices)) > MOST_SPELLINGS:
-        raise InputError.of(
-            "phrase_too_wide", line=line, word=word, stars=MOST_GAPS, spellings=MOST_SPELLINGS
-        )
-    for spelling in itertools.product(*choices):
-        if phrase := "".join(spelling).strip("*"):
-            yield Entry(phrase, sign, topic, scope)

@@ -1,5 +1,10 @@
 """The general topics: the departments that issues roll up into, named to suit praise too."""
 
+from collections import Counter
+from collections.abc import Sequence
+
+from baobian.explanation import Language
+
 # In the order of the network's outputs, whose last is "none of these".
 TOPICS = {
     "配送物流": "Delivery",
@@ -32,18 +37,18 @@ TOPICS = {
     "运营": "Operations",
 }
 
-# Other names by which a topic file may add to a general topic, or switch it off.
-ALIASES = {
-    "错发漏发": "订单与库存",
-    "身体不适": "健康与安全",
-    "与宣传不符": "宣传与真伪",
-    "故障与卡顿": "性能与稳定",
-    "广告与打扰": "广告与推送",
-    "外观与手感": "外观与视听",
-    "位置与交通": "位置与环境",
-    "玩法与内容": "内容与玩法",
-    "匹配与队友": "匹配与平衡",
-    "氪金": "付费与抽卡",
-    "外挂与玩家环境": "社区环境",
-    "运营与策划": "运营",
-}
+
+def topic_in(topic: str | None, lang: Language) -> str | None:
+    """Return a topic's name in a language. A user's may give both, as "会员卡 / Membership"."""
+    if topic is None:
+        return None
+    name, _, english = topic.partition(" / ")
+    if not english.isascii():
+        return topic
+    return name if lang == "zh" else english or TOPICS.get(name, name)
+
+
+def majority(topics: Sequence[str | None]) -> str | None:
+    """Return the topic of at least half of some opinions, if they have one."""
+    commonest = Counter(filter(None, topics)).most_common(1)
+    return commonest[0][0] if commonest and 2 * commonest[0][1] >= len(topics) else None

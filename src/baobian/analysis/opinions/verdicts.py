@@ -82,15 +82,14 @@ class Verdicts:
     def rate(
         self,
         complaints: np.ndarray,
+        probability: np.ndarray,
         audit: Sequence[str | None] | None,
         label_map: Mapping[str, str] | None,
     ) -> Rate:
         """Return the share of `complaints`, with a range that an `audit` of some rows narrows."""
-        flagged, probability = complaints[self.counted], self.probability[self.counted]
+        flagged, probability = complaints[self.counted], probability[self.counted]
         if audit is None:
-            is_sentiment = self._complaining == [NEGATIVE]
-            domains = self._card.get("unseen_domains") if is_sentiment else None
-            return unaudited_rate(flagged, probability, domains)
+            return unaudited_rate(flagged, probability, self.is_builtin)
         labels = list(compress(audit, self.counted))
         truth = _truth(match_labels(labels, mapping=label_map), self._classes, self._complaining)
         return audited_rate(flagged, probability, truth)

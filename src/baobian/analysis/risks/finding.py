@@ -1,21 +1,6 @@
-"""What a person must see today, whatever the comment's stance.
+"""The gravest risk that each comment tells of, whatever its stance."""
 
-Words nominate a clause, and a logistic model of its context decides whether this happened, to
-this customer, with this product.
-"""
-
-from functools import cache
-from pathlib import Path
-
-import numpy as np
 import pandas as pd
-from scipy.special import expit
-
-from baobian.analysis.risks.nominations import nominate
-from baobian.analysis.risks.risk_features import features
-from baobian.text.clauses import Clauses
-
-WEIGHTS = Path(__file__).parents[1] / "data" / "risk_weights.npy"
 
 _GRAVITY = {
     "safety": 1.0,
@@ -27,42 +12,23 @@ _GRAVITY = {
     "abuse": 0.7,
     "charges": 0.6,
 }
-REASONS = tuple(_GRAVITY)  # gravest first
-# These are so common where they occur at all that they would bury the rest.
-_MILD_FAMILIES, _MILDNESS = ("contamination rotten", "health itch", "health hair"), 0.6
-# Missing an injury is worse than a false entry.
-_LIKELY, _LIKELY_FOR_SAFETY = 0.4, 0.25
-_BATCH = 2048
+_LIKELY = 0.35  # chosen on builtin/labels/development
 
 
-def find_risks(clauses: Clauses) -> pd.DataFrame:
-    """Return the gravest risk of each comment that tells of one, the most severe first.
+def find_risks(clauses: pd.DataFrame) -> pd.DataFrame:
+    """Return `risk`, `severity`, `risk_start` and `risk_end` by row, for the comments with one.
 
-    The columns are `row`, `clause` (a position in `clauses`), `reason` (one of `REASONS`) and
-    `severity`: from 0 to 1, the probability of the risk times the gravity of its kind.
-
-    >>> risks = find_risks(Clauses.of(["用了没有过敏", "很滋润，没想到过敏了", "性能炸裂"]))
-    >>> risks[["row", "clause", "reason"]].to_dict("records")
-    [{'row': 1, 'clause': 2, 'reason': 'health'}]
+    `clauses` are those of `Predictions`. Each is judged by itself, so that a long and happy comment
+    cannot dilute it. `severity` is the probability times the gravity of the reason.
     """
-    found = nominate(clauses)
-    chances = np.empty(len(found))
-    for at in range(0, len(found), _BATCH):
-        chances[at : at + _BATCH] = expit(features(found[at : at + _BATCH]) @ _weights())
-    return gravest(found, chances)
+    likely = clauses[clauses["risk_probability"] >= _LIKELY]
+    risks = likely.assign(severity=likely["risk_probability"] * likely["risk"].map(_GRAVITY))
+    risks = most_urgent_first(risks).drop_duplicates("row").set_index("row")
+    spans = risks[["start", "end"]].astype("Int64").add_prefix("risk_")
+    return risks[["risk", "severity"]].astype({"severity": float}).join(spans)
 
 
-def gravest(found: pd.DataFrame, chances: np.ndarray) -> pd.DataFrame:
-    """Return what `find_risks` does, given the nominations and the probability of each."""
-    mildness = np.where(found.family.isin(_MILD_FAMILIES), _MILDNESS, 1)
-    risks = found[["row", "clause", "reason"]].assign(
-        severity=chances * found.reason.map(_GRAVITY) * mildness
-    )
-    risks = risks[chances >= np.where(found.reason == "safety", _LIKELY_FOR_SAFETY, _LIKELY)]
-    risks = risks.sort_values("severity", ascending=False, kind="stable")
-    return risks.drop_duplicates("row", ignore_index=True)
-
-
-@cache
-def _weights() -> np.ndarray:
-    return np.load(WEIGHTS).astype(np.float32)
+def most_urgent_first(risks: pd.DataFrame) -> pd.DataFrame:
+    """Order a frame with `risk` and `severity`. Danger to life comes before all else."""
+    urgency = risks["severity"] + (risks["risk"] == "safety")
+    return risks.iloc[(-urgency.to_numpy(float)).argsort(kind="stable")]

@@ -4,7 +4,7 @@ Each run of days is set against the time before it by Fisher's exact test. A ris
 is only a busy day, so the share must rise too, but where the comments surge, less proof is needed.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -38,16 +38,25 @@ def find_bursts(
 ) -> list[Burst]:
     """Return bursts that share no day, the surest first. The marks are aligned with `days`."""
     windows = _Windows(days)
-    everywhere, surges = np.arange(len(windows.starts)), windows.surges()
     series = {name: marks for name, marks in issues.items() if marks.sum() >= _SMALLEST_EXCESS}
     found: list[Burst] = []
-    for places, allowance in ((everywhere, _FALSE_ALARMS), (surges, _FALSE_ALARMS_IN_SURGES)):
-        # Half of each allowance goes to complaints in general, and half to all the issues.
-        level = allowance / 2 / max(len(places), 1)
+    for places, level in windows.tests():
         found += windows.rises(None, complaints, places, level)
         for name, marks in series.items():
             found += windows.rises(name, marks, places, level / len(series))
     return _told_once(sorted(found, key=lambda burst: (burst.p_value, burst.first - burst.last)))
+
+
+def bursting(dates: np.ndarray, groups: Sequence[np.ndarray]) -> np.ndarray:
+    """Return whether each group of rows has a burst. `dates` has a date or NaT for every row."""
+    dated, found = ~np.isnat(dates), np.zeros(len(groups), bool)
+    windows = _Windows(dates[dated].astype("M8[D]").astype(np.int64))
+    large = [at for at, rows in enumerate(groups) if len(rows) >= _SMALLEST_EXCESS]
+    for places, level in windows.tests():
+        for at in large:
+            marks = np.bincount(groups[at], minlength=len(dates))[dated] > 0
+            found[at] |= any(windows.rises(None, marks, places, level / len(large)))
+    return found
 
 
 def rise(marks: np.ndarray, inside: np.ndarray, outside: np.ndarray) -> tuple[float, float]:
@@ -82,6 +91,13 @@ class _Windows:
         self.origins, self.starts, self.ends = origins[kept], starts[kept], ends[kept]
         self.sizes, self.others = sizes[kept], others[kept]
         self.usual_sizes = self.others * lengths[kept] / history[kept]
+
+    def tests(self) -> Iterator[tuple[np.ndarray, float]]:
+        """Yield all windows, then the surges, each with the level that one test must pass."""
+        everywhere = np.arange(len(self.starts)), _FALSE_ALARMS
+        for places, allowance in everywhere, (self.surges(), _FALSE_ALARMS_IN_SURGES):
+            # Half of each allowance goes to complaints in general, and half to all the issues.
+            yield places, allowance / 2 / max(len(places), 1)
 
     def surges(self) -> np.ndarray:
         """Return the windows, none overlapping, that hold far more comments than usual."""

@@ -1,11 +1,11 @@
 """The share of complaints, and how far the model's errors may have moved it."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from scipy.special import expit, logit
 
 from baobian.evaluation.intervals import proportion
 
@@ -15,10 +15,10 @@ _ENDS = (0.025, 0.975)
 _STRATA = (0.3, 0.85)
 # Each group's prior is worth one row, like Jeffreys's, but leans the way the model does.
 _PRIOR_MEANS = np.array([0.35, 0.5, 0.65])
-# The built-in model's mean probability of being wrong on an unseen domain, by its own account.
-# Chosen on the training files of the domains that benchmarks/rates.py leaves out.
-_USUAL_DOUBT = 0.11
-_ASSUMED_ERROR = 0.15  # on each class, for a model whose card has no unseen domains
+# The shift in log odds, and the least probability of being wrong. The built-in model's were chosen
+# on the training files of the domains that benchmarks/rates.py leaves out. An unknown model may be
+# overconfident.
+_LEANS = {"unseen_domains": (1.0, 0.01), "assumed": (1.2, 0.04)}
 
 Method = Literal["audit", "unseen_domains", "assumed"]
 
@@ -56,35 +56,24 @@ def audited_rate(flagged: np.ndarray, probability: np.ndarray, truth: np.ndarray
     return Rate(raw, estimate, min(low, estimate), max(high, estimate), "audit", int(seen.sum()))
 
 
-def unaudited_rate(
-    flagged: np.ndarray,
-    probability: np.ndarray,
-    domains: Mapping[str, Mapping[str, float]] | None,
-) -> Rate:
+def unaudited_rate(flagged: np.ndarray, probability: np.ndarray, is_measured: bool) -> Rate:
     """Give the counted share, uncorrected, and a range for the true one.
 
-    The model is taken to err as it does on the average unseen domain, scaled by how doubtful it is
-    of this file. At the low end all its errors are false alarms, and at the high end all are
-    misses (Rogan and Gladen 1978). Wilson's sampling error is added in quadrature.
+    In a new domain a model leans one way, by an unknown amount. Each end is the mean probability
+    with all the log odds shifted that far, which moves doubtful comments much and sure ones little.
+    Wilson's sampling error is added in quadrature.
 
     Args:
         flagged: whether each comment was counted as a complaint.
         probability: the model's probability that it is one.
-        domains: the recall of "negative" and of "positive" on each domain that the model had not
-            seen, or None if that was never measured.
+        is_measured: whether the model is the one whose lean was measured on unseen domains.
     """
-    doubt = np.minimum(probability, 1 - probability).mean() / _USUAL_DOUBT
-    if domains:
-        recalls = [(domain["negative"], domain["positive"]) for domain in domains.values()]
-        errors = (1 - np.mean(recalls, axis=0)) * doubt
-    else:
-        # An unknown model may be overconfident, so its doubt only ever widens the range.
-        errors = np.full(2, _ASSUMED_ERROR * max(doubt, 1))
-    sensitivity, specificity = 1 - np.minimum(errors, 0.5)  # never worse than a coin
-
+    method: Method = "unseen_domains" if is_measured else "assumed"
+    lean, doubt = _LEANS[method]
+    log_odds = logit(np.clip(probability, doubt, 1 - doubt))
     raw = float(flagged.mean())
-    fewest, most = 1 - (1 - raw) / specificity, raw / sensitivity
+    fewest, most = min(expit(log_odds - lean).mean(), raw), max(expit(log_odds + lean).mean(), raw)
     sample_low, sample_high = proportion(int(flagged.sum()), len(flagged))
     low = max(raw - math.hypot(raw - fewest, raw - sample_low), 0.0)
     high = min(raw + math.hypot(most - raw, sample_high - raw), 1.0)
-    return Rate(raw, raw, low, high, "unseen_domains" if domains else "assumed")
+    return Rate(raw, raw, low, high, method)

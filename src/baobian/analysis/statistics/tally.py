@@ -1,9 +1,12 @@
 """The two frames of an analysis as marks on rows, which are what gets counted and tested."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
 from baobian.analysis.ingest.export import Export
+from baobian.analysis.issues.codebook import SIDES
 from baobian.analysis.statistics.alerts import Marks
 
 
@@ -16,12 +19,12 @@ class Tally:
         self.complaints = (comments["stance"] == "complaint").to_numpy()
         self.stars = np.where(self.counted, export.stars, np.nan)
         self.dates = np.where(self.counted, export.dates, np.datetime64("NaT", "s"))
-        self.issues = self.marks("complaint", "issue")
-        self.topics = self.marks("complaint", "topic")
-        self.praise_topics = self.marks("praise", "topic")
+        self.issues = self.marks(SIDES["problem"], "issue")
+        self.topics = self.marks(["complaint"], "topic")
+        self.praise_topics = self.marks(["praise"], "topic")
 
-    def marks(self, kind: str, column: str) -> Marks:
-        side = self._opinions[self._opinions["kind"] == kind]
+    def marks(self, kinds: Sequence[str], column: str) -> Marks:
+        side = self._opinions[self._opinions["kind"].isin(kinds)]
         marks = {name: self.rows_of(members) for name, members in side.groupby(column)}
         return {str(name): marks[name] for name in sorted(marks, key=lambda x: -marks[x].sum())}
 

@@ -31,9 +31,13 @@ class Topic:
 class Issue:
     """One specific thing that several customers complain of, praise or ask for."""
 
+    id: str
     name: str
+    description: str
+    is_new: bool  # drafted in this run
     topic: str | None
     count: int  # of comments
+    asking: int  # those among them that make a request
     share: float  # of all that were analysed
     quotes: list[str]
     examples: list[Excerpt]

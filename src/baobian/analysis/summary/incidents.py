@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from baobian.analysis.ingest.export import Export
-from baobian.analysis.opinions.reading import SPECIFIC
+from baobian.analysis.opinions.predictions import SPECIFIC
 from baobian.analysis.statistics.alerts import FALSE_ALARMS
 from baobian.analysis.statistics.bursts import Burst, find_bursts, rise
 from baobian.analysis.statistics.tally import Tally

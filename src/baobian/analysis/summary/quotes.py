@@ -7,15 +7,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from baobian.text.quoting import is_printable, without_link
+
 _LONGEST_EXCERPT = 160
 _LONGEST_QUOTE = 48
 _IDEAL_QUOTE = 15  # long enough to say something, and short enough for a slide
 _MOST_ALIKE = 0.4
-_COARSE = re.compile(
-    "[屎逼艹屌吊傻狗]|你妹|[他你尼][妈玛娘]|妈的|sb|tm|nm|脑残|智障|卧槽|一坨|死全家|\\*\\*",
-    re.IGNORECASE,
-)
-_LINK = re.compile("(?:而且|并且|但是?|可是|不过|就是说?|只是|还有|另外|然后|所以|此外|其次|而)+")
 # Hedged, two-sided, or a line of a form: none of these reads well by itself.
 _UNTIDY = re.compile(r"[:：()（）\[]|但|不过|虽然|尽管|如果|由于|要么|就算|不是很|的话|还行|还可以")
 _OUTSPOKEN = re.compile("[太很差慢贵烂脏棒]|非常|特别|垃圾|不错|不好|难[吃喝用闻]|严重")
@@ -66,17 +63,6 @@ def quote(comment: str, start: int, end: int, one_sided: bool = True) -> str:
         pause = _PAUSE.search(comment, end + 2, start + _LONGEST_QUOTE)
         end = pause.start() if pause else end
     return comment[start:end]
-
-
-def without_link(clause: str) -> str:
-    """Drop an opening such as 但是 or 而且."""
-    link = _LINK.match(clause)
-    return clause[link.end() :] if link and len(clause) - link.end() > 2 else clause
-
-
-def is_printable(text: str) -> bool:
-    """Whether a quote could go on a slide: it has no swearing, and nothing masked."""
-    return not _COARSE.search(text)
 
 
 def most_typical(

@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 
 from baobian.analysis.ingest.export import Export
-from baobian.analysis.summary.quotes import is_printable, is_repetitive
+from baobian.analysis.risks.finding import most_urgent_first
+from baobian.analysis.summary.quotes import is_repetitive
 from baobian.text.masking import mask
+from baobian.text.quoting import is_printable
 
 _TOP_RATING, _LOW_RATING = 4.75, 2
 # Contradicting a customer's own rating takes more than a best guess.
@@ -44,7 +46,7 @@ class Routes:
         spotless = praise & comments["risk"].isna() & ~(stars < _TOP_RATING)
         questions = opinions[kinds == "question"].groupby("row")["confidence"].max()
         return cls(
-            urgent=_highest_first(comments["severity"].dropna()),
+            urgent=most_urgent_first(comments.dropna(subset="risk")).index.tolist(),
             questions=_highest_first(questions),
             high_rated_complaints=surest(complaint & (stars >= _TOP_RATING)),
             low_rated_praise=surest(praise & (stars <= _LOW_RATING)),

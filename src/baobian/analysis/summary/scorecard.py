@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from baobian.analysis.ingest.export import Export
-from baobian.analysis.issues.finding import majority
+from baobian.analysis.issues.codebook import Codebook
+from baobian.analysis.opinions.topics import majority
 from baobian.analysis.statistics.tally import Tally
 from baobian.analysis.summary.examples import SHOWN, Excerpts
 from baobian.analysis.summary.figures import Issue, Topic
@@ -16,19 +17,24 @@ _PRAISE_PER_COMPLAINT = 3  # in its topic, for a strength to be worth advertisin
 
 
 def describe_issues(
-    opinions: pd.DataFrame, export: Export, tally: Tally, excerpts: Excerpts
+    opinions: pd.DataFrame, codebook: Codebook, export: Export, tally: Tally, excerpts: Excerpts
 ) -> list[Issue]:
     """Describe the issues of some opinions of one kind, the largest first."""
-    issues = []
+    issues, entries = [], {entry.id: entry for entry in codebook.issues}
     for rank, (name, members) in enumerate(_largest_first(opinions, "issue")):
+        entry = entries[members["issue_id"].iloc[0]]
         rows = tally.rows_of(members)
         stars, others = _mean_stars(tally.stars[rows]), _mean_stars(tally.stars[~rows])
         likes = export.likes[rows]
         issues.append(
             Issue(
+                entry.id,
                 name,
+                entry.description,
+                entry.is_new,
                 majority(members["topic"].tolist()),
                 int(rows.sum()),
+                members["row"][members["kind"] == "request"].nunique(),
                 float(rows.sum() / tally.counted.sum()),
                 *excerpts.typical(members, SHOWN * (rank < _MOST_WITH_EXAMPLES)),
                 stars=stars,

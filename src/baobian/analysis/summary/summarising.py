@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from baobian.analysis.ingest.export import Export
-from baobian.analysis.opinions.network import STANCES
-from baobian.analysis.opinions.reading import OPINION_KINDS, SPECIFIC
+from baobian.analysis.issues.codebook import SIDES, Codebook
+from baobian.analysis.opinions.classes import STANCES
+from baobian.analysis.opinions.predictions import OPINION_KINDS, SPECIFIC
 from baobian.analysis.opinions.verdicts import SET_ASIDE
 from baobian.analysis.statistics.alerts import Partition, find_alerts
 from baobian.analysis.statistics.periods import Unit
@@ -22,12 +23,17 @@ from baobian.analysis.summary.incidents import compare_latest, find_incidents
 from baobian.analysis.summary.routing import Routes
 from baobian.text.masking import presentable
 
-# Text is feedback if this share of it is on a topic, or a short verdict. Few comments cannot tell.
+# Text is feedback if this share of it names something, or is a short verdict.
 _FEEDBACK_SHARE, _SHORT, _FEWEST_TO_TELL = 0.27, 10, 30
 
 
 def summarise(
-    export: Export, comments: pd.DataFrame, opinions: pd.DataFrame, rate: Rate, unit: Unit | None
+    export: Export,
+    comments: pd.DataFrame,
+    opinions: pd.DataFrame,
+    codebook: Codebook,
+    rate: Rate,
+    unit: Unit | None,
 ) -> Summary:
     tally, excerpts = Tally(export, comments, opinions), Excerpts(export, comments, opinions)
     is_feedback = _is_feedback(export, opinions, tally)
@@ -46,7 +52,7 @@ def summarise(
         complaint_rate=rate,
         is_feedback=is_feedback,
         **_counts(export, comments, tally),
-        **_issues(export, opinions, tally, excerpts, incidents, is_feedback),
+        **_issues(export, opinions, codebook, tally, excerpts, incidents, is_feedback),
         **_queues(export, comments, opinions, excerpts, is_feedback),
         **_comparisons(export, tally, incidents, unit),
     )
@@ -54,7 +60,7 @@ def summarise(
 
 def _is_feedback(export: Export, opinions: pd.DataFrame, tally: Tally) -> bool:
     is_short = np.array([len(text) <= _SHORT for text in export.texts])
-    telling = opinions[opinions["topic"].notna() | is_short[opinions["row"]]]
+    telling = opinions[(opinions["specific"] >= SPECIFIC) | is_short[opinions["row"]]]
     marks = tally.rows_of(telling)[tally.counted]
     return bool(len(marks) < _FEWEST_TO_TELL or marks.mean() >= _FEEDBACK_SHARE)
 
@@ -83,6 +89,7 @@ def _counts(export: Export, comments: pd.DataFrame, tally: Tally) -> dict[str, A
 def _issues(
     export: Export,
     opinions: pd.DataFrame,
+    codebook: Codebook,
     tally: Tally,
     excerpts: Excerpts,
     incidents: list[Incident],
@@ -90,7 +97,8 @@ def _issues(
 ) -> dict[str, Any]:
     sides = [opinions[opinions["kind"] == kind] for kind in ("complaint", "praise", "request")]
     issues, strengths, requests = (
-        scorecard.describe_issues(side, export, tally, excerpts) for side in sides
+        scorecard.describe_issues(side, codebook, export, tally, excerpts)
+        for side in (opinions[opinions["kind"].isin(SIDES["problem"])], *sides[1:])
     )
     since = {incident.issue: incident.first for incident in reversed(incidents)}
     complaining = tally.complaints | tally.holding("complaint")

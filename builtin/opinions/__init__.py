@@ -1,1 +1,0 @@
-"""Training the clause model: labelled examples, a BERT teacher, and the student that ships."""

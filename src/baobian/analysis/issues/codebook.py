@@ -1,0 +1,107 @@
+"""The codebook: the issues that opinions are counted against, which a person can edit and keep."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal
+
+from baobian.analysis.opinions.topics import TOPICS
+from baobian.errors import InputError
+
+Kind = Literal["problem", "strength"]
+# The kinds of opinion that each kind of issue holds.
+SIDES: dict[Kind, tuple[str, ...]] = {"problem": ("complaint", "request"), "strength": ("praise",)}
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A row of a codebook. One with no `issue` only files opinions under its `topic`."""
+
+    issue: str | None
+    topic: str | None = None  # perhaps with its English name, as "会员卡 / Membership"
+    description: str = ""
+    examples: tuple[str, ...] = ()
+    words: str = ""  # in the syntax of `words.py`
+    kind: Kind = "problem"
+    hidden: bool = False
+    id: str = ""
+    is_new: bool = False  # drafted in this run
+
+
+@dataclass(frozen=True)
+class Codebook:
+    """Entries in order. Those with one name and kind are one issue, under the first one's id.
+
+    >>> codebook = Codebook().add([Entry("耗电快"), Entry("电池不耐用"), Entry("发热")])
+    >>> merged = codebook.merge([entry.id for entry in codebook.entries[:2]], "续航差")
+    >>> [issue.issue for issue in merged.issues]
+    ['续航差', '发热']
+    """
+
+    entries: tuple[Entry, ...] = ()
+
+    @cached_property
+    def _issues(self) -> dict[tuple[Kind, str | None], Entry]:
+        issues: dict[tuple[Kind, str | None], Entry] = {}
+        for entry in self.entries:
+            if entry.issue:
+                first = issues.setdefault((entry.kind, entry.issue), entry)
+                issues[entry.kind, entry.issue] = replace(
+                    first,
+                    topic=first.topic or entry.topic,
+                    description=first.description or entry.description,
+                    hidden=first.hidden or entry.hidden,
+                )
+        return issues
+
+    @property
+    def issues(self) -> list[Entry]:
+        """The first entry of each issue, with what the others add to it."""
+        return list(self._issues.values())
+
+    def issue_of(self, entry: Entry) -> Entry:
+        """Return which of `issues` an entry with a name belongs to."""
+        return self._issues[entry.kind, entry.issue]
+
+    @property
+    def is_own_list(self) -> bool:
+        """Whether this is a company's own list, which the general topics must stay out of."""
+        drafted = [entry.topic in TOPICS and entry.examples for entry in self.issues]
+        written = [entry.topic or not entry.examples for entry in self.issues]
+        return any(written) and not any(drafted)
+
+    def add(self, entries: Iterable[Entry]) -> "Codebook":
+        """Append entries. One with no id gets one from its name, the same in every run."""
+        added = [*self.entries, *entries]
+        taken = {entry.id for entry in added}
+        for at, entry in enumerate(added):
+            if entry.issue and not entry.id:
+                added[at] = replace(entry, id=_free_id(entry.kind, entry.issue, taken))
+                taken.add(added[at].id)
+        return Codebook(tuple(added))
+
+    def rename(self, issue_id: str, name: str) -> "Codebook":
+        return self.merge([issue_id], name)
+
+    def merge(self, issue_ids: Sequence[str], name: str) -> "Codebook":
+        return self._change(issue_ids, issue=name)
+
+    def hide(self, issue_id: str, hidden: bool = True) -> "Codebook":
+        return self._change([issue_id], hidden=hidden)
+
+    def _change(self, issue_ids: Sequence[str], **changes: Any) -> "Codebook":
+        known = {entry.id: (entry.kind, entry.issue) for entry in self.entries if entry.issue}
+        if unknown := [each for each in issue_ids if each not in known]:
+            raise InputError(f"No issue has the id {unknown[0]!r}. Take one from `summary.issues`.")
+        chosen = {known[each] for each in issue_ids}
+        return Codebook(
+            tuple(replace(x, **changes) if (x.kind, x.issue) in chosen else x for x in self.entries)
+        )
+
+
+def _free_id(kind: Kind, name: str, taken: set[str]) -> str:
+    """It starts with a letter, so that a spreadsheet never reads it as a number or a date."""
+    digest = hashlib.sha256(name.encode(errors="replace")).hexdigest()
+    found = f"{kind[0]}{digest[:5]}".upper()
+    return _free_id(kind, digest, taken) if found in taken else found

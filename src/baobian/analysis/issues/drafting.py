@@ -1,0 +1,121 @@
+"""Drafting the issues that a codebook lacks, from the opinions that match none of its entries.
+
+It stops when a round adds nothing, so a run with the drafted codebook adds nothing either.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from baobian.analysis.issues.assigning import Assigner
+from baobian.analysis.issues.codebook import SIDES, Codebook, Entry, Kind
+from baobian.analysis.issues.grouping import Grouper
+from baobian.analysis.issues.naming import Namer
+from baobian.analysis.issues.prototypes import Prototypes
+from baobian.analysis.issues.vectors import Opinions, unit
+from baobian.analysis.statistics.bursts import bursting
+
+_SAMPLE = 4000  # opinions that are compared in pairs
+# An issue needs this many comments, and this share of those on its side, unless it bursts.
+_FEWEST, _SHARES = 3, {"problem": 0.006, "strength": 0.015}
+_SAME_ISSUE = 0.75  # the cosine at which a group is only the fringe of an entry
+_HIGH_RATING, _NO_LOWER = 4.5, 0.2  # in stars
+_MEMBER = 0.65  # the cosine to a group's centroid, at which an opinion is taken to be in it
+
+
+@dataclass(frozen=True)
+class Drafter:
+    """Drafts from one export.
+
+    Attributes:
+        keys: A fingerprint of each comment, so that the order of the rows changes nothing.
+        dates, stars: Those of each comment that counts, or else NaT and NaN.
+    """
+
+    assigner: Assigner
+    grouper: Grouper
+    namer: Namer
+    keys: np.ndarray
+    dates: np.ndarray
+    stars: np.ndarray
+
+    def extend(self, codebook: Codebook) -> Codebook:
+        for kind in SIDES:
+            side = self.assigner.side(kind)
+            side = side[np.lexsort([side.table["start"], self.keys[side.table["row"]]])]
+            while entries := self._round(codebook, kind, side):
+                codebook = codebook.add(entries)
+        return codebook
+
+    def _round(self, codebook: Codebook, kind: Kind, side: Opinions) -> list[Entry]:
+        fewest = max(_FEWEST, _SHARES[kind] * side.table["row"].nunique())
+        free = side[~side.table.index.isin(self.assigner.match(codebook, kind)["clause"])]
+        known = [entry for entry in codebook.entries if entry.issue and entry.kind == kind]
+        groups = list(self._groups(free, fewest, follows_bursts=kind == "problem"))
+        groups = _distinct(
+            groups, Prototypes(known, self.assigner.embed).centroids if known else []
+        )
+        drafts: dict[str | None, Entry] = {}
+        for entry in filter(None, self.namer.name(groups, kind, self.assigner.embed)):
+            if twin := drafts.get(entry.issue):
+                entry = replace(twin, examples=twin.examples + entry.examples)
+            if all(entry.issue != other.issue for other in known):
+                drafts[entry.issue] = replace(entry, kind=kind, is_new=True)
+
+        pairs = self.assigner.match(codebook.add(drafts.values()), kind)
+        pairs = pairs[pairs["clause"].isin(free.table.index)]
+        rows = free.table["row"][pairs["clause"]].to_numpy()
+        held = [rows[pairs["entry"] == len(codebook.entries) + at] for at in range(len(drafts))]
+        sizes = np.array([len(set(each)) for each in held])
+        is_kept = (sizes >= fewest) | bursting(self.dates, held)
+        complaining = side.table["row"][side.table["kind"] == "complaint"].to_numpy()
+        is_kept &= ~np.array([self._is_belied(each, complaining) for each in held], bool)
+        entries = list(drafts.values())
+        return [entries[at] for at in np.argsort(-sizes, kind="stable") if is_kept[at]]
+
+    def _is_belied(self, rows: np.ndarray, complaining: np.ndarray) -> bool:
+        """Whether supposed complainers rate as highly as those who have no complaint."""
+        theirs, others = self.stars[np.intersect1d(rows, complaining)], self.stars.copy()
+        others[complaining] = np.nan
+        theirs, others = theirs[~np.isnan(theirs)], others[~np.isnan(others)]
+        if len(theirs) < max(_FEWEST, len(set(rows)) / 2) or not len(others):
+            return False
+        return bool(theirs.mean() >= max(_HIGH_RATING, others.mean() - _NO_LOWER))
+
+    def _groups(self, free: Opinions, fewest: float, follows_bursts: bool) -> Iterator[Opinions]:
+        """Yield the large groups of a sample, and then those of any stretch of time that burst."""
+        sample = free[:_SAMPLE]
+        for group in self._split(sample):
+            if group.table["row"].nunique() * len(free) >= fewest * len(sample):
+                yield group
+        dates = self.dates[free.table["row"]]
+        in_time = np.argsort(dates, kind="stable")[: (~np.isnat(dates)).sum() * follows_bursts]
+        for first in range(0, len(in_time), _SAMPLE):
+            groups = self._split(free[np.sort(in_time[first : first + _SAMPLE])])
+            rows = free.table["row"].to_numpy()
+            near = [rows[free.vectors @ _centroid(group) >= _MEMBER] for group in groups]
+            yield from (groups[at] for at in np.flatnonzero(bursting(self.dates, near)))
+
+    def _split(self, opinions: Opinions) -> list[Opinions]:
+        if len(opinions) < _FEWEST:
+            return []
+        labels = self.grouper.group(opinions)
+        groups = [opinions[labels == label] for label in range(labels.max() + 1)]
+        groups = [group for group in groups if group.table["row"].nunique() >= _FEWEST]
+        return sorted(groups, key=len, reverse=True)
+
+
+def _centroid(group: Opinions) -> np.ndarray:
+    return unit(group.vectors.mean(axis=0))
+
+
+def _distinct(groups: list[Opinions], known: np.ndarray | list) -> list[Opinions]:
+    """Drop a group that is all but an entry of the codebook, or a group before it."""
+    centroids, kept = list(known), []
+    for group in groups:
+        centroid = _centroid(group)
+        if not centroids or np.max(np.array(centroids) @ centroid) < _SAME_ISSUE:
+            centroids.append(centroid)
+            kept.append(group)
+    return kept

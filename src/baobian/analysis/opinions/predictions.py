@@ -1,0 +1,38 @@
+"""What a clause model says of some comments, and what the pipeline asks of one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+import pandas as pd
+
+OPINION_KINDS = ("complaint", "praise", "request", "question")
+SPECIFIC = 0.5  # below this, an opinion is a bare verdict or a vague wish
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """Every clause of some comments, in order.
+
+    Attributes:
+        clauses: `row`, its comment's position; `start` and `end` in that comment; its normalised
+            `text`; its `kind`, one of `OPINION_KINDS` or None, and the `confidence` in that; how
+            `specific` it is, from 0 to 1; its general `topic` or None; its likeliest `risk`, and
+            the `risk_probability`.
+        embeddings: A vector for each clause, of any length and type. Those of clauses that make
+            the same point have a high cosine.
+        stances: (comments, `STANCES`) probabilities, all 0 for a comment with no clause.
+    """
+
+    clauses: pd.DataFrame
+    embeddings: np.ndarray
+    stances: np.ndarray
+
+
+class ClauseModel(Protocol):
+    def read(self, comments: Sequence[str]) -> Predictions:
+        """Read each clause in its comment. No comment affects another's predictions."""
+
+    def embed(self, phrases: Sequence[str]) -> np.ndarray:
+        """Return a vector for each phrase as a whole, to be compared with those of clauses."""

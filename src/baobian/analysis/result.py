@@ -1,0 +1,106 @@
+"""An export that the models have read, and what counting it against a codebook gives."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from baobian.analysis.ingest.export import Export
+from baobian.analysis.issues.assigning import Assigner
+from baobian.analysis.issues.codebook import Codebook
+from baobian.analysis.issues.codebook_table import to_frame
+from baobian.analysis.issues.vectors import PhraseVectors
+from baobian.analysis.opinions.predictions import Predictions
+from baobian.analysis.opinions.stances import complaint_probability, decide_stances
+from baobian.analysis.opinions.verdicts import Verdicts
+from baobian.analysis.risks.finding import find_risks
+from baobian.analysis.statistics.periods import Unit
+from baobian.analysis.summary.figures import Summary
+from baobian.analysis.summary.summarising import summarise
+
+
+@dataclass(frozen=True)
+class Reading:
+    """All that is slow to learn of an export. Counting it with another codebook is quick."""
+
+    export: Export
+    verdicts: Verdicts
+    predictions: Predictions
+    embed: PhraseVectors
+    period: Unit | None = None
+    label_map: Mapping[str, str] | None = None
+
+    def count(self, codebook: Codebook) -> "Analysis":
+        export, verdicts, chances = self.export, self.verdicts, self.predictions.stances
+        opinions = Assigner(self.predictions, codebook, self.embed).opinions(codebook, export.lang)
+        opinions = opinions[verdicts.counted[opinions["row"]]].reset_index(drop=True)
+        stances = decide_stances(verdicts, chances, opinions)
+        comments = pd.DataFrame(
+            {
+                "source_row": export.numbers,
+                "text": pd.Series(export.comments, dtype=object),
+                "status": verdicts.status,
+                "stance": pd.Series(stances, dtype=object),
+                "predicted": pd.Series(verdicts.predicted, dtype=object),
+                "confidence": verdicts.confidence,
+                "label": pd.Series(verdicts.labels, dtype=object),
+            }
+        ).join(find_risks(self.predictions.clauses))
+        probability = complaint_probability(verdicts, chances)
+        rate = verdicts.rate(stances == "complaint", probability, export.audit, self.label_map)
+        summary = summarise(export, comments, opinions, codebook, rate, self.period)
+        return Analysis(summary, comments.set_axis(export.index), opinions, codebook, self)
+
+
+@dataclass(frozen=True, repr=False)
+class Analysis:
+    """What `analyze` returns.
+
+    Attributes:
+        summary: The figures, as in `summary.json`.
+        comments: A row for each comment: `source_row`, `text`, `status`, `stance`, `predicted` and
+            `confidence`; your own `label`, if you gave one; and for an urgent one its `risk`,
+            `severity`, `risk_start` and `risk_end`. It has the index of the frame you gave.
+        opinions: A row for each opinion, or two if it raises two issues: `row`, its comment's
+            position in `comments`; `start` and `end` in that `text`; `kind`, `topic`, `issue` and
+            `issue_id`; the `confidence` in its kind, how `specific` it is, and its `typicality`,
+            the probability that it raises that issue.
+        book: What the opinions were counted against. `codebook` is the same as a frame.
+    """
+
+    summary: Summary
+    comments: pd.DataFrame
+    opinions: pd.DataFrame
+    book: Codebook
+    reading: Reading
+
+    @property
+    def export(self) -> Export:
+        """The rows as they were read."""
+        return self.reading.export
+
+    @property
+    def codebook(self) -> pd.DataFrame:
+        return to_frame(self.book)
+
+    def by_position(self) -> "Analysis":
+        """Return the same analysis with `comments` indexed from 0, as `opinions.row` counts."""
+        return replace(self, comments=self.comments.reset_index(drop=True))
+
+    def rename(self, issue_id: str, name: str) -> "Analysis":
+        """Return the analysis with an issue renamed. Nothing is read again."""
+        return self.reading.count(self.book.rename(issue_id, name))
+
+    def merge(self, issue_ids: Sequence[str], name: str) -> "Analysis":
+        """Return the analysis with several issues as one, which keeps the id that came first."""
+        return self.reading.count(self.book.merge(issue_ids, name))
+
+    def hide(self, issue_id: str) -> "Analysis":
+        """Return the analysis without an issue. Its opinions join no other."""
+        return self.reading.count(self.book.hide(issue_id))
+
+    def __repr__(self) -> str:
+        return repr(self.summary).replace("Summary", "Analysis")
+
+    def _repr_html_(self) -> str:
+        return self.summary._repr_html_()
