@@ -79,9 +79,10 @@ def tuned(data: Path, name: str) -> dict[str, float]:
     cost_before, cost_after = (
         (10 * each["fn"] + each["fp"]) / len(test) for each in (before, saving)
     )
+    forecast = for_recall.card_["tuning"]["expected"]["per_class"]["negative"]
     return {
         "Recall, untuned": before["recall"],
-        "Recall, forecast": for_recall.card_["tuning"]["expected"]["recall"],
+        "Recall, forecast": forecast["recall"],
         "Recall, tuned for 0.97": recalling["recall"],
         "Cost per row, untuned": cost_before,
         "Cost per row, forecast": for_cost.card_["tuning"]["expected"]["cost"],

@@ -15,8 +15,8 @@ _WORDS = {
         "always": "ALWAYS {}",
         "otherwise": "no other rule fits",
         "tree": " ({rows} row{s}, {0.accuracy:.1%} right)",
-        "summary": " ({rows} row{s}, {0.coverage:.1%} of all; {0.accuracy:.1%} right; "
-        "the model agrees on {0.agreement:.1%})",
+        "summary": " ({rows} row{s}, {0.coverage:.1%} of all; {0.accuracy:.1%} right{agrees})",
+        "agrees": "; the model agrees on {:.1%}",
     },
     "zh": {
         "and": "，且",
@@ -24,8 +24,8 @@ _WORDS = {
         "always": "一律判为 {}",
         "otherwise": "其他规则都不适用",
         "tree": "（{rows} 条，准确率 {0.accuracy:.1%}）",
-        "summary": "（{rows} 条，占 {0.coverage:.1%}；准确率 {0.accuracy:.1%}；"
-        "与模型一致 {0.agreement:.1%}）",
+        "summary": "（{rows} 条，占 {0.coverage:.1%}；准确率 {0.accuracy:.1%}{agrees}）",
+        "agrees": "；与模型一致 {:.1%}",
     },
 }
 
@@ -34,32 +34,40 @@ _WORDS = {
 class Rule:
     """An IF-THEN rule, and how it fared on the training rows.
 
-    A rule with an `agreement` is part of a list that summarises a model, and covers the rows for
-    which it is the first to fit. One without is a path through the model's own tree.
+    A rule that `summarises` a model is part of a list, and covers the rows for which it is the
+    first to fit. Any other is a path through the model's own tree. A figure that an update or a
+    tuning has outdated is None.
     """
 
     conditions: tuple[str, ...]
     label: Any
-    support: float  # the training rows it covers
-    accuracy: float  # the share of those that truly have its label
+    support: float | None  # the training rows it covers
+    accuracy: float | None  # the share of those that truly have its label
     examples: tuple[str, ...] = ()
     lang: Language = "en"
     agreement: float | None = None  # the share of those that the model gives its label
     coverage: float | None = None  # `support`, as a share of all rows
 
+    @property
+    def summarises(self) -> bool:
+        return self.coverage is not None or self.support is None
+
     def __str__(self) -> str:
         words = _WORDS["zh" if self.lang == "zh" else "en"]
         premise = words["and"].join(self.conditions)
-        if not premise and self.coverage not in (None, 1):
+        if not premise and self.summarises and self.coverage != 1:
             premise = words["otherwise"]
         rule = (
             words["if"].format(premise, self.label)
             if premise
             else words["always"].format(self.label)
         )
-        figures = words["tree" if self.agreement is None else "summary"]
+        if self.support is None:
+            return rule
+        figures = words["summary" if self.summarises else "tree"]
+        agrees = "" if self.agreement is None else words["agrees"].format(self.agreement)
         rows = f"{round(self.support, 1):,.10g}"
-        return rule + figures.format(self, rows=rows, s="s" * (rows != "1"))
+        return rule + figures.format(self, rows=rows, s="s" * (rows != "1"), agrees=agrees)
 
 
 @dataclass(frozen=True)

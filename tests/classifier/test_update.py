@@ -127,10 +127,10 @@ def test_a_new_class_gets_its_rows_phrases_and_rules(model):
         "发票": new.strongest_phrases()["发票"]
     }
     assert "发票" in new.strongest_phrases()["发票"][0]
-    kept = [(rule.conditions, rule.label, rule.agreement) for rule in model.rules()]
-    assert [(rule.conditions, rule.label, rule.agreement) for rule in new.rules()][
-        -len(kept) :
-    ] == kept
+    kept = [(rule.conditions, rule.label) for rule in model.rules()]
+    assert [(rule.conditions, rule.label) for rule in new.rules()][-len(kept) :] == kept
+    assert {(rule.support, rule.accuracy, rule.agreement) for rule in new.rules()} == {(None,) * 3}
+    assert str(new.rules()[-1]) == f"IF no other rule fits THEN {kept[-1][1]}"
     assert new.explain(["发票怎么开"])[0].rule.label == "发票"
     assert "classes" not in baobian.drift(new, reviews().text).reasons
 

@@ -5,7 +5,7 @@ import pytest
 
 import baobian
 from tests.samples import reviews, three_classes
-from tests.shared import corpus
+from tests.shared import corpus, shared
 
 
 def write(name, texts, labels, **columns):
@@ -125,5 +125,60 @@ def test_it_shows_how_much_of_a_new_class_is_found(run, plain):
 def test_folds_are_not_passed_off_as_an_updated_model(run, plain, command):
     write("week.csv", ["这家真的很顶"], ["差评"])
     run(TEACHING[0])
-    assert "the folds did not" in run(f"{command} rows.csv -m new --cv 2").err
-    assert "the folds did not" not in run(f"{command} rows.csv -m old --cv 2").err
+    assert "a different model" in run(f"{command} rows.csv -m new --cv 2", code=2).err
+    assert not Path("tuned").exists()
+    run(f"{command} rows.csv -m old --cv 2")
+
+
+def test_folds_cannot_repeat_an_update_of_a_model_that_started_from_another():
+    rows = reviews()
+    started = baobian.CommentClassifier(start_from="builtin").fit(rows.text, rows.label)
+    with pytest.raises(baobian.InputError, match="a different model"):
+        baobian.evaluate(started.update(["这家真的很顶"], ["差评"]), rows.text, rows.label, cv=2)
+
+
+def test_folds_tune_a_model_only_on_its_own_rows(run, plain):
+    write("other.csv", reviews().text + "回头见", reviews().label)
+    said = run("tune other.csv -m old -o tuned --min-recall 0.9 --cv 2", code=2).err
+    assert "trained on 0 of" in said and not Path("tuned").exists()
+
+
+def test_analyze_asks_whether_an_added_class_is_a_complaint(run):
+    folder = shared("cases/defaults")
+    run("update", str(folder / "new_class.csv"), "-o", "new")
+    asked = run("analyze", str(folder / "slow_reviews.csv"), "-m", "new", "-o", "out", code=2).err
+    assert "配送慢" in asked and "--complaint" in asked and not Path("out").exists()
+    complaints = ["negative", "配送慢"]
+    found = baobian.analyze(folder / "slow_reviews.csv", baobian.load("new"), complaint=complaints)
+    assert found.comments.predicted.isin(complaints).sum() == 6
+
+
+@pytest.mark.parametrize("command", TEACHING)
+def test_swapped_labels_are_written_only_by_force(run, plain, command):
+    rows = reviews()[:40]
+    write("week.csv", rows.text + "，回头见", rows.label.map({"好评": "差评", "差评": "好评"}))
+    assert "look swapped" in run(command, code=2).err and not Path("new").exists()
+    run(f"{command} --force")
+    assert Path("new").exists()
+
+
+@pytest.mark.parametrize("command", TEACHING)
+def test_a_class_that_overlaps_the_old_ones_is_not_written(run, command):
+    baobian.load().save("old")
+    texts = corpus("takeaway", "test").sample(20, random_state=0).text
+    write("week.csv", [*texts, "很好吃", "太难吃"], ["随便"] * 20 + ["positive", "negative"])
+    assert "is not learned" in run(command, code=2).err and not Path("new").exists()
+
+
+def test_a_new_class_is_measured_without_a_test_file(run):
+    out = " ".join(
+        run("update", str(shared("cases/defaults/new_class.csv")), "-o", "new").out.split()
+    )
+    assert float(out.split("Recall of 配送慢, cross-validated 36 ")[1].split("%")[0]) > 80
+
+
+def test_rules_claim_no_agreement_after_an_update(run, plain):
+    write("week.csv", ["这家真的很顶"], ["差评"])
+    run(TEACHING[0])
+    out = run("rules -m new").out
+    assert "updated or tuned since" in out and "agrees" not in out

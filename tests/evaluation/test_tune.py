@@ -48,7 +48,9 @@ def test_a_goal_holds_on_new_rows(model, score):
     tuned = baobian.tune(model, *rows(), **{f"min_{score}": {"差评": 0.95}})
     reached = baobian.evaluate(tuned, *rows(seed=1)).per_class["negative"][score]
     assert reached == pytest.approx(0.95, abs=0.02)
-    assert tuned.card_["tuning"]["expected"][score] == pytest.approx(0.95, abs=0.01)
+    assert tuned.card_["tuning"]["expected"]["per_class"]["negative"][score] == pytest.approx(
+        0.95, abs=0.01
+    )
 
 
 def test_the_best_f_beta_is_that_of_scikit_learns_curve(model):
@@ -72,7 +74,7 @@ def test_the_forecast_is_not_the_score_on_the_rows_tuned_on(model):
 
 def test_a_goal_met_by_luck_is_warned_of(model):
     tuning = baobian.tune(model, *rows(80), min_recall=1.0).card_["tuning"]
-    assert tuning["expected"]["recall"] < 0.99
+    assert tuning["expected"]["per_class"]["negative"]["recall"] < 0.99
     assert [warning["code"] for warning in tuning["warnings"]] == ["short_on_new_rows"]
 
 
@@ -225,11 +227,39 @@ def test_each_of_several_classes_meets_its_goal(goal, seed, tmp_path):
     tuned = baobian.tune(echo_model(FOUR), *sample, **goal)
     persistence.save(tuned.operating_point_, tmp_path / "point")
     assert persistence.load(tmp_path / "point") == tuned.operating_point_
-    reached, expected = baobian.evaluate(tuned, *sample), tuned.card_["tuning"]["expected"]
+    answers, truth = tuned.classify(sample[0]), sample[1]
+    expected = tuned.card_["tuning"]["expected"]["per_class"]
     for name, shares in goal.items():
         for label, least in shares.items():
-            assert reached.per_class[label][name[4:]] >= least - 1e-9
-            assert expected["per_class"][label][name[4:]] > least - 0.06
+            named = answers.predicted == label
+            among = truth == label if name == "min_recall" else named & (answers.status == "ok")
+            assert (answers.predicted == truth)[among].mean() >= least - 1e-9
+            assert expected[label][name[4:]] > least - 0.06
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("others", [{}, {"min_accuracy": 0.9}, {"min_recall": {"a": 0.04}}])
+def test_a_precision_among_many_classes_marks_rows_unsure_and_moves_none(others, seed):
+    texts, truth = rows(800, [0.25] * 4, seed, FOUR)
+    model, goal = echo_model(FOUR), {"a": 0.95, "b": 0.6}
+    tuned = baobian.tune(model, texts, truth, min_precision=goal, **others)
+    answers = tuned.classify(texts)
+    assert answers.predicted.tolist() == model.predict(texts).tolist()
+    right, sure = answers.predicted == truth, answers.status == "ok"
+    assert right[sure].mean() >= others.get("min_accuracy", 0)
+    for label, least in goal.items():
+        assert right[sure & (answers.predicted == label)].mean() >= least
+    wider = tuned.operating_point_.for_classes(FOUR, ["x", *FOUR])
+    unsure = wider.decide(np.insert(model.predict_proba(texts), 0, 0, axis=1))[2]
+    assert unsure.tolist() == (~sure).tolist()
+
+
+def test_a_precision_marks_no_more_rows_unsure_than_it_must():
+    texts = spelled([[share, 1 - share, 0] for share in np.linspace(0.99, 0.6, 40)])
+    tuned = baobian.tune(
+        echo_model(list("abc")), texts, ["a"] * 18 + ["b"] * 22, min_precision={"a": 0.9}
+    )
+    assert tuned.classify(texts).status.tolist() == ["ok"] * 20 + ["unsure"] * 20
 
 
 def test_goals_that_cannot_hold_together_are_refused():

@@ -25,7 +25,7 @@ from baobian import CommentClassifier, CommentTagger
 from baobian._utils import progress
 from baobian._utils.memo import embedding_once, time_without_memo
 from baobian.errors import InputError, MissingExtraError, ModelFileError
-from baobian.fusion import embedding
+from baobian.fusion import embedding, encoder_files
 from tests.released.answers import read
 from tests.released.record import HERE, MINILM, PROBES
 from tests.shared import corpus, missing
@@ -344,6 +344,24 @@ def test_a_saved_model_downloads_only_when_asked_to(hub, new_machine, rows, run)
     embedding._open_folders.clear()
     run("classify a.csv -m m")
     assert hub == [COMMIT, COMMIT]
+
+
+def test_a_cache_without_the_list_of_modules_is_completed_or_refused(hub, new_machine, monkeypatch):
+    new_machine()
+    modules = encoder_files.whole("some/tiny", COMMIT) / "modules.json"
+    modules.unlink()
+    assert encoder_files.whole("some/tiny", COMMIT) == modules.parent and modules.exists()
+
+    modules.unlink()
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    monkeypatch.setattr("huggingface_hub.snapshot_download", lambda *_, **__: modules.parent)
+    with pytest.raises(InputError, match=r"modules\.json"):
+        embedding.Encoder.named(f"some/tiny@{COMMIT}")
+
+    never_had = modules.parents[2] / ".no_exist" / COMMIT / modules.name  # a plain transformer
+    never_had.parent.mkdir(parents=True)
+    never_had.touch()
+    assert encoder_files.whole("some/tiny", COMMIT) == modules.parent
 
 
 def test_offline_the_message_names_mirrors(new_machine, monkeypatch, rows):

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import baobian
+from baobian.base.decision import OperatingPoint
 from baobian.persistence.classes import MODULES
 from baobian.persistence.migrations import migrate
 from tests.released.record import HERE, PROBES
@@ -72,5 +73,29 @@ def test_format_2_may_hold_an_object_as_format_1_left_it():
     old = {"target": 1, "threshold": 0.1}
     assert migrate("baobian.decision:OperatingPoint", old, 2) == (
         "OperatingPoint",
-        {"thresholds": {1: 0.1}},
+        {"thresholds": {1: 0.1}, "sure_from": {}},
     )
+
+
+@pytest.mark.parametrize(
+    ("others", "thresholds"),
+    [({}, {}), ({"min_recall": {"b": 0.5}}, {1: 0.9}), ({"f_beta": 1}, {1: 0.9})],
+)
+def test_a_stored_precision_goal_marks_rows_unsure_and_keeps_their_label(others, thresholds):
+    goal = {"min_precision": {"b": 0.99}} | others
+    tuning = {"goal": goal, "focus": "b", "threshold": 0.9, "untuned": None, "expected": None}
+    old = {
+        "classes_": np.array(list("abc")),
+        "card_": {"tuning": tuning},
+        "operating_point_": OperatingPoint(thresholds={1: 0.9}),
+    }
+    point = migrate("baobian:CommentClassifier", old, 2)[1]["operating_point_"]
+    best, _, unsure = point.decide(np.array([[0.15, 0.8, 0.05], [0.04, 0.95, 0.01]]))
+    assert (best.tolist(), unsure.tolist()) == ([1, 1], [True, False])
+    assert point.thresholds == thresholds
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_stored_tuning_has_each_figure_once(version):
+    tuning = baobian.load(HERE / f"format-{version}/grammar-adapted.baobian").card_["tuning"]
+    assert not {"threshold", "recall"} & {*tuning, *tuning["expected"], *tuning["untuned"]}

@@ -46,7 +46,9 @@ def test_the_slider_shows_the_librarys_figures(tmp_path, browser):
                 page.fill("#threshold", f"{threshold:g}")
                 expected = result.at_threshold(threshold, label)
                 shown = {name: f"{expected[name]:,}" for name in ("tp", "fp", "fn", "tn")}
-                shown |= {name: f"{expected[name]:.1%}" for name in ("precision", "recall")}
+                shown |= {
+                    name: f"{expected[name]:.1%}" for name in ("precision", "recall", "accuracy")
+                }
                 shown["cost"] = f"{10 * expected['fn'] + expected['fp']:,}"
                 assert {name: page.inner_text(f"#{name}") for name in shown} == shown
         page.click("#cheapest")
@@ -58,6 +60,26 @@ def test_the_slider_shows_the_librarys_figures(tmp_path, browser):
         page.go_back()
         expect(page.locator("#cost")).to_have_text(f"{lowest:,}")
         assert page.inner_text("#threshold-value") == f"{float(page.input_value('#threshold')):.3f}"
+
+
+def test_the_slider_starts_at_the_model_and_its_accuracy_is_that_of_tuning(tmp_path, browser):
+    truth, probabilities = simulate(np.random.default_rng(0), 400, np.full(4, 0.25), 1.5)
+    model, sample = (
+        echo_model(list("abcd")),
+        (spelled(probabilities), np.array(list("abcd"))[truth]),
+    )
+    result = baobian.evaluate(model, *sample)
+    with opened(saved(evaluation_page(result, "en"), tmp_path), browser=browser) as page:
+        for label in "db":
+            page.select_option("#class", label=label)
+            assert page.inner_text("#tp") == str(result.per_class[label]["tp"])
+            assert page.inner_text("#accuracy") == f"{result.accuracy:.1%}"
+            assert not page.is_visible("#apply")
+            page.fill("#threshold", "0.9")
+            accuracy = baobian.tune(model, threshold={label: 0.9}).score(*sample)
+            assert float(page.inner_text("#accuracy")[:-1]) == pytest.approx(
+                100 * accuracy, abs=0.06
+            )
 
 
 def test_the_copied_command_applies_the_slider(run, tmp_path, browser):

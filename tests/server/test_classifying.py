@@ -180,3 +180,9 @@ def test_a_bug_is_logged_without_the_comment(client, monkeypatch, caplog):
         assert client.post("/v1/classify", json={"text": TEXTS[0]}).status_code == 500
     assert "KeyError" in caplog.text
     assert TEXTS[0] not in caplog.text
+
+
+@pytest.mark.parametrize("more", [{}, {"explain": True}, {"side": [{}]}])
+def test_the_shops_reply_is_not_classified(client, model, more):
+    (result,) = classified(client, texts=[f"送得太慢了\n商家回复：{'很好吃，' * 9}"], **more)
+    assert result.items() >= by_the_library(model, ["送得太慢了"])[0].items()

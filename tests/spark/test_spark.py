@@ -10,6 +10,7 @@ import sys
 import zipfile
 from collections import Counter
 from datetime import datetime
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -383,3 +384,20 @@ def test_a_tagger_gives_arrays_as_it_does_locally(session):
     assert (sorted(both), none, blank) == (["发票", "退货"], [], None)
     with pytest.raises(InputError, match="is a tagger"):
         confusion_matrix(frame, tagger)
+
+
+def test_the_shops_reply_is_not_classified(session):
+    cell = "快递太慢了，差评\n商家回复：亲，非常感谢您的支持和喜爱，祝您生活愉快，期待您再次光临"
+    (row,) = classify(frame_of(session, text=[cell])).collect()
+    (expected,) = baobian.load().classify([cell]).itertuples()
+    assert (row.predicted, row.confidence) == ("negative", pytest.approx(expected.confidence))
+
+
+def test_a_connect_frame_need_not_be_a_subclass_as_on_spark_3(monkeypatch):
+    if not importlib.util.find_spec("pyspark"):
+        missing("needs the spark extra")
+    connect = SimpleNamespace(DataFrame=type("DataFrame", (), {}))
+    monkeypatch.setitem(sys.modules, "pyspark.sql.connect.dataframe", connect)
+    frames.check_frame(connect.DataFrame())
+    with pytest.raises(InputError, match="Expected a Spark DataFrame"):
+        frames.check_frame(pd.DataFrame())

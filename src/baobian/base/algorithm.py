@@ -24,10 +24,12 @@ class JoinedComments:
         texts: A comment for each row.
         side: The cells of each side column as the user typed them, under the model's name for
             the column. When predicting, one that is left out counts as missing.
+        is_raw: Whether replies and quotations have yet to be cut from the texts.
     """
 
     texts: list[str]
     side: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    is_raw: bool = False
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -35,7 +37,7 @@ class JoinedComments:
     def take(self, rows: Sequence[int] | np.ndarray) -> JoinedComments:
         """Return the rows at these positions."""
         side = {name: [cells[row] for row in rows] for name, cells in self.side.items()}
-        return JoinedComments([self.texts[row] for row in rows], side)
+        return JoinedComments([self.texts[row] for row in rows], side, self.is_raw)
 
     @classmethod
     def concatenate(cls, parts: Iterable[JoinedComments]) -> Self:

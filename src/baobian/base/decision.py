@@ -1,6 +1,6 @@
 """From probabilities to a decision: which class to name, and when to say "unsure"."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -25,6 +25,8 @@ class OperatingPoint:
             the one with the highest ratio of probability to threshold wins. If none does, a class
             without a threshold is named, or failing that the one that comes nearest.
         unsure_below: The confidence under which a decision is unsure, in place of the default.
+        sure_from: The confidence that a class needs to be sure: a reject option (Chow 1970).
+            Such a class never loses a row by missing its threshold.
 
     >>> best, confidence, unsure = OperatingPoint(thresholds={0: 0.2}).decide(
     ...     np.array([[0.25, 0.75], [0.1, 0.9]])
@@ -37,6 +39,21 @@ class OperatingPoint:
     costs: tuple[tuple[float, ...], ...] | None = None
     thresholds: Mapping[int, float] = field(default_factory=dict)
     unsure_below: float | None = None
+    sure_from: Mapping[int, float] = field(default_factory=dict)
+
+    @property
+    def moves_labels(self) -> bool:
+        """Whether it may name another class than the algorithm's likeliest."""
+        return bool(self.class_weights or self.costs or self.thresholds)
+
+    def rejecting(self, classes: Collection[int], unmoved: Collection[int] = ()) -> Self:
+        """Return this point, under which a row that misses the threshold of `classes` is unsure.
+
+        Those of them that are `unmoved` also stop taking rows from likelier classes.
+        """
+        kept = {index: least for index, least in self.thresholds.items() if index not in unmoved}
+        sure_from = {index: self.thresholds.get(index, 0.0) for index in classes}
+        return replace(self, thresholds=kept, sure_from=sure_from)
 
     def adjust(self, probabilities: np.ndarray) -> np.ndarray:
         """Return an algorithm's probabilities as they stand at the prevalence tuned for."""
@@ -52,12 +69,15 @@ class OperatingPoint:
         """
         probabilities = self.adjust(probabilities)
         merit = probabilities if self.costs is None else -(probabilities @ self.costs)
+        best = merit.argmax(axis=1)
         if self.thresholds:
-            best = _by_thresholds(probabilities, self.thresholds, merit)
-        else:
-            best = merit.argmax(axis=1)
+            stays = np.isin(best, list(self.sure_from))
+            best = _by_thresholds(probabilities, self.thresholds, merit, stays)
         confidence = probabilities[np.arange(len(best)), best]
-        return best, confidence, confidence < self.confidence_needed(probabilities.shape[1])
+        unsure = confidence < self.confidence_needed(probabilities.shape[1])
+        for index, least in self.sure_from.items():
+            unsure |= (best == index) & (confidence < least)
+        return best, confidence, unsure
 
     def confidence_needed(self, n_classes: int) -> float:
         """Return the confidence under which a decision is unsure."""
@@ -85,7 +105,8 @@ class OperatingPoint:
             costs[places] = np.max(self.costs, axis=1, keepdims=True)
             costs[np.ix_(places, places)] = self.costs
             moved["costs"] = tuple(map(tuple, costs.tolist()))
-        moved["thresholds"] = {places[index]: least for index, least in self.thresholds.items()}
+        for name in ("thresholds", "sure_from"):
+            moved[name] = {places[index]: least for index, least in getattr(self, name).items()}
         return replace(self, **moved)
 
 
@@ -96,13 +117,12 @@ def times_over(probabilities: np.ndarray, thresholds: Mapping[int, float]) -> np
 
 
 def _by_thresholds(
-    probabilities: np.ndarray, thresholds: Mapping[int, float], merit: np.ndarray
+    probabilities: np.ndarray, thresholds: Mapping[int, float], merit: np.ndarray, stays: np.ndarray
 ) -> np.ndarray:
     classes = np.array(list(thresholds))
     leader = classes[times_over(probabilities, thresholds).argmax(axis=1)]
-    if len(classes) == merit.shape[1]:
-        return leader
     reached = np.any([probabilities[:, at] >= least for at, least in thresholds.items()], axis=0)
     others = merit.copy()
     others[:, classes] = -np.inf
-    return np.where(reached, leader, others.argmax(axis=1))
+    otherwise = leader if len(classes) == merit.shape[1] else others.argmax(axis=1)
+    return np.select([reached, stays], [leader, merit.argmax(axis=1)], otherwise)

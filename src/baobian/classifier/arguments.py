@@ -1,7 +1,7 @@
 """Checking what a caller hands to `CommentClassifier`: texts, frames, labels and weights."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence, Sized
+from collections.abc import Callable, Iterable, Mapping, Sequence, Sized
 from numbers import Number
 from typing import Any
 
@@ -11,6 +11,8 @@ from baobian._utils.frames import as_pandas
 from baobian.base.algorithm import JoinedComments
 from baobian.errors import InputError
 from baobian.text.joining import join_columns
+
+Join = Callable[[list[list[str]]], list[str]]  # from columns of cells to a comment a row
 
 
 def is_frame(X: Any) -> bool:
@@ -32,10 +34,12 @@ def check_columns(frame: Any, names: Sequence[str], argument: str) -> None:
             )
 
 
-def texts_of(X: Any, columns: str | Sequence[str] | None = None) -> list[str]:
-    """Return the comments in a list, or in `columns` of a frame, joined as a file's are."""
+def texts_of(
+    X: Any, columns: str | Sequence[str] | None = None, join: Join = join_columns
+) -> list[str]:
+    """Return the comments in a list, or in `columns` of a frame, as `join` makes them of cells."""
     if isinstance(X, JoinedComments):
-        return X.texts
+        return join([X.texts]) if X.is_raw else X.texts
     X = as_pandas(X)
     if is_frame(X):
         names = names_of(columns) or list(X.columns)
@@ -45,7 +49,7 @@ def texts_of(X: Any, columns: str | Sequence[str] | None = None) -> list[str]:
                 "or name it with text=."
             )
         check_columns(X, names, "text")
-        return join_columns([texts_of(X[name]) for name in names])
+        return join([texts_of(X[name]) for name in names])
     if isinstance(X, str | bytes | Mapping) or not isinstance(X, Iterable):
         raise InputError(
             f"Expected a list of comments, but got one {type(X).__name__}: {X!r:.40}. "
@@ -54,7 +58,7 @@ def texts_of(X: Any, columns: str | Sequence[str] | None = None) -> list[str]:
     if isinstance(X, np.ndarray) and X.shape[1:] == (1,):
         X = X[:, 0]
     cells = X.tolist() if hasattr(X, "tolist") else list(X)
-    return cells if set(map(type, cells)) <= {str} else list(map(_text_of, cells))
+    return join([cells if set(map(type, cells)) <= {str} else list(map(_text_of, cells))])
 
 
 def side_cells(X: Any, names: Sequence[str]) -> Mapping[str, Any]:

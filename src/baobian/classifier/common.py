@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 
@@ -20,7 +21,9 @@ from baobian.classifier.drift.profile import TrainingProfile
 from baobian.classifier.parameters import TextEstimator
 from baobian.classifier.seen import SeenTexts
 from baobian.errors import InputError, NotFittedError
-from baobian.explanation import Explanation, Language
+from baobian.explanation import Explanation, Language, Phrase
+from baobian.tables.own_words import blank_foreign, own_words
+from baobian.text.joining import join_columns
 from baobian.text.placeholders import is_placeholder
 
 if TYPE_CHECKING:
@@ -66,6 +69,8 @@ class CommentModel(TextEstimator, ABC, Generic[Answers]):
     def classify(self, X: Any, *, top: int = 1, probabilities: bool = False) -> pd.DataFrame:
         """Return `predicted`, `confidence` and `status` for each comment.
 
+        As in a file, only the customer's own words count: not the shop's reply, or a quotation.
+
         Args:
             X: Comments, as for `fit`.
             top: How many labels a classifier gives, as `predicted_2`, `confidence_2` and so on.
@@ -85,7 +90,7 @@ class CommentModel(TextEstimator, ABC, Generic[Answers]):
 
     def decide(self, X: Any) -> Answers:
         """Classify `X`, as `classify` does, without building a data frame."""
-        return self._decide(self._comments(X))
+        return self._decide(self._comments(X, own_words))
 
     @abstractmethod
     def explain(self, X: Any, lang: Language = "en") -> list[Explanation]: ...
@@ -163,11 +168,19 @@ class CommentModel(TextEstimator, ABC, Generic[Answers]):
         if not hasattr(self, "model_"):
             raise NotFittedError.of("not_fitted")
 
-    def _comments(self, X: Any) -> CommentBatch:
+    def _comments(self, X: Any, join: arguments.Join = join_columns) -> CommentBatch:
         self._check_fitted()
         return encoders.at_share(
-            comments_of(X, self.text, self.side_), self._encoder_share, self.model_
+            comments_of(X, self.text, self.side_, join), self._encoder_share, self.model_
         )
+
+    def _to_explain(self, X: Any) -> tuple[list[str], CommentBatch, Answers]:
+        """Return the texts, the same with others' words blanked in place, and the decisions."""
+        X = list(X) if isinstance(X, Iterator) else X
+        written, own = self._comments(X), self._comments(X, own_words)
+        pairs = zip(written.texts, own.texts, strict=True)
+        blanked = [text if text == kept else blank_foreign(text) for text, kept in pairs]
+        return written.texts, replace(written, texts=blanked), self._decide(own)
 
     def _score(self, comments: CommentBatch) -> Scores:
         return score_in_batches(self.model_, comments, len(self.classes_), self.n_jobs)
@@ -176,9 +189,14 @@ class CommentModel(TextEstimator, ABC, Generic[Answers]):
     def _decide(self, comments: CommentBatch) -> Answers: ...
 
 
-def comments_of(X: Any, text: str | Sequence[str] | None, side: SideColumns | None) -> CommentBatch:
+def comments_of(
+    X: Any,
+    text: str | Sequence[str] | None,
+    side: SideColumns | None,
+    join: arguments.Join = join_columns,
+) -> CommentBatch:
     X = as_pandas(X)
-    texts = arguments.texts_of(X, text)
+    texts = arguments.texts_of(X, text, join)
     if side is None:
         return CommentBatch(texts)
     return CommentBatch(texts, side.read(arguments.side_cells(X, list(side.kinds)), len(texts)))
@@ -191,6 +209,11 @@ def usable_rows(texts: list[str], weights: np.ndarray) -> np.ndarray:
     if not len(rows):
         raise InputError.of("nothing_to_learn")
     return rows
+
+
+def as_written(phrases: tuple[Phrase, ...], text: str) -> tuple[Phrase, ...]:
+    """Return phrases of a blanked comment, quoting the comment itself."""
+    return tuple(replace(phrase, text=text[phrase.start : phrase.end]) for phrase in phrases)
 
 
 def statuses(texts: list[str], known: np.ndarray, unsure: np.ndarray) -> np.ndarray:

@@ -17,7 +17,14 @@ from baobian._utils.memo import embedding_once
 from baobian.base.algorithm import Algorithm, CommentBatch, Decisions
 from baobian.base.decision import OperatingPoint
 from baobian.classifier import arguments, catalog, encoders
-from baobian.classifier.common import MAX_CLASSES, CommentModel, comments_of, statuses, usable_rows
+from baobian.classifier.common import (
+    MAX_CLASSES,
+    CommentModel,
+    as_written,
+    comments_of,
+    statuses,
+    usable_rows,
+)
 from baobian.classifier.drift.profile import TrainingProfile
 from baobian.classifier.privacy import anonymised
 from baobian.classifier.rules.choosing import Reasons
@@ -158,10 +165,17 @@ class CommentClassifier(CommentModel[Decisions]):
         ['negative', 'positive']
         """
         rows = _usable(self._comments(X), y, sample_weight)
-        return copy.copy(self)._correct(self, self.classes_.tolist(), *rows)
+        # A clone could repeat the start, but not this update, so it must not pass for this model.
+        return (
+            copy.copy(self)
+            .set_params(start_from=None)
+            ._correct(self, self.classes_.tolist(), *rows)
+        )
 
     def predict(self, X: Any) -> np.ndarray:
         """Return a class for every comment, even one that `classify` leaves blank.
+
+        It takes each string as it is, with any reply or quotation in it.
 
         Args:
             X: Comments, as for `fit`.
@@ -198,19 +212,16 @@ class CommentClassifier(CommentModel[Decisions]):
             X: Comments, as for `fit`.
             lang: The language of the rules, "en" or "zh".
         """
-        comments = self._comments(X)
-        decisions = self._decide(comments)
+        texts, comments, decisions = self._to_explain(X)
         rows = np.flatnonzero(decisions.answered)
         reasons = self._reasons(lang)
         found = reasons.evidence(comments.take(rows), decisions.best[rows], self.seen_.normaliser)
-        results = zip(
-            comments.texts, decisions.rows(self.classes_, probabilities=True), strict=True
-        )
+        results = zip(texts, decisions.rows(self.classes_, probabilities=True), strict=True)
         explanations = [Explanation(text=text, **result) for text, result in results]
         for row, evidence in zip(rows, found, strict=True):
             explanations[row] = replace(
                 explanations[row],
-                phrases=evidence.phrases,
+                phrases=as_written(evidence.phrases, texts[row]),
                 filled=self.side_.show(evidence.filled) if self.side_ else {},
                 rule=evidence.rule,
                 side_weights=evidence.side_weights,

@@ -14,7 +14,14 @@ from baobian._utils.memo import embedding_once
 from baobian.base.algorithm import CommentBatch
 from baobian.base.tagging import LabelThresholds, TagDecisions
 from baobian.classifier import arguments, catalog, encoders
-from baobian.classifier.common import MAX_CLASSES, CommentModel, comments_of, statuses, usable_rows
+from baobian.classifier.common import (
+    MAX_CLASSES,
+    CommentModel,
+    as_written,
+    comments_of,
+    statuses,
+    usable_rows,
+)
 from baobian.classifier.drift.profile import TrainingProfile
 from baobian.classifier.privacy import anonymised
 from baobian.classifier.seen import SeenTexts
@@ -111,7 +118,7 @@ class CommentTagger(CommentModel[TagDecisions]):
         Args:
             X: Comments, as for `fit`. One that `classify` leaves blank gets an empty list.
         """
-        return self.decide(X).lists(self.classes_)
+        return self._decide(self._comments(X)).lists(self.classes_)
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Return the probability of each label, in the order of `classes_`. They need not sum to 1.
@@ -144,17 +151,17 @@ class CommentTagger(CommentModel[TagDecisions]):
             X: Comments, as for `fit`.
             lang: Changes nothing: a tagger has no rules to word.
         """
-        comments = self._comments(X)
-        decisions, labels = self._decide(comments), self.classes_.tolist()
+        texts, comments, decisions = self._to_explain(X)
+        labels = self.classes_.tolist()
         explanations = Explanations()
         for row, result in enumerate(decisions.rows(self.classes_, probabilities=True)):
             given, evidence = result["predicted"], {}
             if given is not None:
                 comment = comments.take(slice(row, row + 1))
                 for label in given or [labels[decisions.probabilities[row].argmax()]]:
-                    evidence[label] = self._evidence(comment, labels.index(label))
+                    evidence[label] = self._evidence(texts[row], comment, labels.index(label))
             explanation = TagExplanation(
-                text=comments.texts[row],
+                text=texts[row],
                 **result,
                 phrases=_supporting(evidence[label] for label in given or ()),
                 filled=next(iter(evidence.values()), Evidence()).filled,
@@ -163,7 +170,7 @@ class CommentTagger(CommentModel[TagDecisions]):
             explanations.append(explanation)
         return explanations
 
-    def _evidence(self, comment: CommentBatch, label: int) -> Evidence:
+    def _evidence(self, text: str, comment: CommentBatch, label: int) -> Evidence:
         from baobian.classifier.rules.whole_words import (
             whole_words,  # predicting needs no segmenter
         )
@@ -171,7 +178,9 @@ class CommentTagger(CommentModel[TagDecisions]):
         (found,) = self.model_.explain(comment, np.array([label]), self.classes_.tolist(), "en")
         phrases = whole_words(comment.texts[0], found.phrases, self.seen_.normaliser)
         return replace(
-            found, phrases=phrases, filled=self.side_.show(found.filled) if self.side_ else {}
+            found,
+            phrases=as_written(phrases, text),
+            filled=self.side_.show(found.filled) if self.side_ else {},
         )
 
     def _decide(self, comments: CommentBatch) -> TagDecisions:

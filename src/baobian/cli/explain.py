@@ -75,7 +75,7 @@ def explain(
         if side:
             raise InputError.of("value_of_no_side_column", column=min(unknown), columns=side)
         raise InputError.of("value_for_text_model", column=min(unknown))
-    X = JoinedComments([text], {name: [value] for name, value in given.items()})
+    X = JoinedComments([text], {name: [value] for name, value in given.items()}, is_raw=True)
     (explanation,) = classifier.explain(X, lang)
     if as_json:
         layout.print_json(asdict(explanation))
@@ -94,7 +94,7 @@ def _print(explanation: Explanation, lang: Language) -> None:
     _print_filled(explanation, words)
     if rule:
         print(words["rule"].format(rule))
-        if rule.agreement is not None:
+        if rule.summarises:
             print(words["summary"])
     likeliest = max(explanation.probabilities, key=explanation.probabilities.__getitem__)
     if explanation.probabilities[likeliest] > explanation.probabilities[label]:

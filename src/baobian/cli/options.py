@@ -19,6 +19,9 @@ Files = Annotated[
 Force = Annotated[
     bool, Option("--force", help="Replace a file even if it may hold somebody's work.")
 ]
+ForceUpdate = Annotated[
+    bool, Option("--force", help="Write even an updated model that seems worse or mistaught.")
+]
 ModelOut = Annotated[Path, Option("--out", "-o", metavar="MODEL", help="The model file to write.")]
 Model = Annotated[
     str | None,

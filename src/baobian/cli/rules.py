@@ -15,16 +15,19 @@ if TYPE_CHECKING:
 _WORDS = {
     "en": {
         "summary": "These rules summarise the model, which weighs far more than they show.\n"
-        "Read from the top, and stop at the first that fits. So applied, they give the model's "
-        "label to {agreement:.1%} of {rows:,} training rows.\n",
+        "Read from the top, and stop at the first that fits.",
+        "agreement": "So applied, they give the model's label to {agreement:.1%} of {rows:,} "
+        "training rows.\n",
+        "changed": "The model has been updated or tuned since, so it may answer otherwise.\n",
         "phrases": "\nStrongest phrases",
         "label": "  {}: {}",
         "comma": ", ",
     },
     "zh": {
         "summary": "以下规则是对模型的概括，模型实际考虑的远不止这些。\n"
-        "请从上往下看，以第一条适用的为准。"
-        "在 {rows:,} 条训练数据中，这样判断与模型一致的占 {agreement:.1%}。\n",
+        "请从上往下看，以第一条适用的为准。",
+        "agreement": "在 {rows:,} 条训练数据中，这样判断与模型一致的占 {agreement:.1%}。\n",
+        "changed": "模型后来经过了更新或调校，实际的判断可能与规则不同。\n",
         "phrases": "\n各类别最有代表性的词语",
         "label": "  {}：{}",
         "comma": "、",
@@ -63,8 +66,9 @@ def rules(
         layout.print_json({"rules": rows, "summary": summary, "strongest_phrases": listed})
         return
     words = _WORDS[lang]
-    if summary:
-        print(words["summary"].format_map(summary))
+    if found[0].summarises:
+        print(words["summary"])
+        print(words["agreement"].format_map(summary) if summary else words["changed"])
     for number, rule in enumerate(found, start=1):
         print(f"{number}. {layout.one_line(str(rule))}")
         for example in rule.examples:
@@ -76,7 +80,7 @@ def rules(
 
 
 def _summary(found: "list[Rule]") -> dict[str, float] | None:
-    """Return how well the whole list imitates the model, unless it is the model's own tree."""
-    agreeing = [rule.support * rule.agreement for rule in found if rule.agreement is not None]
-    rows = sum(rule.support for rule in found)
-    return {"rows": rows, "agreement": sum(agreeing) / rows} if agreeing else None
+    """Return how well the whole list imitates the model, if that is known."""
+    counted = [(rule.support or 0, rule.agreement) for rule in found if rule.agreement is not None]
+    rows, agreeing = sum(size for size, _ in counted), sum(size * own for size, own in counted)
+    return {"rows": rows, "agreement": agreeing / rows} if counted else None

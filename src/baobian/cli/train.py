@@ -6,7 +6,7 @@ from typer import Option
 
 from baobian._utils.memo import embedding_once
 from baobian.classifier.catalog import ALGORITHMS
-from baobian.cli import console, inputs, options
+from baobian.cli import inputs, options
 
 
 @embedding_once()
@@ -22,6 +22,7 @@ def train(
         str | None,
         Option("--start-from", metavar="MODEL", help="builtin or a model file, for few labels."),
     ] = None,
+    force: options.ForceUpdate = False,
     encoder: options.EncoderName = None,
     encoder_share: options.EncoderShare = None,
     text: options.Text = None,
@@ -86,15 +87,15 @@ def train(
     model = CommentClassifier(
         algorithm, start_from=earlier, encoder_share=encoder_share, **arguments
     )
-    model.fit(X, labels).save(out)
-    if earlier:
-        from baobian.review.comparing import cross_validate
+    is_update = "updates" in model.fit(X, labels).card_
+    if earlier and is_update and not force:
+        from baobian.review.comparing import added_recalls, cross_validate
+        from baobian.review.vetting import check_update
 
         trial = cross_validate(earlier, model, X, labels)
-        if trial and trial.is_clearly_worse:
-            before, after = trial.accuracies
-            console.warn(f"Cross-validated, it is {after:.1%} right, down from {before:.1%}.")
-    learned = "updated with" if "updates" in model.card_ else "trained on"
+        check_update(earlier, X, labels, trial, added_recalls(earlier, model, X, labels, trial))
+    model.save(out)
+    learned = "updated with" if is_update else "trained on"
     print(
         f"Saved {out}: {model.card_['algorithm']}, {len(model.classes_)} classes, "
         f"{learned} {model.card_['rows']:,} rows."

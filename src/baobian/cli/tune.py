@@ -1,7 +1,7 @@
 """`baobian tune`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -9,6 +9,9 @@ from baobian.cli import console, inputs, options
 from baobian.cli.layout import print_json, print_table, share, span
 from baobian.errors import InputError
 from baobian.tables.parsing.labels import find_class
+
+if TYPE_CHECKING:
+    from baobian.classifier import CommentClassifier
 
 _CLASS_FIGURES = {"recall": "Recall of", "precision": "Precision of", "flagged": "Rows labelled"}
 _FIGURES = {
@@ -135,7 +138,7 @@ def tune(
     elif tuned.is_multi_label:
         _print_thresholds(tuning)
     else:
-        _print(tuning, daily_rows)
+        _print(tuned, daily_rows)
     for caution in tuning["warnings"]:
         console.warn(console.advised(caution))
 
@@ -186,30 +189,36 @@ def _cost_matrix(path: Path, classes: list[Any]) -> dict[tuple[str, str], str]:
     }
 
 
-def _print(tuning: dict[str, Any], daily_rows: int | None) -> None:
-    for label, threshold in tuning["thresholds"].items():
-        print(f"A row is {label} when that has a probability of {threshold:.4g} or more.")
-    if len(tuning["thresholds"]) > 1:
+def _print(tuned: "CommentClassifier", daily_rows: int | None) -> None:
+    tuning, point, labels = tuned.card_["tuning"], tuned.operating_point_, tuned.classes_
+    for index, least in point.thresholds.items():
+        print(f"A row is {labels[index]} when that has a probability of {least:.4g} or more.")
+    if len(point.thresholds) > 1:
         print("If several do, or every class falls short, the highest for its threshold wins.")
-    elif not tuning["thresholds"] and "costs" in tuning["goal"]:
-        print("A row gets the label with the lowest expected cost.")
+    elif not point.thresholds:
+        choice = "label with the lowest expected cost" if point.costs else "likeliest label"
+        print(f"A row gets the {choice}.")
     print(f"It is unsure when its confidence is below {tuning['unsure_below']:.4g}.")
+    for index, least in point.sure_from.items():
+        needed = max(least, tuning["unsure_below"])
+        print(f"{labels[index]} is sure from {needed:.4g}, and its figures count only sure rows.")
     if tuning["expected"]:
         print()
-        _print_forecast(tuning["untuned"], tuning["expected"], daily_rows)
+        _print_forecast(tuning, daily_rows)
 
 
 def _print_thresholds(tuning: dict[str, Any]) -> None:
     thresholds = [[label, f"{least:.4g}"] for label, least in tuning["thresholds"].items()]
     print_table([["Label", "Given from a probability of"], *thresholds])
     if tuning["expected"]:
-        _print_forecast(tuning["untuned"], tuning["expected"], None)
+        _print_forecast(tuning, None)
 
 
-def _print_forecast(before: dict[str, Any], after: dict[str, Any], daily_rows: int | None) -> None:
+def _print_forecast(tuning: dict[str, Any], daily_rows: int | None) -> None:
     def line(name: str, key: str, old: dict[str, Any], new: dict[str, Any]) -> list[str]:
         return [name, share(old[key]), share(new[key]), span(new["intervals"][key])]
 
+    before, after = tuning["untuned"], tuning["expected"]
     intervals = after.get("intervals", {})
     table = [["", "Untuned", "Expected on new rows", "95% interval"]]
     for label, own in after["per_class"].items():
@@ -220,7 +229,8 @@ def _print_forecast(before: dict[str, Any], after: dict[str, Any], daily_rows: i
         costs = f"{before['cost']:.4f}", f"{after['cost']:.4f}"
         table.append(["Cost per row", *costs, span(intervals["cost"], ".4f")])
     if daily_rows:
-        daily = (f"{daily_rows * figures['flagged']:,.0f}" for figures in (before, after))
-        ends = [daily_rows * end for end in intervals["flagged"]]
+        old, new = (figures["per_class"][tuning["focus"]] for figures in (before, after))
+        daily = (f"{daily_rows * figures['flagged']:,.0f}" for figures in (old, new))
+        ends = [daily_rows * end for end in new["intervals"]["flagged"]]
         table.append(["Rows to read a day", *daily, span(ends, ",.0f")])
     print_table(table)

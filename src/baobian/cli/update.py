@@ -31,7 +31,7 @@ def update(
         Path | None,
         Option("--test", metavar="FILE", help="Other labelled rows, to compare the models on."),
     ] = None,
-    force: Annotated[bool, Option("--force", help="Write even a clearly worse model.")] = False,
+    force: options.ForceUpdate = False,
     text: options.Text = None,
     label: options.Label = None,
     rating: options.Rating = None,
@@ -41,7 +41,8 @@ def update(
 ) -> None:
     """Teach a model corrections, more rows or a new class.
 
-    It keeps its classes, side columns and goal. A clearly worse model is not written.
+    It keeps its classes, side columns and goal. A model that is clearly worse, is taught
+    swapped labels or misses a new class is not written.
 
     \b
     Examples:
@@ -49,7 +50,8 @@ def update(
       baobian update week1.xlsx week2.xlsx -m shop.baobian -o newer.baobian
     """
     from baobian.classifier import load, single_label
-    from baobian.review.comparing import BeforeAndAfter, cross_validate
+    from baobian.review.comparing import BeforeAndAfter, added_recalls, cross_validate
+    from baobian.review.vetting import check_update
     from baobian.tables.parsing.labels import has_three_classes
 
     inputs.check_model_path(out, *files, test)
@@ -74,15 +76,20 @@ def update(
     if trial:
         table.append(_line(source, trial))
         table += [line for label in _watched(old, new) for line in _of_class(trial, label)]
+    recalls = added_recalls(old, new, X, labels, trial)
+    table += [
+        [f"Recall of {label}, cross-validated", f"{len(found):,}", "", share(float(found.mean()))]
+        for label, found in recalls.items()
+        if not trial or len(trial.found(label)) != len(found)
+    ]
     print_table(table)
     print(
         _VERDICTS[trial.verdict]
         if trial
         else "Not measured on other comments: these rows cannot stand for them. Give --test FILE."
     )
-    if trial and trial.is_clearly_worse and not force:
-        before, after = trial.accuracies
-        raise InputError.of("worse_update", before=before, after=after)
+    if not force:
+        check_update(old, X, labels, trial, recalls)
     new.save(out)
     print(f"Saved {out}: {len(new.classes_)} classes, updated with {new.card_['rows']:,} rows.")
 
@@ -111,7 +118,8 @@ def _watched(old: "CommentClassifier", new: "CommentClassifier") -> list[Any]:
     """Return the classes of which accuracy says little: those tuned for, and those just added."""
     classes, known = new.classes_.tolist(), old.classes_.tolist()
     focus = [new.card_["tuning"]["focus"]] if "tuning" in new.card_ else []
-    tuned = [classes[index] for index in new.operating_point_.thresholds]
+    point = new.operating_point_
+    tuned = [classes[index] for index in [*point.sure_from, *point.thresholds]]
     added = [label for label in classes if label not in known]
     return list(dict.fromkeys([*focus, *tuned, *added]))
 

@@ -35,10 +35,6 @@ _MESSAGES = {
         "The model was trained on {count:,} of these {rows:,} rows ({share:.1%}), which flatters "
         "it. Use rows it has not seen, or cross-validate."
     ),
-    "folds_unlike_model": (
-        "The model also learned from other rows, and the folds did not. Their figures, and any "
-        "threshold chosen on them, may not hold for it. Use rows it has not seen, without folds."
-    ),
     "other_prevalence": (
         "The model is tuned for {label} at {tuned_for:.1%} of rows, and here it is {share:.1%}. "
         "Precision and calibration will be different in use."

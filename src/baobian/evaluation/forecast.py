@@ -37,13 +37,15 @@ def figures(
 
     def of_class(index: int) -> dict[str, _Estimate]:
         belongs, flagged = truth == index, best == index
+        if index in goal.rejecting:
+            flagged &= ~unsure
         return {
             "recall": _share(flagged[belongs], weights[belongs]),
             "precision": _share(belongs[flagged], weights[flagged]),
             "flagged": _share(flagged, weights),
         }
 
-    estimates = of_class(goal.target) | {
+    estimates = {
         "accuracy": _share(right, weights),
         "unsure": _share(unsure, weights),
         "accuracy_when_sure": _share(right[~unsure], weights[~unsure]),

@@ -43,7 +43,8 @@ class Goal:
     thresholds: dict[int, float] = field(default_factory=dict)  # set outright
     lower_bound: bool = False  # whether a limit is on the lower end of its interval
 
-    def __post_init__(self) -> None:
+    def check(self) -> None:
+        """Refuse a goal that asks for nothing, or for things that exclude each other."""
         if self.f_beta is not None and self.costs is not None:
             raise InputError.of("beta_and_costs")
         if self.thresholds and self.moves_threshold:
@@ -70,7 +71,23 @@ class Goal:
         if len(self.labels) == 2:
             return [self.target] if self.moves_threshold or self.costs is not None else []
         focus = [self.target] if self.max_flagged or self.f_beta else []
-        return list(dict.fromkeys([*focus, *self.min_recall, *self.min_precision]))
+        return list(dict.fromkeys([*focus, *self.min_recall]))
+
+    @property
+    def rejecting(self) -> list[int]:
+        """The classes whose precision is reached by marking rows unsure, and is that of the rest.
+
+        Among many classes, a row that is refused its likeliest has no good second choice. But a
+        class whose rows must be few enough to read has to give some up.
+        """
+        capped = self.target if self.max_flagged else None
+        return [index for index in self.min_precision if len(self.labels) > 2 and index != capped]
+
+    def of_labels(self) -> Self:
+        """Return this goal without the precisions that are left to `rejecting` alone."""
+        unmoved = set(self.rejecting) - set(self.moved)
+        kept = {index: least for index, least in self.min_precision.items() if index not in unmoved}
+        return replace(self, min_precision=kept)
 
     def eased(self, gap: float) -> Self:
         """Return this goal with every least recall and precision lower by `gap`."""

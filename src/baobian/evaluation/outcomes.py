@@ -25,6 +25,15 @@ class Outcomes:
     def right(self) -> np.ndarray:
         return self.truth == self.predicted
 
+    def right_otherwise(self, index: int) -> np.ndarray | None:
+        """Return the rows that are right if refused the class `index`, if the scores tell."""
+        if len(self.labels) == 2:
+            return self.truth != index
+        if not (others := [other for other in self.scores if other != index]):
+            return None
+        likeliest = np.argmax([self.scores[other] for other in others], axis=0)
+        return self.truth == np.array(others)[likeliest]
+
     @cached_property
     def confusion(self) -> np.ndarray:
         """Counts of rows by true class (row) and predicted class (column)."""

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from baobian._utils import notebook
 from baobian.errors import InputError
@@ -47,7 +48,21 @@ class Evaluation(Record):
         tp, fp = map(int, ranking.flagged(threshold))
         fn, tn = len(ranking.own) - tp, len(ranking.others) - fp
         shares = {"precision": tp / max(tp + fp, 1), "recall": tp / max(tp + fn, 1)}
-        return {**shares, "tp": tp, "fp": fp, "fn": fn, "tn": tn}
+        right = self.right_at(threshold, label)
+        accuracy = None if right is None else float(right / self.rows)
+        return {**shares, "accuracy": accuracy, "tp": tp, "fp": fp, "fn": fn, "tn": tn}
+
+    def right_at(self, thresholds: ArrayLike, label: Any = None) -> Any:
+        """Count the rows of any class that are right at each threshold of `label`.
+
+        A row under it gets the likeliest other class. Without their scores, this is None.
+        """
+        index = class_index(self.focus if label is None else label, self.labels)
+        found, _ = self.ranking(label).flagged(thresholds)
+        if (otherwise := self._outcomes.right_otherwise(index)) is None:
+            return None
+        lost, _ = Ranking(self._outcomes.scores[index], otherwise).flagged(thresholds)
+        return found + otherwise.sum() - lost
 
     def ranking(self, label: Any = None) -> Ranking:
         """Return the scores given to `label` (by default `focus`), for drawing curves."""

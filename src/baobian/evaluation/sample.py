@@ -60,10 +60,11 @@ class LabelledRows:
         """A number for each row, equal for comments that differ in no more than punctuation."""
         return fingerprints(self.texts)
 
-    def comments_for(self, model: CommentModel[Any], rows: np.ndarray) -> Any:
-        if self.table is not None and (model.text or model.side_columns):
-            return self.table.take(rows)
-        return [self.texts[row] for row in rows]
+    def comments_for(self, model: CommentModel[Any], rows: np.ndarray) -> JoinedComments:
+        """Return some rows as `model` is to read them, whether it is trained or tested on them."""
+        names = [] if self.table is None else model.side_names
+        side = arguments.side_cells(self.table.take(rows), names) if names else {}
+        return JoinedComments([self.texts[row] for row in rows], side)
 
     def labels_of(self, rows: np.ndarray) -> list[Any]:
         return [self.labels[index] for index in self.truth[rows]]

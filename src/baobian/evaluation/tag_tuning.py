@@ -12,6 +12,7 @@ from baobian.evaluation import cautions, forecast, thresholds
 from baobian.evaluation.goal import Goal, by_class, read_beta, read_share, read_threshold
 from baobian.evaluation.sample import class_index
 from baobian.evaluation.tag_trial import TaggedRows, answer
+from baobian.evaluation.trial import check_trained_on
 
 _FEWEST_ROWS = 2
 
@@ -30,6 +31,8 @@ def tune_tagger(
     moved = {index: goal.thresholds[1] for index, goal in goals.items() if goal.thresholds}
     measured: dict[str, Any] = {"rows": 0, "untuned": None, "expected": None, "warnings": []}
     if sample is not None:
+        if cv:
+            check_trained_on(tagger, sample)
         moved, measured = _on_rows(tagger, sample, goals, named, cv, random_state)
     elif cv or len(moved) < len(goals):
         raise InputError.of("goal_without_rows")
@@ -73,7 +76,7 @@ def _goal(label: Any, asked: dict[str, Any], lower_bound: bool) -> Goal:
         for name in ("min_recall", "min_precision")
         if name in asked
     }
-    return Goal(
+    goal = Goal(
         [f"not {label}", label],
         target=1,
         f_beta=read_beta(asked["f_beta"]) if "f_beta" in asked else None,
@@ -81,6 +84,8 @@ def _goal(label: Any, asked: dict[str, Any], lower_bound: bool) -> Goal:
         lower_bound=bool(lower_bound and limits),
         **limits,
     )
+    goal.check()
+    return goal
 
 
 def _recorded(goals: list[Goal]) -> dict[str, Any]:

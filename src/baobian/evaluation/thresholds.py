@@ -33,20 +33,49 @@ def choose(
     if goal.thresholds:
         point = replace(point, thresholds=goal.thresholds)
     elif len(goal.moved) > 1:
-        point, shortfall = _move_several(goal, point, probabilities, truth, weights)
+        point, shortfall = _move_several(goal.of_labels(), point, probabilities, truth, weights)
     elif goal.moved:
-        own = replace(goal, target=goal.moved[0])
+        own = replace(goal.of_labels(), target=goal.moved[0])
         aimed, shortfall = _move(own, point, probabilities, truth, weights)
         # Costs alone set the best threshold for calibrated probabilities. One fitted to the rows
         # carries their noise, so it must prove itself.
         if goal.moves_threshold or _is_cheaper(aimed, point, probabilities, truth, weights):
             point = aimed
 
+    point, missed = _reject(goal, point.rejecting(goal.rejecting), probabilities, truth, weights)
+    return point, shortfall or missed
+
+
+def _reject(
+    goal: Goal,
+    point: OperatingPoint,
+    probabilities: np.ndarray,
+    truth: np.ndarray,
+    weights: np.ndarray,
+) -> tuple[OperatingPoint, UnreachableGoalError | None]:
+    """Mark the fewest rows unsure that leave the rest as accurate and as precise as asked.
+
+    One cut can undo another's share, so they rise in turn until none does.
+    """
+    # The class None stands for all rows.
+    limits: dict[int | None, float] = {at: goal.min_precision[at] for at in goal.rejecting}
     if goal.min_accuracy:
-        best, confidence, _ = point.decide(probabilities)
-        needed, missed = _band(goal, goal.min_accuracy, _Sweep(confidence, weights), best == truth)
-        point, shortfall = replace(point, unsure_below=needed), shortfall or missed
-    return point, shortfall
+        limits[None], point = goal.min_accuracy, replace(point, unsure_below=0.0)
+    while True:
+        before = point
+        for index, least in limits.items():
+            best, confidence, unsure = point.decide(probabilities)
+            rows = ~unsure if index is None else ~unsure & (best == index)
+            sweep = _Sweep(confidence[rows], weights[rows], _fewest(len(truth)))
+            cut, shortfall = _cut(goal, index, least, sweep, (best == truth)[rows], len(truth))
+            if cut and index is None:
+                point = replace(point, unsure_below=cut)
+            elif cut and index is not None:
+                point = replace(point, sure_from={**point.sure_from, index: cut})
+            if shortfall:
+                return point, shortfall
+        if point == before:
+            return point, None
 
 
 def _move(
@@ -65,8 +94,8 @@ def _move(
         floor = 1 if len(rivals) + 1 < len(goal.labels) else 0
         scores = scores / np.maximum(times_over(adjusted, rivals).max(axis=1), floor)
     never = replace(point, thresholds={**thresholds, goal.target: np.inf})
-    otherwise = never.decide(probabilities)[0]
-    threshold, shortfall = _best_threshold(goal, _Sweep(scores, weights), truth, otherwise, near)
+    otherwise, sweep = never.decide(probabilities)[0], _Sweep(scores, weights, _fewest(len(truth)))
+    threshold, shortfall = _best_threshold(goal, sweep, truth, otherwise, near)
     return replace(point, thresholds={**thresholds, goal.target: threshold}), shortfall
 
 
@@ -137,7 +166,7 @@ def _fewest(n_rows: int) -> int:
 class _Sweep:
     """Every way to cut the rows by a score, from taking none of them to taking all."""
 
-    def __init__(self, scores: np.ndarray, weights: np.ndarray) -> None:
+    def __init__(self, scores: np.ndarray, weights: np.ndarray, fewest: int) -> None:
         self._order, self._weights = np.argsort(-scores, kind="stable"), weights
         ranked = scores[self._order]
         self.rows = np.flatnonzero(np.diff(ranked, prepend=np.inf, append=-np.inf))
@@ -145,7 +174,7 @@ class _Sweep:
         taken, left = np.append(1.0, ranked)[self.rows], np.append(ranked, 0.0)[self.rows]
         self.thresholds = np.maximum((taken + left) / 2, np.nextafter(left, np.inf))
         self.thresholds[-1] = 0.0
-        self.is_enough = self.rows >= _fewest(len(scores))
+        self.is_enough = self.rows >= fewest
 
     def total(self, values: np.ndarray) -> np.ndarray:
         """Return the weighted sum of `values` over the rows that each cut takes."""
@@ -195,13 +224,14 @@ def _best_threshold(
     return float(sweep.thresholds[ranked[-1]]), shortfall
 
 
-def _band(
-    goal: Goal, least: float, sweep: _Sweep, right: np.ndarray
+def _cut(
+    goal: Goal, index: int | None, least: float, sweep: _Sweep, right: np.ndarray, n_rows: int
 ) -> tuple[float, UnreachableGoalError | None]:
-    """Return the lowest confidence at which the rows that reach it are accurate enough."""
+    """Return the lowest confidence at which the rows that reach it are right often enough."""
     hits, taken = sweep.total(right) * sweep.is_enough, sweep.sums(np.ones(len(right)))
-    limit = Limit("accuracy", None, least, Proportion.of(hits, *taken), goal.lower_bound)
-    allowed, shortfall = limit.narrow(np.ones(len(hits), dtype=bool), len(right))
+    measure, label = ("accuracy", None) if index is None else ("precision", goal.labels[index])
+    limit = Limit(measure, label, least, Proportion.of(hits, *taken), goal.lower_bound)
+    allowed, shortfall = limit.narrow(np.ones(len(hits), dtype=bool), n_rows)
     return float(sweep.thresholds[allowed][-1]), shortfall
 
 

@@ -11,7 +11,7 @@ from sklearn.base import clone
 from baobian._utils import folds, progress
 from baobian._utils.logs import silenced
 from baobian._utils.memo import time_without_memo
-from baobian.base.algorithm import Decisions
+from baobian.base.algorithm import Decisions, JoinedComments
 from baobian.classifier import CommentClassifier, CommentTagger
 from baobian.errors import InputError
 from baobian.evaluation import cautions
@@ -42,7 +42,6 @@ class Trial:
         self.status = np.zeros(len(sample), dtype=object)
         self.seen = np.zeros(len(sample), dtype=bool)
         self.learned = np.zeros(len(sample.labels), dtype=bool)
-        self.folds_are_unlike = False
 
     def run(self, model: CommentClassifier, cv: int | None, random_state: int) -> Iterator[Part]:
         """Score a fitted model, or with `cv` folds, a fresh one like it for each."""
@@ -50,7 +49,8 @@ class Trial:
         if cv is None:
             yield self.score(model, np.arange(len(sample)))
             return
-        self.folds_are_unlike = _has_lost_start(model)
+        if _has_lost_start(model):
+            raise InputError.of("folds_unlike_model")
         splits = list(folds.split(sample.truth, sample.duplicates, cv, random_state))
         for training, test in progress.track(splits, "Cross-validating"):
             if len(np.unique(sample.truth[training])) < 2:
@@ -85,8 +85,14 @@ class Trial:
         return [
             *cautions.about_training(self.seen, self.sample.texts),
             *cautions.about_classes("unknown_class", self.sample.labels, ~self.learned),
-            *[cautions.caution("folds_unlike_model")] * self.folds_are_unlike,
         ]
+
+
+def check_trained_on(model: CommentClassifier | CommentTagger, sample: LabelledRows) -> None:
+    """Refuse to let folds of `sample` stand for a model that learned from other rows."""
+    seen = int(model.has_seen(JoinedComments(sample.texts)).sum())
+    if seen < len(sample) / 2:
+        raise InputError.of("folds_of_other_rows", seen=seen, rows=len(sample))
 
 
 def _has_lost_start(model: CommentClassifier) -> bool:

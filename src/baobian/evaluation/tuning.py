@@ -25,7 +25,7 @@ from baobian.evaluation.prevalence import row_weights
 from baobian.evaluation.sample import LabelledRows, choose_focus
 from baobian.evaluation.tag_trial import TaggedRows
 from baobian.evaluation.tag_tuning import tune_tagger
-from baobian.evaluation.trial import Model, Trial, classes_of
+from baobian.evaluation.trial import Model, Trial, check_trained_on, classes_of
 
 Shares = Mapping[Any, float] | float | None
 
@@ -64,6 +64,8 @@ def tune(
         labels: Their true labels.
         min_recall: `{label: share}` to find, or a bare share for `focus`.
         min_precision: `{label: share}` of the rows given that label that must deserve it.
+            Among more than two classes, a row under the threshold keeps its likeliest label and is
+            unsure, and the share is of the rest.
         f_beta: Seek the best F-beta for `focus`.
         costs: Seek the lowest cost: `{label: cost of missing it}`, `{(true, predicted): cost}`, or
             a matrix with a row for each true class. Mistakes that are not mentioned cost 1.
@@ -124,6 +126,7 @@ def tune(
         thresholds={index: read_threshold(least) for index, least in outright.items()},
         lower_bound=bool(lower_bound),
     )
+    goal.check()
     if sample is None and (cv or list(goal.to_dict()) != ["threshold"]):
         raise InputError.of("goal_without_rows")
     if goal.thresholds and not goal.prevalence:
@@ -142,12 +145,12 @@ def tune(
         tuned.operating_point_ = OperatingPoint()
         point, measured = _on_rows(goal, tuned, sample, cv, random_state)
     tuned.operating_point_ = point
+    by_index = {**point.sure_from, **point.thresholds}
     tuned.card_ = model.card_ | {
         "tuning": {
             "goal": goal.to_dict(),
             "focus": classes[target],
-            "threshold": point.thresholds.get(target),
-            "thresholds": {classes[index]: at for index, at in point.thresholds.items()},
+            "thresholds": {classes[index]: least for index, least in by_index.items()},
             "unsure_below": point.confidence_needed(len(classes)),
             **measured,
         }
@@ -162,6 +165,8 @@ def _on_rows(
     known = np.flatnonzero(sample.truth < len(goal.labels))
     truth = sample.truth[known]
     warnings = _check_support(goal, truth)
+    if cv:
+        check_trained_on(untuned, sample)
     trial = Trial(sample)
     for _ in trial.run(untuned, cv, random_state):
         pass
@@ -194,7 +199,7 @@ def _class_named(classes: list[Any], shares: list[Shares], costs: np.ndarray | N
 def _check_support(goal: Goal, truth: np.ndarray) -> list[cautions.Caution]:
     """Refuse if a class that the goal rests on has next to no rows, and warn if it has few."""
     needed = np.full(len(goal.labels), len(goal.labels) == 2)
-    needed[[*goal.prevalence, *goal.moved]] = True
+    needed[[*goal.prevalence, *goal.moved, *goal.rejecting]] = True
     support = np.bincount(truth, minlength=len(goal.labels))
     for index in np.flatnonzero(needed & (support < 2)):
         raise InputError.of(

@@ -59,8 +59,7 @@ class Encoder:
         if not isinstance(name, str) or not files.is_hub_name(hub_name):
             raise InputError.of("no_encoder", name=str(name))
         _check_extra()
-        wanted = hub_name, revision or None
-        folder = files.cached(*wanted) or files.download(*wanted)
+        folder = files.whole(hub_name, revision or None)
         return cls._in(folder, hub_name, folder.name)
 
     @classmethod

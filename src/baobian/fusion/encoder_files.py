@@ -9,7 +9,7 @@ import logging
 import os
 import re
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 
@@ -24,6 +24,7 @@ DIGEST = re.compile("[0-9a-f]{64}")
 _HUB_NAME = re.compile(r"\w+([.-]\w+)*/\w+([.-]\w+)*", re.ASCII)
 _SETTINGS = ["*.json", "*.txt", "*.model"]  # no Python files, and no pickles
 _WEIGHTS = ["*.safetensors", "[0-9]_*/*.safetensors"]
+_MODULES = "modules.json"
 _OTHER_RUNTIMES = ["onnx/*", "openvino/*"]
 
 
@@ -84,11 +85,33 @@ def _note(digest: str) -> Path:
 
 
 def cached(name: str, revision: str | None) -> Path | None:
-    """Return the folder of a download, which is named for its commit."""
+    """Return the folder of a download, which is named for its commit. It may lack files."""
     from huggingface_hub import try_to_load_from_cache
 
     found = try_to_load_from_cache(name, "config.json", _cache(), revision)
     return Path(found).parent if isinstance(found, str) and digest_of(Path(found).parent) else None
+
+
+def whole(name: str, revision: str | None) -> Path:
+    """Return the folder of an encoder on the hub, fetching whatever the cache lacks.
+
+    `transformers` caches the weights without the list of modules, which says how to pool them.
+    """
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub.errors import EntryNotFoundError
+
+    def knows_modules(folder: Path) -> bool:  # the cache also notes files that the hub has not
+        return try_to_load_from_cache(name, _MODULES, _cache(), folder.name) is not None
+
+    if (folder := cached(name, revision)) and knows_modules(folder):
+        return folder
+    folder = download(name, revision)  # offline, this is the same folder again
+    if not knows_modules(folder):
+        with _fetching(name), suppress(EntryNotFoundError):
+            hf_hub_download(name, _MODULES, revision=folder.name, cache_dir=_cache())
+    if not knows_modules(folder):
+        raise InputError.of("encoder_not_fetched", name=name, cause=f"no {_MODULES}")
+    return folder
 
 
 def download(name: str, revision: str | None) -> Path:
@@ -96,7 +119,7 @@ def download(name: str, revision: str | None) -> Path:
     from huggingface_hub import snapshot_download
 
     logger.info("Downloading the encoder %s.", name)
-    try:
+    with _fetching(name):
         for patterns in (_SETTINGS, _WEIGHTS):  # so a folder that has its weights is complete
             folder = snapshot_download(
                 name,
@@ -106,9 +129,15 @@ def download(name: str, revision: str | None) -> Path:
                 ignore_patterns=_OTHER_RUNTIMES,
             )
             revision = Path(folder).name
+    return Path(folder)
+
+
+@contextmanager
+def _fetching(name: str) -> Iterator[None]:
+    try:
+        yield
     except Exception as error:  # the hub's client passes on those of its HTTP library
         raise InputError.of("encoder_not_fetched", name=name, cause=type(error).__name__) from error
-    return Path(folder)
 
 
 def _cache() -> str | None:

@@ -43,9 +43,13 @@ def _to_format_3(name: str, state: State) -> tuple[str, State]:
             target, threshold = state.pop("target"), state.pop("threshold")
             first = {} if target is None else {target: threshold}
             state["thresholds"] = first | dict(state.get("thresholds", ()))
+            state["sure_from"] = {}
+        case "RuleList":
+            del state["quantiles"]
         case "CommentClassifier":
             state = dict.fromkeys(["encoder", "encoder_share", "profile_", "summary_"]) | state
             _tune_by_class(state["card_"])
+            _reject_for_precision(state)
         case "CommentTagger":
             state = dict.fromkeys(["encoder", "profile_"]) | state
         case "NaiveBayesImputer" if chosen := state.get("_sklearn_output_config"):
@@ -54,14 +58,27 @@ def _to_format_3(name: str, state: State) -> tuple[str, State]:
 
 
 def _tune_by_class(card: State) -> None:
-    """Format 1 recorded a threshold and figures for the focus class alone."""
+    """Put the focus class's threshold and figures under its label, where format 2 repeated them."""
     if earlier := card.get("started_from"):
         _tune_by_class(earlier)
     if not (tuning := card.get("tuning")):
         return
-    focus, threshold = tuning["focus"], tuning["threshold"]
+    focus, threshold = tuning["focus"], tuning.pop("threshold")
     tuning.setdefault("thresholds", {} if threshold is None else {focus: threshold})
     for figures in filter(None, (tuning["untuned"], tuning["expected"])):
-        own = {score: figures[score] for score in ("recall", "precision", "flagged")}
-        own["intervals"] = {score: figures["intervals"][score] for score in own}
+        own = {score: figures.pop(score) for score in ("recall", "precision", "flagged")}
+        own["intervals"] = {score: figures["intervals"].pop(score) for score in own}
         figures.setdefault("per_class", {focus: own})
+
+
+def _reject_for_precision(model: State) -> None:
+    """Among many classes, a row under a precision's threshold was given an unlikely class."""
+    classes, tuning = model["classes_"].tolist(), model["card_"].get("tuning")
+    if not tuning or len(classes) <= 2:
+        return
+    goal, focus = tuning["goal"], {tuning["focus"]}
+    rejecting = set(goal.get("min_precision", ())) - (focus if "max_flagged" in goal else set())
+    unmoved = rejecting - set(goal.get("min_recall", ())) - (focus if "f_beta" in goal else set())
+    model["operating_point_"] = model["operating_point_"].rejecting(
+        sorted(map(classes.index, rejecting)), set(map(classes.index, unmoved))
+    )

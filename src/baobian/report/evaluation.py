@@ -168,26 +168,29 @@ def _slider(result: Evaluation, labels: list[Any], say: _Wording) -> dict[str, A
         low = float(min(ranking.own[0], ranking.others[0], 0))
         high = float(max(ranking.own[-1], ranking.others[-1], 1))
         thresholds = low + (high - low) * (np.arange(SLIDER_STEPS + 1) / SLIDER_STEPS)
-        own, others = (-np.diff(counts, append=0) for counts in ranking.flagged(thresholds))
+        flagged, right = ranking.flagged(thresholds), result.right_at(thresholds, label)
+        own, others = (-np.diff(counts, append=0) for counts in flagged)
+        scores = result.per_class[label]
+        current = {name: scores[name] for name in ("tp", "fp", "fn", "tn")}
+        # The handle rests where the rows are most nearly those that the model flags now.
+        gaps = np.abs(flagged[0] - current["tp"]) + np.abs(flagged[1] - current["fp"])
+        current["step"] = int(np.median(np.flatnonzero(gaps == gaps.min())))
         classes.append(
             {"label": label, "name": say.label(label), "low": low, "high": high}
             | {"goal": command_line([f"{label}="])}
             | {"own": own.tolist(), "others": others.tolist()}
+            | {"gains": None if right is None else np.diff(right, prepend=0).tolist()}
+            | {"current": current | {"accuracy": result.accuracy}}
         )
-    return {"classes": classes, "steps": SLIDER_STEPS, **_starting_point(result, ranked[0])}
+    return {"classes": classes, "steps": SLIDER_STEPS, **_costs(result, ranked[0])}
 
 
-def _starting_point(result: Evaluation, label: Any) -> dict[str, float]:
-    """Start the slider where a model of two classes was tuned to be."""
-    start = {"threshold": 0.5, "miss": 1.0, "alarm": 1.0}
-    tuning = result.tuning
-    if not tuning or tuning["focus"] != label:
-        return start
-    if len(costs := tuning["goal"].get("costs", ())) == 2:
-        own = result.labels.index(label)
-        miss, alarm = costs[own][1 - own], costs[1 - own][own]
-        start = {"threshold": alarm / ((miss + alarm) or 1), "miss": miss, "alarm": alarm}
-    return start if tuning["threshold"] is None else start | {"threshold": tuning["threshold"]}
+def _costs(result: Evaluation, label: Any) -> dict[str, float]:
+    """Return the costs that a model of two classes was tuned for, or else 1 each."""
+    if not result.tuning or len(costs := result.tuning["goal"].get("costs", ())) != 2:
+        return {"miss": 1.0, "alarm": 1.0}
+    own = result.labels.index(label)
+    return {"miss": costs[own][1 - own], "alarm": costs[1 - own][own]}
 
 
 def _curves(

@@ -16,7 +16,9 @@ from baobian.evaluation.significance import mcnemar
 from baobian.tables.parsing.labels import find_class
 from baobian.text import fingerprints
 
-_FOLDS = 3
+FEWEST_OF_CLASS = 5  # rows, to say anything of it
+
+_FOLDS, _FOLDS_FOR_RECALL = 3, 5
 _TOLERATED_LOSS = 0.005  # of accuracy: on a large file, even less is significant
 
 
@@ -38,6 +40,10 @@ class BeforeAndAfter(NamedTuple):
         """Try both models on `X`. Labels and answers are spelled as `new` spells them."""
         columns = labels, old.predict(X).tolist(), new.predict(X).tolist()
         return cls(*(_spelled(column, new) for column in columns))
+
+    def found(self, label: Any) -> np.ndarray:
+        """Return, for each row that truly has `label`, whether the second model gives it."""
+        return np.asarray(self.after[self.truth == label] == label)
 
     @property
     def accuracies(self) -> tuple[float, float]:
@@ -69,13 +75,51 @@ def cross_validate(
     marks, unseen = fingerprints(X.texts), ~old.has_seen(X)
     if new.card_.get("sampling") != Sampling.FAIR or len(set(marks[unseen])) < FEWEST_ROWS:
         return None
-    truth = _spelled(labels, new)
-    spelled_as_old = _spelled(labels, old)
+    return _in_folds(old, new, X, labels, unseen, _FOLDS)
+
+
+@embedding_once()
+def added_recalls(
+    old: CommentClassifier,
+    new: CommentClassifier,
+    X: JoinedComments,
+    labels: Sequence[Any],
+    trial: BeforeAndAfter | None,
+) -> dict[Any, np.ndarray]:
+    """Return, for each class that `new` adds, which of its rows are found when not taught.
+
+    They are those of `trial` if it has enough, or else the update's own, cross-validated: however
+    the rows were picked, those of a new class are a sample of it.
+    """
+    truth, marks = _spelled(labels, new), fingerprints(X.texts)
+    added = [label for label in new.classes_.tolist() if find_class(label, old.classes_) is None]
+    found = {label: trial.found(label) for label in added} if trial else {}
+    unmeasured = [
+        label
+        for label in added
+        if len(found.get(label, ())) < FEWEST_OF_CLASS <= len(set(marks[truth == label]))
+    ]
+    if unmeasured:
+        folds = _in_folds(old, new, X, labels, np.ones(len(X), bool), _FOLDS_FOR_RECALL)
+        found |= {label: folds.found(label) for label in unmeasured}
+    return {label: hits for label, hits in found.items() if len(hits) >= FEWEST_OF_CLASS}
+
+
+def _in_folds(
+    old: CommentClassifier,
+    new: CommentClassifier,
+    X: JoinedComments,
+    labels: Sequence[Any],
+    scored: np.ndarray,
+    n_folds: int,
+) -> BeforeAndAfter:
+    truth, spelled_as_old = _spelled(labels, new), _spelled(labels, old)
     parts = []
     with silenced("baobian.classifier"):  # the update has given its warnings
-        folds = list(split(np.unique(truth, return_inverse=True)[1], marks, _FOLDS, 0))
+        classes = np.unique(truth, return_inverse=True)[1]
+        folds = list(split(classes, fingerprints(X.texts), n_folds, 0))
         for taught, held in track(folds, "Cross-validating"):
-            model, held = old.update(X.take(taught), spelled_as_old[taught]), held[unseen[held]]
+            model, held = old.update(X.take(taught), spelled_as_old[taught]), held[scored[held]]
             parts.append(BeforeAndAfter.of(old, model, X.take(held), truth[held].tolist()))
     return BeforeAndAfter(*map(np.concatenate, zip(*parts, strict=True)))
 

@@ -12,6 +12,7 @@ from fastapi.responses import JSONResponse
 from baobian._utils.memo import embedding_once
 from baobian.base.algorithm import JoinedComments
 from baobian.classifier.common import CommentModel
+from baobian.classifier.update.preparing import added_classes
 from baobian.errors import InputError
 from baobian.explanation import Explanation
 from baobian.server.deployment import Deployment, Served
@@ -106,10 +107,11 @@ def add_routes(
 
 def _description(served: Served) -> ModelDescription:
     labels = served.model.classes_.tolist()
+    is_in_doubt = added_classes(served.model.card_, labels)  # so the page asks
     return ModelDescription(
         model=served.name,
         labels=labels,
-        complaint=find_class(NEGATIVE, labels),
+        complaint=None if is_in_doubt else find_class(NEGATIVE, labels),
         side_columns=served.model.side_names,
         card=served.model.card_,
     )
@@ -135,12 +137,13 @@ def answer(model: CommentModel, request: ClassifyRequest) -> list[Answer]:
 
 def _comments(model: CommentModel, request: ClassifyRequest) -> JoinedComments:
     texts = [text or "" for text in request.texts]
-    if not request.side:
-        return JoinedComments(texts)
     names = model.side_names
-    if unknown := set().union(*request.side).difference(names):
-        raise InputError.of("no_side_column", column=min(unknown), columns=names or "none")
-    return JoinedComments(texts, {name: [row.get(name) for row in request.side] for name in names})
+    side = {}
+    if request.side:
+        if unknown := set().union(*request.side).difference(names):
+            raise InputError.of("no_side_column", column=min(unknown), columns=names or "none")
+        side = {name: [row.get(name) for row in request.side] for name in names}
+    return JoinedComments(texts, side, is_raw=True)
 
 
 def _explained(explanation: Explanation) -> Answer:

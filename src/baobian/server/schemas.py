@@ -77,8 +77,8 @@ class RuleUsed(BaseModel):
     text: str
     conditions: list[str]
     label: Label
-    support: float
-    accuracy: float
+    support: float | None
+    accuracy: float | None
     agreement: float | None
     coverage: float | None
 

@@ -118,6 +118,7 @@ def retrain(request: JobRequest) -> RetrainingResult:
     from baobian.analysis.ingest.export import Export
     from baobian.classifier import single_label
     from baobian.review.retraining import adapt, as_classes, before_and_after
+    from baobian.review.vetting import check_labels
 
     served = single_label(baobian.load(request.model))
     X = Export([_read(request)]).for_model(served)
@@ -125,6 +126,7 @@ def retrain(request: JobRequest) -> RetrainingResult:
     tested = {row: label for row, label in labels.items() if row in request.held_back}
     taught = {row: label for row, label in labels.items() if row not in tested}
     with progress.task("Training"):
+        check_labels(served, X.take(list(tested)), list(tested.values()))  # the random rows
         model = adapt(served, X, taught)
         trial = before_and_after(served, model, X, tested)
         model.save(request.retrained_model)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -26,7 +27,9 @@ def check_frame(frame: object) -> None:
         from pyspark.sql import DataFrame
     except ImportError as error:
         raise MissingExtraError("spark") from error
-    if not isinstance(frame, DataFrame):
+    # Before Spark 4, a Connect frame is no subclass. Its module needs gRPC, so it is not imported.
+    connect = sys.modules.get("pyspark.sql.connect.dataframe")
+    if not isinstance(frame, (DataFrame, connect.DataFrame) if connect else DataFrame):
         raise InputError(
             f"Expected a Spark DataFrame, but got {type(frame).__module__}.{type(frame).__name__}. "
             "Convert it with spark.createDataFrame, or use CommentClassifier on this machine."

@@ -1,6 +1,7 @@
 """Rules in words are read here as a person would: from their text alone, top to bottom."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -95,16 +96,12 @@ def test_the_rules_find_each_cause_and_hold_on_new_rows(model):
     assert (labels[first_to_fit(rules, rows)] == model.predict(rows)).mean() > 0.85
 
 
-@pytest.mark.parametrize("threshold", [0.05, 0.95])
-def test_agreement_follows_a_tuned_threshold(model, threshold, monkeypatch):
-    untuned, rows = model.rules(), orders()
-    monkeypatch.setattr(model, "operating_point_", OperatingPoint(thresholds={0: threshold}))
-    rules, predicted = model.rules(), model.predict(rows)
-    first = first_to_fit(rules, rows)
-    assert rules != untuned
-    for number, rule in enumerate(rules):
-        agreement = (predicted[first == number] == rule.label).mean()
-        assert rule.agreement == pytest.approx(agreement, abs=0.02)
+def test_agreement_is_given_only_while_the_model_answers_as_it_did(model):
+    rows = orders()
+    assert baobian.tune(model, rows, rows.label, min_accuracy=0.5).rules() == model.rules()
+    for changed in (baobian.tune(model, threshold=0.95), model.update(rows[:9], rows.label[:9])):
+        assert changed.rules() == [replace(rule, agreement=None) for rule in model.rules()]
+        assert not any("agrees" in str(rule) for rule in changed.rules())
 
 
 def test_explain_shows_the_first_rule_to_fit_unless_it_gives_another_label(model):

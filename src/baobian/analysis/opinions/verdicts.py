@@ -11,6 +11,7 @@ from baobian.analysis.ingest.export import Export
 from baobian.analysis.statistics.rates import Rate, audited_rate, unaudited_rate
 from baobian.base.decision import OperatingPoint
 from baobian.classifier import CommentClassifier
+from baobian.classifier.update.preparing import added_classes
 from baobian.errors import InputError
 from baobian.tables.parsing.labels import NEGATIVE, NEUTRAL, find_class, match_labels, polarity
 
@@ -42,6 +43,8 @@ class Verdicts:
     ) -> None:
         self._card, self._classes = model.card_, model.classes_.tolist()
         self._complaining = _complaint_classes(self._classes, complaint)
+        if not complaint and (added := added_classes(model.card_, self._classes)):
+            raise InputError.of("added_classes", added=added[:30], complaint=self._complaining[0])
         decisions = model.decide(export.for_model(model))
         answered, reasons = decisions.answered, export.set_aside
         self.status = np.where(reasons == "", decisions.status, reasons)

@@ -25,7 +25,8 @@ def carried_over(
 ) -> ModelSummary:
     """Return `summary` with phrases for each new class, and rules for it ahead of the others.
 
-    An update changes few of the old classes' answers, so their rules stay, with their counts.
+    An update changes few of the old classes' answers, so their rules stay. `Reasons` leaves out
+    the counts that no longer hold.
 
     Args:
         summary: The earlier model's.
@@ -43,21 +44,17 @@ def carried_over(
     if (old := summary.rules) is None:
         return ModelSummary(phrases, None)
 
-    quantiles = np.zeros((*old.quantiles.shape[:2], len(added)), np.float16)
-    quantiles[..., places] = old.quantiles
-    old = replace(old, classes=places[old.classes].tolist(), quantiles=quantiles)
+    old = replace(old, classes=places[old.classes].tolist())
     leads = [(phrase, new) for new in new_classes for phrase in phrases[new][:_RULES_A_NEW_CLASS]]
     if not leads:
         return ModelSummary(phrases, old)
     cues = [*old.cues, *(Cue("contains", phrase) for phrase, _ in leads)]
     rules = [((Condition(at, low=0.5),), new) for at, (_, new) in enumerate(leads, len(old.cues))]
     first = RuleList.counted(cues, rules, old.normaliser, comments, predict(comments), truth)
-    spread = np.linspace(0, quantiles.shape[1] - 1, first.quantiles.shape[1]).round().astype(int)
     joined = replace(
         first,
         premises=first.premises + old.premises,
         classes=first.classes + old.classes,
         counts=np.vstack([first.counts, old.counts]),
-        quantiles=np.vstack([first.quantiles, quantiles[:, spread]]),
     )
     return ModelSummary(phrases, joined)

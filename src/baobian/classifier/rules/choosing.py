@@ -10,6 +10,7 @@ import numpy as np
 
 from baobian.base.algorithm import Algorithm, CommentBatch
 from baobian.base.decision import OperatingPoint
+from baobian.classifier.update.corrected import Corrected
 from baobian.explanation import Evidence, Language, Rule
 from baobian.text.normalising import Normaliser
 
@@ -29,8 +30,16 @@ class Reasons:
 
     def rules(self) -> list[Rule]:
         if self.summary and self.summary.rules:
-            return self.summary.rules.worded(self.labels, self.lang, self.point)
+            rules = self.summary.rules.worded(self.labels, self.lang)
+            return [replace(rule, **dict.fromkeys(self._stale_figures())) for rule in rules]
         return list(map(_in_whole_rows, self.algorithm.rules(self.labels, self.lang)))
+
+    def _stale_figures(self) -> list[str]:
+        """Name the figures that could be made true again only with the training rows."""
+        is_updated = isinstance(self.algorithm, Corrected)
+        if isinstance(self.algorithm, Corrected) and len(self.algorithm.places) < len(self.labels):
+            return ["support", "accuracy", "coverage", "agreement"]  # new rules stand ahead
+        return ["agreement"] if is_updated or self.point.moves_labels else []
 
     def match(self, comments: CommentBatch) -> np.ndarray:
         """Return the index in `rules()` of each comment's rule, or -1 if it has none."""
@@ -63,4 +72,4 @@ class Reasons:
 
 def _in_whole_rows(rule: Rule) -> Rule:
     """A tree counts weights, and shares out a row with a gap, which a reader cannot do."""
-    return replace(rule, support=max(round(rule.support), 1))
+    return replace(rule, support=max(round(rule.support or 0), 1))

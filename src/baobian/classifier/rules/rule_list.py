@@ -7,13 +7,10 @@ from typing import Any, Self
 import numpy as np
 
 from baobian.base.algorithm import CommentBatch
-from baobian.base.decision import OperatingPoint
 from baobian.classifier.rules.cues import Cue, read_cues
 from baobian.explanation import Language, Rule
 from baobian.text.normalising import Normaliser
 from baobian.trees.conditions import Premise
-
-_KEPT_PROBABILITIES, _FEWEST_KEPT_ROWS = 400, 16  # for each rule
 
 
 @dataclass(eq=False)
@@ -27,8 +24,6 @@ class RuleList:
         normaliser: Reads a comment before phrases are looked for.
         counts: (rules, 3): the rows for which a rule is the first to fit, those of them that
             truly have its class, and those that the model gives its class.
-        quantiles: (rules, rows, classes): the model's probabilities for an even spread of those
-            rows, which tell how far a threshold that is tuned later moves the agreement.
     """
 
     cues: list[Cue]
@@ -36,7 +31,6 @@ class RuleList:
     classes: list[int]
     normaliser: Normaliser
     counts: np.ndarray
-    quantiles: np.ndarray
 
     @classmethod
     def counted(
@@ -50,29 +44,22 @@ class RuleList:
     ) -> Self:
         """Apply `rules` in order to `comments`, and keep those that speak for any."""
         first = _first_to_fit([rule[0] for rule in rules], cues, comments, normaliser)
-        n_kept = max(_KEPT_PROBABILITIES // probabilities.shape[1], _FEWEST_KEPT_ROWS)
-        spread = (np.arange(n_kept) + 0.5) / n_kept
         kept = []
         for number, (premise, label) in enumerate(rules):
             if len(rows := np.flatnonzero(first == number)):
                 own = probabilities[rows]
                 counts = len(rows), np.sum(truth[rows] == label), np.sum(own.argmax(1) == label)
-                ranked = np.argsort(own[:, label], kind="stable")
-                kept.append((premise, label, counts, own[ranked[(spread * len(rows)).astype(int)]]))
-        premises, classes, tallies, quantiles = map(list, zip(*kept, strict=True))
-        return cls(
-            cues, premises, classes, normaliser, np.array(tallies), np.array(quantiles, np.float16)
-        )
+                kept.append((premise, label, counts))
+        premises, classes, tallies = map(list, zip(*kept, strict=True))
+        return cls(cues, premises, classes, normaliser, np.array(tallies))
 
     def match(self, comments: CommentBatch) -> np.ndarray:
         """Return the index of the first rule that fits each comment, or -1 if none does."""
         return _first_to_fit(self.premises, self.cues, comments, self.normaliser)
 
-    def worded(self, labels: Sequence[Any], lang: Language, point: OperatingPoint) -> list[Rule]:
-        """Return the rules, with their agreement with a model that decides by `point`."""
+    def worded(self, labels: Sequence[Any], lang: Language) -> list[Rule]:
+        """Return the rules, with their figures as they were counted."""
         support, right, agreeing = self.counts.T
-        moved = self._agreement(point) - self._agreement(OperatingPoint())
-        agreement = np.clip(agreeing / support + moved, 0, 1)
         return [
             Rule(
                 conditions=tuple(self.cues[test.column].describe(test, lang) for test in premise),
@@ -80,16 +67,11 @@ class RuleList:
                 support=int(support[number]),
                 accuracy=float(right[number] / support[number]),
                 lang=lang,
-                agreement=float(agreement[number]),
+                agreement=float(agreeing[number] / support[number]),
                 coverage=float(support[number] / support.sum()),
             )
             for number, premise in enumerate(self.premises)
         ]
-
-    def _agreement(self, point: OperatingPoint) -> np.ndarray:
-        n_rules, n_rows, n_classes = self.quantiles.shape
-        best = point.decide(self.quantiles.reshape(-1, n_classes).astype(np.float64))[0]
-        return np.mean(best.reshape(n_rules, n_rows) == np.array(self.classes)[:, None], axis=1)
 
 
 def meets(premise: Premise, columns: Sequence[np.ndarray], n_rows: int) -> np.ndarray:

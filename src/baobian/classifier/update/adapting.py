@@ -48,10 +48,10 @@ def names_if_update(
             return names
         if _sampling(earlier, comments, labels, classes) == Sampling.MISTAKES:
             logger.warning(
-                "These rows look picked for being mistakes, and new side columns or an encoder "
-                "need a fair sample. The new model may be far worse: test it, or update "
-                "without them."
+                "These rows look picked for being mistakes, so the model is updated without the "
+                "new side columns or encoder, which need a fair sample."
             )
+            return names
         return None
     stacks_better = (
         updating.is_blend(earlier.card_)

@@ -67,6 +67,15 @@ def before_updates(card: Mapping[str, Any]) -> Mapping[str, Any]:
     return card["started_from"] if "updates" in card else card
 
 
+def added_classes(card: Mapping[str, Any], classes: list[Any]) -> list[Any]:
+    """Return the classes that a model gained after its first training, but for sentiments."""
+    first = card
+    while "started_from" in first:
+        first = first["started_from"]
+    known = first["class_counts"]
+    return [name for name in classes if not polarity(name) and find_class(name, known) is None]
+
+
 def usual_counts(card: Mapping[str, Any], classes: list[Any]) -> np.ndarray:
     """Return a model's class counts, or zeros for a blend, whose mix of classes is nobody's."""
     counts = {} if is_blend(card) else card["class_counts"]

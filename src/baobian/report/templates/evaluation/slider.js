@@ -1,7 +1,9 @@
-// For each class the page holds how many of its own rows, and of the others, score at each step.
+// For each class the page holds how many of its own rows, and of the others, score at each step,
+// and how many more rows are right there than at the step before.
 const element = (id) => document.getElementById(id);
 const classes = JSON.parse(element("slider-counts").textContent);
 const slider = element("threshold");
+const asItIs = element("current");
 const chart = document.querySelector("#curve svg");
 const [left, right, bottom, top] = JSON.parse(chart.dataset.plot);
 const line = chart.querySelector("polyline");
@@ -22,11 +24,18 @@ const position = ({ recall, precision }) => [
 
 let points;
 
-function sweep({ own, others, low, high }) {
-  let [tp, fp, fn, tn] = [sum(own), sum(others), 0, 0];
+const chosen = () => classes[element("class").selectedIndex];
+const scored = (counts) => {
+  const { tp, fp, fn } = counts;
+  return { ...counts, precision: tp / (tp + fp), recall: tp / (tp + fn) };
+};
+
+function sweep({ own, others, gains, low, high }) {
+  let [tp, fp, fn, tn, right] = [sum(own), sum(others), 0, 0, 0];
   return own.map((_, step) => {
     const threshold = low + (high - low) * (step / (own.length - 1));
-    const point = { threshold, tp, fp, fn, tn, precision: tp / (tp + fp), recall: tp / (tp + fn) };
+    right += gains ? gains[step] : NaN;
+    const point = scored({ threshold, tp, fp, fn, tn, accuracy: right / (tp + fp + fn + tn) });
     [tp, fn] = [tp - own[step], fn + own[step]];
     [fp, tn] = [fp - others[step], tn + others[step]];
     return point;
@@ -34,10 +43,14 @@ function sweep({ own, others, low, high }) {
 }
 
 function showPoint() {
-  const point = points[Math.round(slider.valueAsNumber * (points.length - 1))];
-  element("threshold-value").textContent = point.threshold.toFixed(3);
+  const [{ current }, last] = [chosen(), points.length - 1];
+  if (asItIs.checked) slider.value = current.step / last;
+  const point = asItIs.checked ? scored(current) : points[Math.round(slider.valueAsNumber * last)];
+  element("threshold-value").textContent = point.threshold?.toFixed(3) ?? "–";
   for (const count of ["tp", "fp", "fn", "tn"]) element(count).textContent = number(point[count]);
-  for (const share of ["precision", "recall"]) element(share).textContent = percent(point[share]);
+  for (const share of ["precision", "recall", "accuracy"]) {
+    element(share).textContent = percent(point[share]);
+  }
   element("cost").textContent = number(cost(point));
   const [x, y] = position(point);
   marker.setAttribute("cx", x);
@@ -46,26 +59,34 @@ function showPoint() {
 }
 
 function showCommand({ threshold, tp }) {
-  const { goal } = classes[element("class").selectedIndex];
-  element("goal").textContent = goal + Number(threshold.toFixed(3));
-  element("apply").hidden = !tp;
+  element("apply").hidden = asItIs.checked || !tp;
+  element("goal").textContent = chosen().goal + Number(threshold?.toFixed(3));
   element("copied").hidden = true;
 }
 
 function showClass() {
-  points = sweep(classes[element("class").selectedIndex]);
+  points = sweep(chosen());
   const drawn = points.filter(({ tp }) => tp > 0);
   const start = { ...drawn.at(-1), recall: 0 };
   line.setAttribute("points", [...drawn, start].map(position).join(" "));
   showPoint();
 }
 
-element("class").addEventListener("change", showClass);
-for (const id of ["threshold", "miss", "alarm"]) element(id).addEventListener("input", showPoint);
+function showMoved() {
+  asItIs.checked = false;
+  showPoint();
+}
+
+element("class").addEventListener("change", () => {
+  asItIs.checked = true;
+  showClass();
+});
+slider.addEventListener("input", showMoved);
+for (const id of ["current", "miss", "alarm"]) element(id).addEventListener("input", showPoint);
 element("cheapest").addEventListener("click", () => {
   const costs = points.map(cost);
   slider.value = costs.indexOf(Math.min(...costs)) / (points.length - 1);
-  showPoint();
+  showMoved();
 });
 element("copy")?.addEventListener("click", async () => {
   await navigator.clipboard.writeText(document.querySelector("#apply code").textContent);
