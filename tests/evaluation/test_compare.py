@@ -66,6 +66,25 @@ def test_a_saved_model_is_scored_as_it_stands(metric):
     assert fresh["model_bytes"] > 0
 
 
+def test_saved_models_are_compared_on_rows_that_none_was_trained_on():
+    texts, labels = comments(noise=0.5)
+    old = CommentClassifier("nb").fit(["好吃", "难吃"] * 2, ["positive", "negative"] * 2)
+    new = CommentClassifier("nb").fit(texts[:60], labels[:60])
+    unseen = [row for row, text in enumerate(texts) if text not in texts[:60]]
+    comparison = baobian.compare({"old": old, "new": new}, texts, labels)
+    expected = new.score([texts[row] for row in unseen], [labels[row] for row in unseen])
+    assert (comparison.rows, comparison.evaluations["new"].accuracy) == (len(unseen), expected)
+
+
+def test_neutral_rows_do_not_count_against_a_model_of_two_sides():
+    two = CommentClassifier("nb").fit(["好吃", "难吃"] * 2, ["positive", "negative"] * 2)
+    labels = ["positive", "negative", "neutral"] * 20
+    three = CommentClassifier("nb").fit(["好吃", "难吃", "收到"] * 20, labels)
+    comparison = baobian.compare([two, three], ["真好吃", "真难吃", "已收到"] * 20, labels)
+    assert [each["accuracy"] for each in comparison.results] == [1, 1]
+    assert comparison.rows == 40
+
+
 @pytest.mark.parametrize(
     ("models", "message"), [("nb", "list of models"), ([], "list of models"), (["bn"], "'bn'")]
 )

@@ -1,5 +1,6 @@
 """`compare`: ranking models on the same rows, and saying which differences are real."""
 
+import logging
 import tempfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -12,12 +13,15 @@ from baobian._utils import notebook, progress
 from baobian._utils.memo import embedding_once
 from baobian.classifier import CommentClassifier, single_label
 from baobian.errors import InputError
-from baobian.evaluation import significance
+from baobian.evaluation import cautions, significance
 from baobian.evaluation.outcomes import Outcomes
 from baobian.evaluation.record import Record
 from baobian.evaluation.result import Evaluation, summarise
 from baobian.evaluation.sample import LabelledRows, choose_focus
 from baobian.evaluation.trial import Trial, classes_of, is_fitted, train
+from baobian.tables.parsing.labels import NEUTRAL, polarity
+
+logger = logging.getLogger(__name__)
 
 METRICS = ("accuracy", "balanced_accuracy", "macro_f1")
 
@@ -83,6 +87,8 @@ def compare(
     training = sample = LabelledRows.of(texts, labels, text, _shared_classes(named), label_map)
     if test is not None:
         sample = LabelledRows.of(test[0], test[1], text, training.labels, label_map)
+    if len(named) > 1 and all(map(is_fitted, named.values())):
+        sample = _unseen(sample, named.values())
     focus = choose_focus(focus, sample.labels, sample.truth)
     for model in named.values():
         _warm_up(model, training)
@@ -146,7 +152,21 @@ def _shared_classes(models: dict[str, CommentClassifier]) -> list[Any] | None:
                 labels=list(classes[:5]),
                 others=list(widest[:5]),
             )
-    return list(dict.fromkeys(label for each in fitted.values() for label in each)) or None
+    shared = list(dict.fromkeys(label for each in fitted.values() for label in each))
+    has_two_sides = (NEUTRAL not in map(polarity, each) for each in fitted.values())
+    if all(map(polarity, shared)) and any(has_two_sides):  # it would fail every neutral row
+        return [label for label in shared if polarity(label) != NEUTRAL]
+    return shared or None
+
+
+def _unseen(sample: LabelledRows, models: Iterable[CommentClassifier]) -> LabelledRows:
+    """Leave out the rows that would flatter a model trained on them, if any others remain."""
+    rows = np.arange(len(sample))
+    seen = np.any([model.has_seen(sample.comments_for(model, rows)) for model in models], axis=0)
+    if seen.all() or not cautions.about_training(seen, sample.texts):
+        return sample
+    logger.warning("Left out %d of %d rows: a model was trained on them.", seen.sum(), len(seen))
+    return sample.take(rows[~seen])
 
 
 def _warm_up(model: CommentClassifier, sample: LabelledRows) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -59,6 +59,11 @@ class LabelledRows:
     def duplicates(self) -> np.ndarray:
         """A number for each row, equal for comments that differ in no more than punctuation."""
         return fingerprints(self.texts)
+
+    def take(self, rows: np.ndarray) -> LabelledRows:
+        table = None if self.table is None else self.table.take(rows)
+        texts = [self.texts[row] for row in rows]
+        return replace(self, texts=texts, table=table, truth=self.truth[rows], kept=self.kept[rows])
 
     def comments_for(self, model: CommentModel[Any], rows: np.ndarray) -> JoinedComments:
         """Return some rows as `model` is to read them, whether it is trained or tested on them."""
