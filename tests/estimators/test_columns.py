@@ -89,11 +89,11 @@ def test_a_cell_that_is_no_number_is_named(cells, message):
         min_size=1,
     )
 )
-def test_decoding_undoes_encoding(rows):
+def test_each_code_stands_for_its_cell(rows):
     frame = pd.DataFrame(rows, columns=["shop", "price"])
     schema = Schema.of(frame)
-    decoded = schema.decode(schema.encode(frame)).astype(object)
-    assert list(decoded.where(decoded.notna(), None).itertuples(index=False)) == rows
+    coded = schema.encode(frame)
+    assert [tuple(map(schema.value, (0, 1), row)) for row in coded] == rows
 
 
 def test_categorical_labels_declare_the_classes():

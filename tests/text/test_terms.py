@@ -14,6 +14,10 @@ TEXTS = ["米饭好吃", "面条好吃，好吃", "米饭难吃", "面条难吃�
 CLASSES = np.array([1, 1, 0, 0, 0])
 
 
+def terms_in(text, tokeniser):
+    return tokeniser.ngrams(next(tokeniser.split([text])))
+
+
 def fitted(terms, texts=TEXTS, weights=None):
     rows = terms.fit(texts, CLASSES, np.ones(len(texts)) if weights is None else weights)
     return terms, rows.toarray()
@@ -30,7 +34,7 @@ def fitted(terms, texts=TEXTS, weights=None):
 )
 def test_weights_are_those_of_scikit_learn(tokeniser, weighting, peer):
     terms, rows = fitted(Terms(Tokeniser(*tokeniser), weighting))
-    peer.set_params(analyzer=lambda text: next(terms.tokeniser.tokenise([text])))
+    peer.set_params(analyzer=lambda text: terms_in(text, terms.tokeniser))
     assert_allclose(rows, peer.fit_transform(TEXTS).toarray())
     assert terms.vocabulary == peer.get_feature_names_out().tolist()
     new = ["米饭米饭太慢", "", "hello"]
@@ -89,5 +93,5 @@ def test_spans_point_into_the_text_as_it_was_typed():
 def test_spans_hold_the_terms_that_are_counted(text, tokens):
     tokeniser = Tokeniser(tokens, (1, 3))
     spans = tokeniser.spans(text)
-    assert [term for term, _, _ in spans] == next(tokeniser.tokenise([text]))
+    assert [term for term, _, _ in spans] == terms_in(text, tokeniser)
     assert all(0 <= start < end <= len(text) for _, start, end in spans)

@@ -97,14 +97,6 @@ class Schema:
         names = [part.name(index) for part in (self, other) for index in range(part.n_columns)]
         return Schema(len(names), self.values | values, names)
 
-    def decode(self, cells: np.ndarray) -> pd.DataFrame:
-        """Turn dense cells back into a frame, whose nominal columns are categorical."""
-        columns = dict(enumerate(cells.T))
-        for index, values in self.values.items():
-            codes = np.nan_to_num(columns[index], nan=-1).astype(np.int64)
-            columns[index] = pd.Categorical.from_codes(codes, values)
-        return pd.DataFrame(columns).set_axis(list(map(self.name, columns)), axis=1)
-
     def _code(self, index: int, column: pd.Series) -> np.ndarray:
         if index not in self.values:
             return _numbers_of(column, self.name(index))

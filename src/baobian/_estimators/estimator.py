@@ -154,9 +154,11 @@ class TableClassifier(ClassifierMixin, TableEstimator):
         raise NotImplementedError
 
 
-def check_positive(name: str, value: Any) -> None:
+def check_positive(name: str, value: Any, most: float = np.inf) -> None:
     if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) < np.inf:
         raise InputError.of("not_positive", name=name, value=repr(value))
+    if float(value) > most:
+        raise InputError.of("setting_too_large", name=name, most=most, value=value)
 
 
 def check_count(name: str, value: Any, least: int = 1) -> None:

@@ -5,7 +5,6 @@ import numpy as np
 from baobian._estimators.estimator import Dataset, check_positive
 from baobian.bayes.information import Information, check_width
 from baobian.bayes.naive import NaiveBayesClassifier
-from baobian.errors import InputError
 
 
 class DecorrelatedBayesClassifier(NaiveBayesClassifier):
@@ -33,9 +32,7 @@ class DecorrelatedBayesClassifier(NaiveBayesClassifier):
         self.threshold = threshold
 
     def _choose_columns(self, data: Dataset) -> np.ndarray:
-        check_positive("threshold", self.threshold)
-        if self.threshold > 1:
-            raise InputError.of("setting_too_large", name="threshold", most=1, value=self.threshold)
+        check_positive("threshold", self.threshold, most=1)
         check_width(data)
         information = Information(data)
         shared = information.between_columns(given_class=False)

@@ -77,19 +77,19 @@ def _best_cut(counts: np.ndarray) -> int:
     running = counts.cumsum(axis=0)
     whole, below = running[-1], running[:-1]
     above = whole - below
-    remaining = _information(below) + _information(above)
+    remaining = weighted_entropy(below) + weighted_entropy(above)
     best = int(remaining.argmin())
-    gain = _information(whole) - remaining[best]
+    gain = weighted_entropy(whole) - remaining[best]
 
     def code_length(part: np.ndarray) -> float:
-        return np.count_nonzero(part) * float(_information(part)) / (part.sum() or 1)
+        return np.count_nonzero(part) * float(weighted_entropy(part)) / (part.sum() or 1)
 
     cost = math.log(max(whole.sum() - 1, 1)) + math.log(3 ** int(np.count_nonzero(whole)) - 2)
     cost += code_length(below[best]) + code_length(above[best]) - code_length(whole)
     return best + 1 if gain > max(cost, 1e-9) else 0
 
 
-def _information(counts: np.ndarray) -> np.ndarray:
+def weighted_entropy(counts: np.ndarray) -> np.ndarray:
     """Return weight times entropy, in nats, along the last axis."""
     total = counts.sum(axis=-1)
     return xlogy(total, total) - xlogy(counts, counts).sum(axis=-1)

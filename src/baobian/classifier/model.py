@@ -40,7 +40,7 @@ from baobian.explanation import Explanation, Explanations, Language, Rule
 from baobian.fusion.model import Fusion
 
 if TYPE_CHECKING:
-    from baobian.classifier.rules.summary import ModelSummary
+    from baobian.classifier.rules.rule_list import ModelSummary
     from baobian.classifier.side_columns import SideColumns
     from baobian.fusion.embedding import Encoder
 

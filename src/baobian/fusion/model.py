@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, Self, cast
 import numpy as np
 
 from baobian.base.algorithm import CommentBatch, Scores
-from baobian.errors import InputError
 from baobian.explanation import Evidence, Language, Rule
 from baobian.fusion.base_model import BaseModelSource
 from baobian.fusion.nbsvm import NBSVMSource
@@ -210,10 +209,7 @@ class Fusion:
         check_ngram_range(self.ngram_range)
         for name in ("min_count", "max_ngrams", "max_leaves"):
             check_count(name, getattr(self, name))
-        if self.max_ngrams > MAX_NODES:
-            raise InputError.of(
-                "setting_too_large", name="max_ngrams", most=MAX_NODES, value=self.max_ngrams
-            )
+        check_positive("max_ngrams", self.max_ngrams, most=MAX_NODES)
         check_positive("alpha", self.alpha)
         check_positive("C", self.C)
         check_choice("grammar", self.grammar, (True, False))

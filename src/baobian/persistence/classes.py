@@ -31,7 +31,7 @@ MODULES = {
     "CommentClassifier": "classifier.model",
     "Cue": "classifier.rules.cues",
     "RuleList": "classifier.rules.rule_list",
-    "ModelSummary": "classifier.rules.summary",
+    "ModelSummary": "classifier.rules.rule_list",
     "SeenTexts": "classifier.seen",
     "SideColumns": "classifier.side_columns",
     "CommentTagger": "classifier.tagger",

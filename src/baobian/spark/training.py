@@ -57,9 +57,7 @@ def train(
         min_count: Rarer terms are dropped on the cluster, so that the rest fit on the driver.
     """
     frames.check_frame(frame)
-    from baobian._estimators.estimator import (
-        check_count,  # here, so that scoring does without scikit-learn
-    )
+    from baobian._estimators.estimator import check_count  # scoring does without scikit-learn
 
     check_count("min_count", min_count)
     pipeline = cast("Pipeline", catalog.build("nb", settings))

@@ -13,8 +13,8 @@ _BATCH = 4096
 class Tokeniser:
     """Normalises and cuts comments. It learns nothing, so any worker can run a copy.
 
-    >>> list(Tokeniser(ngram_range=(1, 2)).tokenise(["這個不好吃！"]))
-    [['不', '好吃', '不 好吃']]
+    >>> list(Tokeniser().split(["這個不好吃！"]))
+    [['不', '好吃']]
     >>> Tokeniser("characters", (2, 2)).spans("<b>太慢了")
     [('太慢', 3, 5), ('慢了', 4, 6)]
     """
@@ -34,10 +34,6 @@ class Tokeniser:
                 self.normaliser.normalise(list(user_words)),
                 self.normaliser.normalise(list(stop_words)),
             )
-
-    def tokenise(self, texts: Sequence[str]) -> Iterator[list[str]]:
-        """Yield the terms of each text, a repeated term as often as it occurs."""
-        return map(self.ngrams, self.split(texts))
 
     def split(self, texts: Sequence[str]) -> Iterator[list[str]]:
         """Yield the words or characters of each text."""

@@ -3,7 +3,7 @@
 from baobian._estimators.estimator import Dataset, check_count, check_positive
 from baobian.trees.base import TreeClassifier, check_switches
 from baobian.trees.growing import grow
-from baobian.trees.pruning import Pruner, check_confidence_factor, collapse
+from baobian.trees.pruning import Pruner, collapse
 from baobian.trees.sample import Training
 from baobian.trees.splits import GainRatioChooser
 
@@ -47,7 +47,7 @@ class C45Classifier(TreeClassifier):
         self.max_leaves = max_leaves
 
     def _fit(self, data: Dataset) -> None:
-        check_confidence_factor(self.confidence_factor)
+        check_positive("confidence_factor", self.confidence_factor, most=0.5)
         check_positive("min_leaf_weight", self.min_leaf_weight)
         check_switches(self, "prune", "subtree_raising", "collapse")
         if self.max_leaves is not None:

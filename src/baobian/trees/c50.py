@@ -15,7 +15,7 @@ from baobian.trees.base import TreeClassifier, check_switches
 from baobian.trees.conditions import Premise
 from baobian.trees.growing import grow
 from baobian.trees.importance import entropy, importances
-from baobian.trees.pruning import Pruner, check_confidence_factor, collapse
+from baobian.trees.pruning import Pruner, collapse
 from baobian.trees.rule_sets import RuleSet
 from baobian.trees.sample import Training
 from baobian.trees.splits import GainRatioChooser
@@ -65,7 +65,7 @@ class C50Classifier(TreeClassifier):
     def _fit(self, data: Dataset) -> None:
         check_count("trials", self.trials)
         check_switches(self, "subsets", "rule_set", "winnow")
-        check_confidence_factor(self.confidence_factor)
+        check_positive("confidence_factor", self.confidence_factor, most=0.5)
         check_positive("min_leaf_weight", self.min_leaf_weight)
         self.costs_ = _check_costs(self.costs, data.n_classes)
 

@@ -8,9 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from baobian._estimators.estimator import check_positive
 from baobian._utils.compiled import kernel, subroutine
-from baobian.errors import InputError
 from baobian.trees.routing import LEAF, TOLERANCE, descend
 from baobian.trees.sample import Cases, Training, join
 from baobian.trees.tree import Tree
@@ -26,12 +24,6 @@ def collapse(tree: Tree) -> Tree:
     for node in inner[::-1]:
         errors[node] = sum(errors[child] for child in tree.children(node))
     return tree.cut(inner[np.array(errors)[inner] >= as_leaf[inner] - COLLAPSE_SLACK])
-
-
-def check_confidence_factor(value: float) -> None:
-    check_positive("confidence_factor", value)
-    if value > 0.5:
-        raise InputError.of("setting_too_large", name="confidence_factor", most=0.5, value=value)
 
 
 class Confidence(NamedTuple):

@@ -5,8 +5,8 @@ from functools import cache
 from math import log2
 
 import numpy as np
-from scipy.special import xlogy
 
+from baobian.bayes.discretiser import weighted_entropy
 from baobian.trees.criterion import SplitScores
 from baobian.trees.routing import TOLERANCE
 from baobian.trees.sample import Sample
@@ -62,10 +62,8 @@ class SubsetChooser(GainRatioChooser):
             if is_valid and gain / information > best_ratio + TOLERANCE:
                 branches = np.full(len(counts), sizes.argmax())  # for the values no row has
                 branches[present] = group_of
-                best, best_ratio = (
-                    (gain / weight, information / weight, branches),
-                    gain / information,
-                )
+                best = gain / weight, information / weight, branches
+                best_ratio = gain / information
 
             losses = _entropy(groups[:, None] + groups) - entropies[:, None] - entropies
             np.fill_diagonal(losses, np.inf)
@@ -77,9 +75,7 @@ class SubsetChooser(GainRatioChooser):
 
 
 def _entropy(counts: np.ndarray) -> np.ndarray:
-    """Entropy in bits along the last axis, multiplied by its weight."""
-    total = counts.sum(axis=-1)
-    return (xlogy(total, total) - xlogy(counts, counts).sum(axis=-1)) / np.log(2)
+    return weighted_entropy(counts) / np.log(2)  # in bits
 
 
 @cache

@@ -61,7 +61,7 @@ def test_a_word_file_is_read_once_however_it_was_saved(encoding, tmp_path):
 def test_stop_words_can_be_replaced_or_turned_off():
     assert "好吃" not in trained("nb", stop_words=["好吃"]).model_.terms.vocabulary
     tokeniser = catalog.build("nb", {"stop_words": False}).terms.tokeniser
-    assert list(tokeniser.tokenise(["我的米饭"])) == [["我", "的", "米饭"]]
+    assert list(tokeniser.split(["我的米饭"])) == [["我", "的", "米饭"]]
 
 
 def test_word_lists_are_refused_where_they_would_do_nothing():

@@ -28,8 +28,9 @@ def test_a_word_weighs_its_log_likelihood_ratio_in_bayes():
 @pytest.mark.parametrize("settings", [{}, {"tokens": "characters", "ngram_range": [2, 3]}])
 def test_totals_summed_over_parts_give_the_same_bayes(settings):
     model = catalog.build("nb", settings)
-    tokenise = model.terms.tokeniser.tokenise
-    totals = [sum(map(Counter, tokenise(part)), Counter()) for part in (TEXTS[:5], TEXTS[5:9])]
+    tokeniser = model.terms.tokeniser
+    counts = [Counter(tokeniser.ngrams(tokens)) for tokens in tokeniser.split(TEXTS[:9])]
+    totals = [sum(part, Counter()) for part in (counts[:5], counts[5:])]
     vocabulary = list(totals[0] | totals[1])
     model.fit_counts(vocabulary, [[total[term] for term in vocabulary] for total in totals], [5, 4])
     whole = catalog.build("nb", settings)

@@ -58,7 +58,7 @@ class Pipeline:
         return self
 
     def fit_counts(self, vocabulary: Sequence[str], term_counts: Any, class_counts: Any) -> Self:
-        """Finish `nb` from the (classes, terms) totals of what `terms.tokeniser.tokenise` yields.
+        """Finish `nb` from the (classes, terms) totals of the tokeniser's n-grams.
 
         Totals can be summed over the parts of a corpus, and give the same model as `fit`.
         """

@@ -7,9 +7,8 @@ import numpy as np
 
 from baobian.base.algorithm import CommentBatch
 from baobian.classifier.rules.cues import Cue
-from baobian.classifier.rules.rule_list import RuleList
+from baobian.classifier.rules.rule_list import ModelSummary, RuleList
 from baobian.classifier.rules.summarising import summarise
-from baobian.classifier.rules.summary import ModelSummary
 from baobian.trees.conditions import Condition
 
 _RULES_A_NEW_CLASS = 3

@@ -15,7 +15,7 @@ from baobian.explanation import Evidence, Language, Rule
 from baobian.text.normalising import Normaliser
 
 if TYPE_CHECKING:
-    from baobian.classifier.rules.summary import ModelSummary
+    from baobian.classifier.rules.rule_list import ModelSummary
 
 
 @dataclass(frozen=True)

@@ -123,10 +123,8 @@ class _DecisionList:
             # At each place a candidate takes its rows from the rule there and all below it.
             n_places = len(self.chosen) + 1
             from_last = n_places - 1 - self._first(self.chosen)
-            cells, changes = (
-                owners * n_places + from_last[rows],
-                earned - self._credit(self.chosen)[rows],
-            )
+            cells = owners * n_places + from_last[rows]
+            changes = earned - self._credit(self.chosen)[rows]
             gains = np.bincount(cells, changes, len(candidates) * n_places).reshape(-1, n_places)
             gains = gains.cumsum(axis=1) - prices[:, None]
             merits = gains - _PRICE_OF_A_PLACE * self.price * np.arange(n_places)

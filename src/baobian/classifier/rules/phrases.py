@@ -71,9 +71,7 @@ def _effects(phrases: list[str], predict: Callable[[list[str]], np.ndarray]) -> 
     log_odds = np.log((probabilities + _FLOOR) / (1 - probabilities + _FLOOR))
     # Either may lean one way by itself: saying nothing, or the usual phrase.
     effects = log_odds[1:] - np.minimum(log_odds[0], np.median(log_odds, axis=0))
-    is_far = effects >= np.clip(
-        effects.max(axis=0) / 2, 0, _CLEAR_EFFECT
-    )  # a timid model has reasons too
+    is_far = effects >= np.clip(effects.max(axis=0) / 2, 0, _CLEAR_EFFECT)  # even in a timid model
     return effects * is_far
 
 

@@ -74,6 +74,19 @@ class RuleList:
         ]
 
 
+@dataclass(eq=False)
+class ModelSummary:
+    """Made by `summarising.summarise`. It changes no prediction.
+
+    Attributes:
+        phrases: The strongest phrases of each class.
+        rules: Rules that imitate the model, or None if it is a tree with rules of its own.
+    """
+
+    phrases: list[list[str]]
+    rules: RuleList | None
+
+
 def meets(premise: Premise, columns: Sequence[np.ndarray], n_rows: int) -> np.ndarray:
     """Return which rows meet every condition. A gap meets none."""
     met = np.ones(n_rows, bool)

@@ -9,8 +9,7 @@ from baobian.base.algorithm import CommentBatch
 from baobian.classifier.rules.cues import Cue, read_cues
 from baobian.classifier.rules.growing import grow_rules
 from baobian.classifier.rules.phrases import distinct, rank_phrases
-from baobian.classifier.rules.rule_list import RuleList
-from baobian.classifier.rules.summary import ModelSummary
+from baobian.classifier.rules.rule_list import ModelSummary, RuleList
 from baobian.text.normalising import Normaliser
 
 MOST_COUNTED_ROWS = 100_000

@@ -46,10 +46,8 @@ def offset_regression(
         gradient = np.append(np.tensordot(shared, residuals), scaled.T @ residuals)
         return flat @ flat / 2 - np.sum(targets * logs), flat + gradient
 
-    start, options = (
-        np.zeros(n_terms + len(kept) * n_classes),
-        {"maxiter": 60, "maxcor": 4, "ftol": 1e-5},
-    )
+    start = np.zeros(n_terms + len(kept) * n_classes)
+    options = {"maxiter": 60, "maxcor": 4, "ftol": 1e-5}
     best = optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options=options).x
     weights = np.zeros((len(variances), n_classes), np.float32)
     weights[kept] = best[n_terms:].reshape(-1, n_classes) * deviations[:, None]
