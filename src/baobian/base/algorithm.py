@@ -8,8 +8,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, Self
 
 import numpy as np
 
-from baobian.base.answers import as_rows, blank_unanswered, is_answered, probability_columns
-from baobian.errors import InputError
 from baobian.explanation import Evidence, Language, Rule
 
 if TYPE_CHECKING:
@@ -77,70 +75,6 @@ class CommentBatch:
 class Scores(NamedTuple):
     probabilities: np.ndarray  # (comments, classes)
     known: np.ndarray  # (comments,) whether it holds anything that was seen in training
-
-
-class Decisions(NamedTuple):
-    """What `classify` returns, as arrays and with a best guess for every row."""
-
-    best: np.ndarray  # indices into `classes_`
-    confidence: np.ndarray
-    status: np.ndarray
-    probabilities: np.ndarray
-
-    @property
-    def answered(self) -> np.ndarray:
-        """The rows that `classify` gives a label."""
-        return is_answered(self.status)
-
-    def ranked(self, top: int) -> np.ndarray:
-        """Return each row's `top` classes, or all: `best`, then the others by probability."""
-        merit = self.probabilities.copy()
-        merit[np.arange(len(merit)), self.best] = np.inf  # tuning may name a less probable class
-        return np.argsort(-merit, axis=1, kind="stable")[:, :top]
-
-    def columns(
-        self,
-        classes: np.ndarray,
-        blank: float | None = np.nan,
-        *,
-        top: int = 1,
-        probabilities: bool = False,
-        decimals: int | None = None,
-    ) -> dict[str, np.ndarray]:
-        """Return `predicted`, `confidence` and `status`, as users are shown them.
-
-        Args:
-            classes: The model's `classes_`.
-            blank: The confidence of a row that is not answered, whose label is None.
-            top: How many labels to give, as `predicted_2`, `confidence_2` and so on.
-            probabilities: Add `probability_LABEL` for each class.
-            decimals: What to round to. By default nothing is rounded.
-        """
-        if not isinstance(top, int | np.integer) or top < 1:
-            raise InputError(f"top must be a whole number from 1 up, not {top!r}.")
-        names = classes.astype(object)
-        columns = {
-            "predicted": names[self.best],
-            "confidence": self.confidence,
-            "status": self.status,
-        }
-        if top > 1:
-            for rank, indices in enumerate(self.ranked(top).T[1:], start=2):
-                own = self.probabilities[np.arange(len(indices)), indices]
-                columns |= {f"predicted_{rank}": names[indices], f"confidence_{rank}": own}
-        if probabilities:
-            columns |= probability_columns(classes, self.probabilities)
-        return blank_unanswered(columns, blank, decimals)
-
-    def rows(
-        self, classes: np.ndarray, *, top: int = 1, probabilities: bool = False
-    ) -> list[dict[str, Any]]:
-        """Return `columns` as a dictionary for each comment, with None for a blank.
-
-        Here the probabilities are one more dictionary, as in an `Explanation`.
-        """
-        columns = self.columns(classes, None, top=top)
-        return as_rows(columns, classes, self.probabilities if probabilities else None)
 
 
 class Algorithm(Protocol):

@@ -1,13 +1,11 @@
 """From a probability for each label to a set of labels."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
-from baobian.base.answers import as_rows, blank_unanswered, is_answered, probability_columns
 from baobian.base.decision import UNSURE_BELOW_WITH_TWO_CLASSES
-from baobian.errors import InputError
 
 _LOWEST_DEFAULT = 0.2
 
@@ -58,50 +56,3 @@ class LabelThresholds:
         given[bare, likeliest[bare]] = True
         confidence = np.where(given, probabilities, 1 - probabilities).min(axis=1)
         return given, confidence, confidence < UNSURE_BELOW_WITH_TWO_CLASSES
-
-
-class TagDecisions(NamedTuple):
-    """A tagger's `Decisions`. Where those have a label, these have a list, the likeliest first."""
-
-    given: np.ndarray  # (rows, labels) of bool
-    confidence: np.ndarray
-    status: np.ndarray
-    probabilities: np.ndarray
-
-    @property
-    def answered(self) -> np.ndarray:
-        return is_answered(self.status)
-
-    def lists(self, classes: np.ndarray) -> list[list[Any]]:
-        """Return each row's labels, as `classes` name them."""
-        rows, labels = self.given.nonzero()
-        order = np.lexsort((-self.probabilities[rows, labels], rows))
-        lists: list[list[Any]] = [[] for _ in self.given]
-        for row, name in zip(rows[order].tolist(), classes[labels[order]].tolist(), strict=True):
-            lists[row].append(name)
-        return lists
-
-    def columns(
-        self,
-        classes: np.ndarray,
-        blank: float | None = np.nan,
-        *,
-        top: int = 1,
-        probabilities: bool = False,
-        decimals: int | None = None,
-    ) -> dict[str, np.ndarray]:
-        """As `Decisions.columns`. A row with no label has [], and one not answered has None."""
-        if top != 1:
-            raise InputError.of("top_of_tagger")
-        predicted = np.fromiter(self.lists(classes), object, len(self.given))
-        columns = {"predicted": predicted, "confidence": self.confidence, "status": self.status}
-        if probabilities:
-            columns |= probability_columns(classes, self.probabilities)
-        return blank_unanswered(columns, blank, decimals)
-
-    def rows(
-        self, classes: np.ndarray, *, top: int = 1, probabilities: bool = False
-    ) -> list[dict[str, Any]]:
-        """As `Decisions.rows`."""
-        columns = self.columns(classes, None, top=top)
-        return as_rows(columns, classes, self.probabilities if probabilities else None)

@@ -13,8 +13,8 @@ import numpy as np
 
 from baobian import __version__, persistence
 from baobian._utils.frames import as_pandas
-from baobian.base.algorithm import Algorithm, CommentBatch, Decisions, Scores
-from baobian.base.tagging import TagDecisions
+from baobian.base.algorithm import Algorithm, CommentBatch, Scores
+from baobian.base.answers import Answers
 from baobian.classifier import arguments, encoders
 from baobian.classifier.batches import score_in_batches
 from baobian.classifier.drift.profile import TrainingProfile
@@ -37,10 +37,10 @@ MAX_CLASSES = 1000
 _STATUSES = np.array(["ok", "unsure", "unknown", "empty", "placeholder"], dtype=object)
 _UNSURE, _UNKNOWN, _EMPTY, _PLACEHOLDER = range(1, 5)
 
-Answers = TypeVar("Answers", bound=Decisions | TagDecisions, covariant=True)
+Decided = TypeVar("Decided", bound=Answers, covariant=True)
 
 
-class CommentModel(TextEstimator, ABC, Generic[Answers]):
+class CommentModel(TextEstimator, ABC, Generic[Decided]):
     """A subclass fits `model_`, and turns its probabilities into decisions."""
 
     is_multi_label: ClassVar[bool] = False
@@ -88,7 +88,7 @@ class CommentModel(TextEstimator, ABC, Generic[Answers]):
                 columns[name] = pd.Series(columns[name], index, dtype=object)
         return pd.DataFrame(columns)
 
-    def decide(self, X: Any) -> Answers:
+    def decide(self, X: Any) -> Decided:
         """Classify `X`, as `classify` does, without building a data frame."""
         return self._decide(self._comments(X, own_words))
 
@@ -186,7 +186,7 @@ class CommentModel(TextEstimator, ABC, Generic[Answers]):
         return score_in_batches(self.model_, comments, len(self.classes_), self.n_jobs)
 
     @abstractmethod
-    def _decide(self, comments: CommentBatch) -> Answers: ...
+    def _decide(self, comments: CommentBatch) -> Decided: ...
 
 
 def comments_of(

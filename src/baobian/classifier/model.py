@@ -14,7 +14,8 @@ import numpy as np
 
 from baobian import persistence
 from baobian._utils.memo import embedding_once
-from baobian.base.algorithm import Algorithm, CommentBatch, Decisions
+from baobian.base.algorithm import Algorithm, CommentBatch
+from baobian.base.answers import Decisions
 from baobian.base.decision import OperatingPoint
 from baobian.classifier import arguments, catalog, encoders
 from baobian.classifier.common import (

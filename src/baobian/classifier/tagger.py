@@ -12,7 +12,8 @@ import numpy as np
 
 from baobian._utils.memo import embedding_once
 from baobian.base.algorithm import CommentBatch
-from baobian.base.tagging import LabelThresholds, TagDecisions
+from baobian.base.answers import TagDecisions
+from baobian.base.tagging import LabelThresholds
 from baobian.classifier import arguments, catalog, encoders
 from baobian.classifier.common import (
     MAX_CLASSES,

@@ -11,7 +11,8 @@ from sklearn.base import clone
 from baobian._utils import folds, progress
 from baobian._utils.logs import silenced
 from baobian._utils.memo import time_without_memo
-from baobian.base.algorithm import Decisions, JoinedComments
+from baobian.base.algorithm import JoinedComments
+from baobian.base.answers import Decisions
 from baobian.classifier import CommentClassifier, CommentTagger
 from baobian.errors import InputError
 from baobian.evaluation import cautions

@@ -13,7 +13,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from baobian.base.algorithm import Decisions, JoinedComments
+from baobian.base.algorithm import JoinedComments
+from baobian.base.answers import Decisions
 from baobian.classifier import arguments, load, single_label
 from baobian.classifier.common import CommentModel
 from baobian.errors import InputError

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from baobian.base.algorithm import CommentBatch, Decisions
+from baobian.base.algorithm import CommentBatch
+from baobian.base.answers import Decisions
 from baobian.classifier.rules.choosing import Reasons
 from baobian.explanation import Rule
 
