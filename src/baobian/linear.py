@@ -1,7 +1,5 @@
 """scikit-learn's linear SVM and logistic regression, kept as plain arrays once fitted."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Classifiers whose log-probabilities are a sum over columns, and so can be taken apart."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

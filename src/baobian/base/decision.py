@@ -110,7 +110,7 @@ class OperatingPoint:
         return replace(self, **moved)
 
 
-def times_over(probabilities: np.ndarray, thresholds: Mapping[int, float]) -> np.ndarray:
+def threshold_ratios(probabilities: np.ndarray, thresholds: Mapping[int, float]) -> np.ndarray:
     """Return each probability as a multiple of its threshold: (rows, classes that have one)."""
     own = probabilities[:, list(thresholds)].astype(np.float64)
     return (own + _TINY) / (np.array(list(thresholds.values())) + _TINY)  # 0 reaches 0
@@ -120,7 +120,7 @@ def _by_thresholds(
     probabilities: np.ndarray, thresholds: Mapping[int, float], merit: np.ndarray, stays: np.ndarray
 ) -> np.ndarray:
     classes = np.array(list(thresholds))
-    leader = classes[times_over(probabilities, thresholds).argmax(axis=1)]
+    leader = classes[threshold_ratios(probabilities, thresholds).argmax(axis=1)]
     reached = np.any([probabilities[:, at] >= least for at, least in thresholds.items()], axis=0)
     others = merit.copy()
     others[:, classes] = -np.inf

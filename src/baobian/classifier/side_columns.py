@@ -1,7 +1,5 @@
 """Side columns as users type them, turned into numbers and names."""
 
-from __future__ import annotations
-
 import logging
 import re
 import unicodedata

@@ -11,7 +11,7 @@ from baobian._utils.frames import as_pandas
 from baobian._utils.memo import embedding_once
 from baobian.classifier import CommentClassifier, CommentTagger, arguments
 from baobian.errors import InputError
-from baobian.evaluation import cautions, external_predictions as foreign, table_models
+from baobian.evaluation import cautions, external_predictions, table_models
 from baobian.evaluation.goal import read_beta
 from baobian.evaluation.outcomes import Outcomes
 from baobian.evaluation.result import Evaluation, by_group, summarise
@@ -129,7 +129,9 @@ def evaluate_predictions(
     0.6666666666666666
     """
     beta, labels = read_beta(beta), column(labels, "labels")
-    outcomes, kept, warnings = foreign.read(predicted, labels, scores, score_for, label_map)
+    outcomes, kept, warnings = external_predictions.read(
+        predicted, labels, scores, score_for, label_map
+    )
     groups, ids = _groups_and_ids(by, row_ids, kept, len(labels))
     focus = choose_focus(focus, outcomes.labels, outcomes.truth)
     fields = _fields(outcomes, focus, beta, groups, warnings)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from baobian.base.decision import OperatingPoint, times_over
+from baobian.base.decision import OperatingPoint, threshold_ratios
 from baobian.evaluation.goal import Goal, UnreachableGoalError
 from baobian.evaluation.intervals import Z
 from baobian.evaluation.limits import ROUNDING, Limit, Proportion, ratio
@@ -90,9 +90,9 @@ def _move(
     adjusted, thresholds = point.adjust(probabilities), point.thresholds
     scores = adjusted[:, goal.target]
     if rivals := {index: least for index, least in thresholds.items() if index != goal.target}:
-        # To be named, the class must be more times over its threshold than any rival is.
+        # To be named, the class needs a higher ratio to its threshold than any rival has.
         floor = 1 if len(rivals) + 1 < len(goal.labels) else 0
-        scores = scores / np.maximum(times_over(adjusted, rivals).max(axis=1), floor)
+        scores = scores / np.maximum(threshold_ratios(adjusted, rivals).max(axis=1), floor)
     never = replace(point, thresholds={**thresholds, goal.target: np.inf})
     otherwise, sweep = never.decide(probabilities)[0], _Sweep(scores, weights, _fewest(len(truth)))
     threshold, shortfall = _best_threshold(goal, sweep, truth, otherwise, near)

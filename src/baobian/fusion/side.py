@@ -1,7 +1,5 @@
 """Side columns as evidence: Bayes fills the gaps, then scores each value against the classes."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """What every tree classifier does once it has its tree: predict, and explain itself."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

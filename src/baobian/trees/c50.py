@@ -1,7 +1,5 @@
 """C4.5 with what C5.0 added. docs/trees.md says where it differs from Quinlan's program."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any
 

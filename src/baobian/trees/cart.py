@@ -1,7 +1,5 @@
 """CART (Breiman, Friedman, Olshen and Stone 1984), grown by scikit-learn."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Choosing the test at a node."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 
 import numpy as np

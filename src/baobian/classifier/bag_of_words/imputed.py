@@ -1,7 +1,5 @@
 """The method of Jia Xiaofan and He Lili on text, in each of its readings (docs/paper.md)."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Terms and side columns under any estimator of tables."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import Any, Self
 

@@ -1,7 +1,5 @@
 """Side columns, coded and set to the right of the terms."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import pandas as pd

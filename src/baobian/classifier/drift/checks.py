@@ -4,8 +4,6 @@ A check fails only on a difference that is both beyond chance and large enough t
 neither a small file nor a huge one alarms for nothing.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any

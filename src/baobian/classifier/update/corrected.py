@@ -1,7 +1,5 @@
 """A frozen algorithm under one correction, into which every update is merged."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self

@@ -1,7 +1,5 @@
 """Filling the gaps of a table with naive Bayes, as Jia Xiaofan and He Lili do."""
 
-from __future__ import annotations
-
 import logging
 from typing import Any, Self
 
