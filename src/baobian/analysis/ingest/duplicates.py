@@ -16,6 +16,7 @@ _PASTED_COPIES = 3
 # Review farms vary a template to get past filters. A text this long is one of theirs if most of its
 # shingles, or runs of characters, are also in this many other texts.
 _PADDED, _SHINGLE, _SHARED_BY = 100, 10, 5
+_OPENING = 2000  # characters that are searched for a template, so that memory has a bound
 _FEWEST_SAVED_AGAIN = 5  # different long comments that repeat, to show that whole pages do
 
 
@@ -66,7 +67,7 @@ class Repeats:
         rows = np.flatnonzero(among & (self._letters >= _UNIQUE))
         same = self._groups(rows)
         long = np.flatnonzero(self._letters[rows] >= _PADDED)
-        templates = _templates([self.texts[row] for row in rows[long]])
+        templates = _templates([self.texts[row][:_OPENING] for row in rows[long]])
         same[long[templates.index]] = len(rows) + pd.factorize(templates)[0]
         many = np.bincount(same)[same] >= _PASTED_COPIES
         copies = pd.Series(rows[many]).groupby(same[many])
