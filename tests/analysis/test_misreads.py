@@ -9,6 +9,7 @@ from hypothesis import given, settings, strategies as st
 
 import baobian
 from baobian.analysis.ingest.export import Export
+from baobian.errors import InputError
 from baobian.tables import parse_ratings
 from tests.tables.files import COMMENTS, read
 
@@ -59,6 +60,11 @@ def test_the_shops_lines_of_a_chat_are_set_aside(columns):
 def test_a_side_that_did_not_write_the_row_sets_nothing_aside(columns):
     found = export(内容=CHAT, **{name: cells * 2 for name, cells in columns.items()})
     assert counted(found) == CHAT
+
+
+def test_a_chat_exported_without_its_lines_is_refused():
+    with pytest.raises(InputError, match="发送方"):
+        export(发送方=["买家", "客服", "买家"], 评分=[1, 5, 2])
 
 
 @pytest.mark.parametrize("form", ["{}：{}", "【{}】{}", "[12:00:05] {}: {}"])
@@ -231,6 +237,11 @@ def test_groups_that_look_the_same_are_one():
     shops = ["Caf\u00e9(东)", "Cafe\u0301(东)", "Caf\u00e9（东）\u200b", "Cafe(东)"]
     found = Export(pd.DataFrame({"评论": GOOD, "店铺": shops}), by=["店铺"])
     assert found.groups[0].cells == [shops[0]] * 3 + shops[3:]
+
+
+def test_a_comment_of_two_million_characters_is_read_whole():
+    long = f"{BAD[2]}。" * 200_000
+    assert counted(Export(read(f"评论\n{A}\n{long}"))) == [A, long]
 
 
 def test_comments_that_excel_destroyed_are_reported():

@@ -11,6 +11,7 @@ from baobian.tables.detect.profile import Profile, has, rank
 from baobian.tables.own_words import says_nothing
 from baobian.tables.parsing.cells import HAN, is_wording, share
 from baobian.tables.parsing.ratings import parse_ratings
+from baobian.tables.platform_wording import pattern
 
 _SENTENCE = re.compile(r"\w{2}[，。！？]|[a-z][,.!?] ")
 _MOST_CHOICES, _LONGEST_CHOICE = 12, 6
@@ -151,14 +152,15 @@ def _are_picked(name: str, cells: list[str]) -> bool:
 
 
 def _are_no_remarks(cells: list[str]) -> bool:
-    """Whether cells are people's names, places, set answers, or figures and identifiers."""
+    """Whether cells are people's names, places, set answers, a chat's sides, or figures."""
     if len(cells) < 2:
         return False
     person, place, choice, several = (
         share(cells, names.PATTERNS.pattern("cells", kind).fullmatch)
         for kind in ("person", "place", "choice", "several_choices")
     )
-    is_set = choice > 0.9 or several > 0.2
+    sides = sum(share(cells, pattern("speakers", side).fullmatch) for side in ("customer", "shop"))
+    is_set = max(choice, sides) > 0.9 or several > 0.2
     return max(person, place) > 0.7 or is_set or not any(map(is_wording, cells))
 
 
