@@ -15,7 +15,8 @@ import pandas as pd
 
 from baobian.text.masking import mask
 from baobian.text.words import Segmenter
-from benchmarks.common import arguments, corpus, show
+from benchmarks.common import show
+from builtin.sources import arguments, corpus
 
 DETAILS = Path(__file__).parent / "details"
 _CORPORA = ("takeaway", "hotel", "shopping", "games")

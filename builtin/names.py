@@ -20,8 +20,7 @@ from baobian.text import fingerprints
 from baobian.text.masking.people import GIVEN, SURNAMES, WEIGHTS, WORDS, Words
 from baobian.text.masking.spans import Span, fold
 from baobian.text.words import dictionary
-from benchmarks.common import arguments
-from builtin.sources import comments
+from builtin.sources import arguments, comments
 
 _GAMES = {"games/train": 28_000}
 _REVIEWS = {

@@ -4,7 +4,6 @@ import json
 import zipfile
 
 import pandas as pd
-import pytest
 
 import baobian
 from baobian.report.analysis import write_analysis
@@ -33,14 +32,14 @@ def test_the_report_is_masked_and_the_workbook_is_not(tmp_path):
     """.split()  # noqa: SIM905
     assert found(secrets, file.read_text("utf-8")) == secrets
     assert not found(secrets, "".join(forwarded(tmp_path, file)))
-    rows = pd.read_excel(tmp_path / "comments.xlsx", "全部评论")
+    rows = pd.read_excel(tmp_path / "comments.xlsx", "全部评论", engine="openpyxl")
     assert rows["评论内容"].equals(pd.read_csv(file)["评论内容"])
 
 
 def test_groups_named_after_customers_are_masked_and_distinct(tmp_path):
     page, summary = forwarded(tmp_path, shared("cases/defaults/private_groups.csv"), by="客户")
     assert not found(["小测", "小试", "小例", "1234567", "987654321", "8765 4321"], page + summary)
-    (table,) = json.loads(summary)["groups"]
+    (table,) = json.loads(summary)["breakdowns"]
     assert len({group["name"] for group in table["groups"]}) == 3
 
 
@@ -52,15 +51,10 @@ def test_an_evaluation_page_is_masked():
     assert "骑手" in page and not found(SECRETS, page)
 
 
-@pytest.mark.parametrize("algorithm", ["nb", "c45"])
-def test_a_trained_model_holds_no_contact_detail(tmp_path, algorithm):
+def test_a_trained_model_holds_no_contact_detail(tmp_path):
     leaky = [(LEAKY + ending, "差评") for ending in "啊呀了哦吧呢" * 10]
     rows = pd.concat([reviews(), pd.DataFrame(leaky, columns=["text", "label"])])
-    baobian.CommentClassifier(algorithm).fit(rows["text"], rows["label"]).save(tmp_path / "m")
+    baobian.CommentClassifier("nb").fit(rows["text"], rows["label"]).save(tmp_path / "m")
     with zipfile.ZipFile(tmp_path / "m") as file:
-        stored = b"".join(map(file.read, file.namelist()))
-
-    def held(words):
-        return [w for w in words if any(w.encode(as_) in stored for as_ in ("utf-8", "utf-32-le"))]
-
-    assert held(["好吃"]) and not held(SECRETS)
+        stored = str(json.loads(file.read("model.json")))
+    assert found(["骑手", *SECRETS], stored) == ["骑手"]

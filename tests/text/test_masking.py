@@ -85,7 +85,13 @@ def test_brands_products_and_public_places_are_kept(text):
 def test_masked_groups_stay_distinct():
     people = ["王建国", "李秀英", "张伟 QQ24681357", "王建国"]
     assert mask_names(people) == ["***", "***_2", "** **********", "***"]
-    assert mask_names(shops := ["朝阳店", "张江店", "黄山店"]) == shops
+
+
+@pytest.mark.parametrize(
+    "groups", ["朝阳店 张江店 黄山店", "北京 上海 金华 杭州 常德 深圳", "黄金 白银 钻石 高级 普通"]
+)
+def test_shops_cities_and_grades_stay_readable_as_groups(groups):
+    assert mask_names(groups.split()) == groups.split()
 
 
 def test_a_training_comment_without_contacts_is_left_as_it_is():

@@ -41,7 +41,7 @@ def mask_names(cells: Sequence[str]) -> list[str]:
     """Make the names of groups or files fit to be shown, keeping different names different.
 
     The column settles doubtful cells. Among products' numbers, one that could be a phone number
-    stays whole, and among people, a name that is also a word is masked.
+    stays whole. A name that is also a word, such as 金华, is masked among people but not cities.
 
     >>> mask_names(["100012043978", "13800138000", "5089253"])
     ['100012043978', '13800138000', '5089253']
@@ -54,6 +54,8 @@ def mask_names(cells: Sequence[str]) -> list[str]:
         masked |= {number: number for number in numbers}
     if _mostly_masked(short := [name for name in masked if 2 <= len(name) <= 4], masked):
         masked |= {name: "*" * len(name) for name in short if people.could_be_name(fold(name))}
+    elif len(words := [name for name in short if people.is_word(fold(name))]) > len(short) / 2:
+        masked |= {word: word for word in words}
     shown: dict[str, str] = {}
     copies: Counter[str] = Counter()
     for name, hidden in masked.items():

@@ -17,6 +17,7 @@ WEIGHTS = Path(__file__).with_name("name_weights.tsv")
 
 # In log odds. A missed name costs more than a hidden word, above all where a person is expected.
 _THRESHOLD, _THRESHOLD_AFTER_ROLE = -0.5, -2.5
+_COMMON = 30  # a frequency in jieba's dictionary
 
 _LISTS = tomllib.loads(Path(__file__).with_name("words.toml").read_text("utf-8"))
 WORDS: dict[str, list[str]] = {name: words.split() for name, words in _LISTS.items()}
@@ -65,24 +66,22 @@ _MENTION = re.compile(
 
 def find(text: str) -> Iterator[Span]:
     """Yield the names in a folded text."""
-    weights = _weights()
     for piece in _PIECE.finditer(text):
         words = Words(piece[0])
-        names = {
-            piece[0][start:end]
-            for start, ends in words.candidates()
-            for end in ends
-            if sum(weights.get(each, 0.0) for each in words.features(start, end))
-            > (_THRESHOLD_AFTER_ROLE if words.expects_person(start) else _THRESHOLD)
-        }
         # A name that is known in one place is known wherever it stands.
-        found = [each.span() for name in names for each in re.finditer(name, piece[0])]
+        found = [each.span() for name in set(words.names()) for each in re.finditer(name, piece[0])]
         for start, end in (*found, *words.short_forms()):
             yield piece.start() + start, piece.start() + end
 
 
 def could_be_name(text: str) -> bool:
-    return bool(_NAME.fullmatch(text))
+    return bool(_NAME.fullmatch(text)) and not _TRADE.search(text, 1)
+
+
+def is_word(text: str) -> bool:
+    """Whether the dictionary has it, and not as one of its many ordinary people's names."""
+    jieba = dictionary(())
+    return bool(jieba.has_word(text) and (len(text) == 2 or jieba.suggest_freq(text) >= _COMMON))
 
 
 class Words:
@@ -102,6 +101,21 @@ class Words:
 
     def expects_person(self, start: int) -> bool:
         return self._cues.get(start) in ("roles", "introductions")
+
+    def names(self) -> Iterator[str]:
+        """Yield the full names. Only the likeliest reading of one may end inside a word."""
+        weights = _weights()
+        for start, ends in self.candidates():
+            is_expected = self.expects_person(start)
+            scores = {
+                end: sum(weights.get(each, 0.0) for each in self.features(start, end))
+                for end in ends
+                if is_expected or could_be_name(self.text[start:end])
+            }
+            for end, score in scores.items():
+                is_likely = score > (_THRESHOLD_AFTER_ROLE if is_expected else _THRESHOLD)
+                if is_likely and (end in self._index or score == max(scores.values())):
+                    yield self.text[start:end]
 
     def candidates(self) -> Iterator[tuple[int, Iterable[int]]]:
         """Yield where a full name may start, and where it may then end."""
