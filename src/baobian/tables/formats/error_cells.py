@@ -69,7 +69,8 @@ def in_xlsx(archive: zipfile.ZipFile, title: str) -> Iterator[ErrorCell]:
                 rows, _, unfinished = (unfinished + block).rpartition(b"row>")
                 for address, formula, is_name in _XML_CELL.findall(rows):
                     text = as_typed(html.unescape(formula.decode(errors="replace")))
-                    yield ErrorCell(*xl_cell_to_rowcol(address.decode()), text if is_name else "")
+                    row, column = xl_cell_to_rowcol(address.decode())
+                    yield ErrorCell(row, column, text if is_name else "")
 
 
 def in_xls(content: bytes, position: int) -> Iterator[ErrorCell]:
