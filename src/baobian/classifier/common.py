@@ -174,7 +174,7 @@ class CommentModel(TextEstimator, ABC, Generic[Decided]):
             comments_of(X, self.text, self.side_, join), self._encoder_share, self.model_
         )
 
-    def _to_explain(self, X: Any) -> tuple[list[str], CommentBatch, Answers]:
+    def _to_explain(self, X: Any) -> tuple[list[str], CommentBatch, Decided]:
         """Return the texts, the same with others' words blanked in place, and the decisions."""
         X = list(X) if isinstance(X, Iterator) else X
         written, own = self._comments(X), self._comments(X, own_words)

@@ -31,7 +31,8 @@ class Reasons:
     def rules(self) -> list[Rule]:
         if self.summary and self.summary.rules:
             rules = self.summary.rules.worded(self.labels, self.lang)
-            return [replace(rule, **dict.fromkeys(self._stale_figures())) for rule in rules]
+            blanks: dict[str, Any] = dict.fromkeys(self._stale_figures())
+            return [replace(rule, **blanks) for rule in rules]
         return list(map(_in_whole_rows, self.algorithm.rules(self.labels, self.lang)))
 
     def _stale_figures(self) -> list[str]:
