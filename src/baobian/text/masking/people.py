@@ -184,8 +184,8 @@ class Words:
         for title in _TITLE.finditer(text):
             if name_and_title := self._with_surname(*title.span()):
                 yield name_and_title
-        for name in _FAMILIAR.finditer(text):
-            start, end = name.span()
+        for familiar in _FAMILIAR.finditer(text):
+            start, end = familiar.span()
             if start in bounds and end in bounds and text[start - 1 : start] not in ("一", "两"):
                 yield start, end
         for start in filter(self.expects_person, self._cues):
