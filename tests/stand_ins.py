@@ -14,6 +14,8 @@ import pandas as pd
 
 import baobian
 from baobian.analysis.issues.codebook import Entry
+from baobian.analysis.issues.naming import CandidateNamer, StandardNames
+from baobian.analysis.issues.vectors import Opinions
 from baobian.analysis.opinions.classes import STANCES
 from baobian.analysis.opinions.predictions import Predictions
 from baobian.analysis.opinions.topics import majority
@@ -118,6 +120,17 @@ class KeywordNamer:
         ((name, _),) = Counter(point_of(text).name for text in group.texts).most_common(1)
         examples = tuple(dict.fromkeys(group.texts))[:10]
         return name and Entry(name, majority(group.table["topic"].tolist()), examples=examples)
+
+
+def opinions_of(texts):
+    read = KeywordModel().read(list(texts))
+    return Opinions(read.clauses, read.embeddings)
+
+
+def namer_of(*names):
+    """Return the real namer, with these as its standard names of problems."""
+    kinds, uses = np.full(len(names), "problem"), np.full(len(names), 100)
+    return CandidateNamer(StandardNames(np.array(names), kinds, uses, KeywordModel().embed(names)))
 
 
 PIPELINE = Pipeline(KeywordModel(), KeywordGrouper(), KeywordNamer())

@@ -4,8 +4,6 @@ import pytest
 from baobian.analysis.statistics.rates import audited_rate, unaudited_rate
 from baobian.evaluation.intervals import wilson
 
-DOMAINS = {"a": {"negative": 0.95, "positive": 0.7}, "b": {"negative": 0.85, "positive": 0.9}}
-
 
 @pytest.mark.parametrize("share", [0.05, 0.15, 0.4])
 def test_an_audit_covers_the_truth_and_beats_the_sample_alone(share):
@@ -26,45 +24,43 @@ def test_a_fully_labelled_file_leaves_no_doubt():
     assert (rate.raw, rate.estimate, rate.low, rate.high) == (1, 0.25, 0.25, 0.25)
 
 
-def rate_of(count, rows, doubt=0.11, domains=DOMAINS):
+def rate_of(count, rows, doubt, is_measured=True):
     flagged = np.arange(rows) < count
-    return unaudited_rate(flagged, np.where(flagged, 1 - doubt, doubt), domains)
+    return unaudited_rate(flagged, np.where(flagged, 1 - doubt, doubt), is_measured)
 
 
 def width(rate):
     return rate.high - rate.low
 
 
-def test_the_range_runs_from_only_false_alarms_to_only_misses():
-    # 36 in 100 are flagged if 20 complain and a fifth of the other 80 are false alarms,
-    # or if 40 complain and a tenth of those are missed.
-    rate = rate_of(360_000, 1_000_000)
-    assert (rate.low, rate.high) == pytest.approx((0.2, 0.4), abs=1e-4)
-    assert (rate.raw, rate.estimate, rate.method) == (0.36, 0.36, "unseen_domains")
+@pytest.mark.parametrize("is_measured", [True, False])
+def test_a_few_sure_complaints_keep_the_low_end_well_above_zero(is_measured):
+    rate = rate_of(224, 2556, 0.03, is_measured)
+    assert 0.06 < rate.low < rate.raw == 224 / 2556 < rate.high < 0.25
 
 
 def test_a_doubtful_file_gets_a_wider_range():
-    assert width(rate_of(900, 3000, doubt=0.16)) > 2 * width(rate_of(900, 3000, doubt=0.06))
+    assert width(rate_of(900, 3000, 0.3)) > 2 * width(rate_of(900, 3000, 0.03))
 
 
-def test_a_file_with_no_doubt_keeps_its_sampling_error():
-    rate = rate_of(6, 20, doubt=0)
-    assert (rate.low, rate.high) == pytest.approx(wilson(6, 20))
+def test_a_small_file_with_no_doubt_keeps_its_sampling_error():
+    rate = rate_of(6, 20, 0)
+    assert (rate.low, rate.high) == pytest.approx(wilson(6, 20), abs=0.005)
 
 
 def test_an_unmeasured_model_cannot_narrow_its_range_by_being_sure():
-    sure, usual, doubtful = (rate_of(900, 3000, doubt, None) for doubt in (0, 0.1, 0.2))
-    assert sure == usual
-    assert width(doubtful) > width(sure) > 0.15
-    assert sure.method == "assumed"
+    certain, sure = (rate_of(900, 3000, doubt, is_measured=False) for doubt in (0, 0.01))
+    measured = rate_of(900, 3000, 0)
+    assert certain == sure and width(sure) > 2 * width(measured)
+    assert (sure.method, measured.method) == ("assumed", "unseen_domains")
 
 
-@pytest.mark.parametrize("domains", [DOMAINS, None])
-def test_any_range_holds_the_counted_share(domains):
+@pytest.mark.parametrize("is_measured", [True, False])
+def test_any_range_holds_the_counted_share(is_measured):
     random = np.random.default_rng(0)
     for rows in random.choice([1, 2, 5, 99, 9999], 200):
         count = random.choice([0, rows, random.integers(rows)])
-        rate = rate_of(count, rows, random.choice([0, 1, random.random()]), domains)
+        rate = rate_of(count, rows, random.choice([0, 1, random.random()]), is_measured)
         assert rate.estimate == rate.raw == count / rows
         assert 0 <= rate.low <= rate.raw <= rate.high <= 1
         assert rate.low < rate.high
