@@ -1,23 +1,24 @@
-"""How well `baobian analyze` groups complaints and finds incidents, and how fast it is."""
+"""How well `baobian analyze` names issues and finds incidents, and how fast it is."""
 
 import json
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import psutil
-from builtin.opinions.corpora import opinions
 
 import baobian
 from baobian.analysis.statistics.bursts import find_bursts
 from baobian.analysis.statistics.tally import Tally
+from baobian.report.findings import Narrator
 from benchmarks.common import character_svm, show
+from benchmarks.issues import measuring
 from builtin.sources import arguments, corpus
 
 REVIEWS = ("takeaway", "hotel", "shopping", "games", "herbal")
@@ -34,40 +35,18 @@ SETTINGS = ("{}", "{}，太坑了", "今天一看，{}", "{}，差评", "老顾�
 Row = dict[str, Any]
 
 
-def purity(data: Path) -> Iterator[Row]:
-    for name in ("food", "laptops"):
-        yield {"corpus": name, **grouping_scores(opinions(data, name, "test"))}
-
-
-def grouping_scores(records: Sequence[dict]) -> Row:
-    """Of the marked complaints that were found, how many the 20 largest issues hold, how purely."""
-    result = baobian.analyze([record["text"] for record in records])
-    marked = pd.DataFrame(
-        {"row": row, "at": span[0], "category": each["category"]}
-        for row, record in enumerate(records)
-        for each in record["opinions"]
-        if each["polarity"] == "negative" and (span := each["opinion"] or each["aspect"])
-    )
-    found = marked.merge(result.opinions.query("kind == 'complaint'")).query("start <= at < end")
-    held = found[found["issue"].isin([issue.name for issue in result.summary.issues[:20]])]
-    commonest = held.groupby("issue")["category"].agg(lambda each: each.value_counts().max())
-    return {"held %": 100 * len(held) / len(found), "purity %": 100 * commonest.sum() / len(held)}
-
-
 def largest(data: Path) -> Iterator[Row]:
-    """Draw ten comments from each file's ten largest issues, for a reader to judge."""
-    sources: dict[str, Any] = {path.stem: path for path in _timelines(data)}
-    sources |= {
-        name: corpus(data, name, "test")[["text"]] for name in ("takeaway", "hotel", "herbal")
-    }
-    for name, source in sources.items():
-        result = baobian.analyze(source)
-        faults = result.opinions.query("kind == 'complaint'").drop_duplicates(["row", "issue"])
+    """List each export's findings and its largest issues, for a reader to judge."""
+    for export in measuring(data):
+        result = baobian.analyze(export.texts)
+        for finding in Narrator(result.summary).findings():
+            yield {"file": export.name, "what": finding.headline, "evidence": finding.detail}
         for issue in result.summary.issues[:10]:
-            drawn = faults[faults["issue"] == issue.name].sample(frac=1, random_state=0)[:10]
+            members = result.opinions[result.opinions["issue_id"] == issue.id]
+            drawn = members.drop_duplicates("row").sample(frac=1, random_state=0)[:10]
             spans = drawn[["row", "start", "end"]].to_numpy()
-            said = " / ".join(_marked(result.comments["text"][row], *span) for row, *span in spans)
-            yield {"file": name, "issue": issue.name, "count": issue.count, "comments": said}
+            said = " / ".join(_marked(export.texts[row], *span) for row, *span in spans)
+            yield {"file": export.name, "what": f"{issue.name} ({issue.count})", "evidence": said}
 
 
 def _marked(text: str, start: int, end: int) -> str:
@@ -145,7 +124,7 @@ def _time(rows: pd.DataFrame) -> Row:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (purity, largest, planted, shuffled, speed)}
+    parts = {part.__name__: part for part in (largest, planted, shuffled, speed)}
     parser = arguments(__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     options = parser.parse_args()

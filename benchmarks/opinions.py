@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from builtin.opinions.corpora import OPINIONS, marked_at, model_labelled, opinions
 
 import baobian
-from baobian.analysis.opinions.classes import KINDS, STANCES
+from baobian.analysis.opinions.classes import STANCES
 from benchmarks.common import show
-from builtin.sources import arguments
+from builtin.clauses.examples import LABELS, STANCE_NAMES, reading
+from builtin.sources import OPINIONS, arguments, marked_at, opinions
 
 _CLAUSE = re.compile(r"[^\s，,。.！!？?；;、：:…~～]+")
 Row = dict[str, Any]
@@ -25,7 +25,7 @@ def complaints(data: Path) -> Iterator[Row]:
 
 def complaint_scores(records: Sequence[dict]) -> Row:
     """Cut at punctuation and spaces; a clause complains if a marked complaint starts in it."""
-    found = baobian.analyze([record["text"] for record in records]).opinions
+    found = baobian.analyze([record["text"] for record in records], discover=False).opinions
     spans = found[found["kind"] == "complaint"].groupby("row")[["start", "end"]]
     by_row = {row: part.to_numpy().tolist() for row, part in spans}
     pairs = [
@@ -41,14 +41,14 @@ def complaint_scores(records: Sequence[dict]) -> Row:
 
 def held_out(data: Path) -> Iterator[Row]:
     """Score whole comments: whether each holds a request or a question, and its stance."""
-    examples = model_labelled(data, "clauses-held-out.tsv")
+    examples = reading(data, LABELS / "held-out" / "clauses.tsv").examples
     texts = [example.text for example in examples]
-    result = baobian.analyze(texts)
-    for kind in ("request", "question"):
+    result = baobian.analyze(texts, discover=False)
+    for kind, codes in (("request", "rv"), ("question", "q")):
         found = np.isin(range(len(texts)), result.opinions.query("kind == @kind")["row"])
-        true = np.array([KINDS.index(kind) in example.kinds for example in examples])
+        true = np.array([any(x.classes in codes for x in each.clauses) for each in examples])
         yield {"what": kind, **_scores(found, true)}
-    truth = np.array([STANCES[example.stance] for example in examples])
+    truth = np.array([STANCE_NAMES[example.stance] for example in examples])
     for by, stances in (
         ("analyze", result.comments["stance"].to_numpy()),
         ("builtin-stance", baobian.load("builtin-stance").predict(texts)),

@@ -52,17 +52,15 @@ def audited(data: Path, rows: int) -> Iterator[Row]:
 
 
 def unaudited(data: Path, rows: int, models: Path | None) -> Iterator[Row]:
-    """Each corpus is scored by a model that never saw it, knowing only the others' errors."""
-    recalls = baobian.load().card_["unseen_domains"]
+    """Each corpus is scored by a model that never saw it."""
     for domain in DOMAINS:
         if models:
             model = baobian.load(models / f"without-{domain[0]}.baobian")
         else:
             model = train(data, without=domain)
-        others = {name: recalls[name] for name in recalls if name not in domain}
         for name in domain:
             for truth, scores in resampled(corpus(data, name, "test"), model, rows):
-                rate = unaudited_rate(scores > 0.5, scores, others)
+                rate = unaudited_rate(scores > 0.5, scores, is_measured=True)
                 yield {
                     "corpus": name,
                     "points off": 100 * abs(rate.raw - truth.mean()),

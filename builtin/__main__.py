@@ -16,7 +16,6 @@ def main() -> None:
     for domain in DOMAINS:
         model = train(given.data, without=domain)
         for name in domain:
-            # `analyze` goes by these figures, so they come from training files, never test files.
             unseen[name] = recalls(model, corpus(given.data, name, "train"))
             print(f"Without {name}: {unseen[name]}", flush=True)
             if given.keep:

@@ -18,11 +18,14 @@ _UNLABELLED = (
     *("air_conditioners", "attractions", "bank_app", "car_forum"),
     *("earphones_forum", "online_courses", "restaurants"),
 )
+HELD_OUT = (
+    *(f"timelines/{name}" for name in (*TRAINING_TIMELINES, "delta_force", "infinity_nikki")),
+    *(f"{name}/test" for name in SENTIMENT),
+)
 _SOURCES = (
     *(f"{name}/train" for name in (*SENTIMENT, "emotion", "cars")),
     *(f"unlabelled/{name}" for name in _UNLABELLED),
-    *(f"timelines/{name}" for name in (*TRAINING_TIMELINES, "delta_force", "infinity_nikki")),
-    *(f"{name}/test" for name in SENTIMENT),
+    *HELD_OUT,
 )
 
 

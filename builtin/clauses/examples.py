@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from baobian.analysis.opinions.classes import REASONS, WINDOW
+from baobian.analysis.opinions.classes import REASONS, STANCES, WINDOW
 from baobian.text import normalise
 from baobian.text.clauses import Clauses
 from builtin.sources import comments_by_key, marked_at, opinions
@@ -16,6 +16,7 @@ LABELS = Path(__file__).parents[1] / "labels"
 # In the order of `CLAUSE_CLASSES`, `STANCES` and `TOPICS`.
 CLASS_CODES, STANCE_CODES = "-cxpgrvq", "CMPN"
 TOPIC_CODES = "送单质价服售包味量鲜卫身效描稳账惠广功观硬房境容衡氪社运无"
+STANCE_NAMES = dict(zip(STANCE_CODES, STANCES, strict=True))
 _RISK_TARGETS = {"yes": 1.0, "doubtful": 0.5, "no": 0.0}
 _NO_RISK = dict.fromkeys(REASONS, 0.0)
 _RISK_CONTEXT = 2  # clauses on each side
@@ -104,7 +105,7 @@ def written() -> Iterator[Reading]:
         for stance, *fields in _table(path):
             parts = [item.partition(" |") for item in fields]
             clauses = [_label(Clause(normalise(text)), codes.split()) for text, _, codes in parts]
-            examples.append(Example(clauses, stance))
+            examples.append(Example(clauses, stance, "".join(text for text, _, _ in parts)))
         yield Reading(path.stem, examples, {})
 
 
