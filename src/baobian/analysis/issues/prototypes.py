@@ -32,8 +32,6 @@ class Prototypes:
         marks = averaging @ terms(texts)
         self._idf = idf(marks, smoothing=0.5)
         self._wording = tf_idf(marks, self._idf)
-        names = [entry.issue or entry.topic for entry in entries]
-        self._issues = pd.factorize(np.array(names, object))[0]
 
     def match(self, opinions: Opinions) -> pd.DataFrame:
         """Return the `clause`, `entry` and `probability` of each likely pair."""
