@@ -21,3 +21,11 @@ def run(capsys, tmp_path, monkeypatch):
         return captured
 
     return run
+
+
+@pytest.fixture
+def stand_ins(monkeypatch):
+    """Make the stages of tests/stand_ins.py the default, for a test that runs a command."""
+    from tests.stand_ins import PIPELINE
+
+    monkeypatch.setattr("baobian.analysis.pipeline.Pipeline", lambda: PIPELINE)

@@ -6,7 +6,7 @@
 import re
 import zlib
 from collections import Counter
-from functools import partial
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -134,7 +134,12 @@ def namer_of(*names):
 
 
 PIPELINE = Pipeline(KeywordModel(), KeywordGrouper(), KeywordNamer())
-analyze = partial(baobian.analyze, pipeline=PIPELINE)
+_builtin = cache(baobian.load)
+
+
+def analyze(table, model=None, pipeline=PIPELINE, **options):
+    return baobian.analyze(table, model or _builtin(), pipeline=pipeline, **options)
+
 
 # Comments for it, each list on one point.
 CRASHES = ["一打开就闪退", "更新以后老是闪退", "经常闪退，烦死了", "总是闪退", "用着用着就闪退了"]

@@ -3,12 +3,10 @@ import pandas as pd
 import pytest
 from scipy.stats import fisher_exact
 
-import baobian
 from baobian.analysis.statistics.alerts import Partition, find_alerts
 from baobian.analysis.statistics.bursts import find_bursts
 from baobian.analysis.statistics.periods import natural_unit
-from benchmarks.analysis import PLANTED, SETTINGS
-from tests.shared import corpus
+from tests.stand_ins import CRASHES, FAST, LOGIN, SLOW, analyze
 
 MONDAY = np.datetime64("2026-01-05", "s")
 
@@ -48,15 +46,14 @@ def test_a_surge_of_comments_is_an_incident_only_if_more_of_them_complain(share,
     assert bool(find_bursts(days, complaints, {})) == is_found
 
 
-def test_a_planted_problem_is_found_and_named_among_real_comments():
-    burst = [setting.format(wording) for wording in PLANTED for setting in SETTINGS]
-    texts = corpus("takeaway", "train")["text"].sample(2000, random_state=0).tolist()
-    days = np.append(np.random.default_rng(0).integers(90, size=2000), 60 + np.arange(25) % 3)
-    export = pd.DataFrame({"评论": texts + burst, "日期": MONDAY + days.astype("m8[D]")})
-    summary = baobian.analyze(export).summary
+def test_a_planted_problem_is_found_and_named_among_other_comments():
+    random = np.random.default_rng(0)
+    texts = [*random.choice(FAST * 3 + SLOW + LOGIN, 600), *CRASHES * 3]
+    days = np.append(random.integers(90, size=600), 60 + np.arange(15) % 3)
+    summary = analyze(pd.DataFrame({"评论": texts, "日期": MONDAY + days.astype("m8[D]")})).summary
     (incident,) = summary.incidents
     assert (incident.first, incident.last) == ("2026-03-06", "2026-03-08")
-    assert "积分" in incident.issues[0] and all("积分" in quote for quote in incident.quotes)
+    assert incident.issues[0] == "闪退" and all("闪退" in quote for quote in incident.quotes)
     assert summary.alerts == []  # it is told once
 
 
@@ -79,5 +76,5 @@ def test_the_period_suits_the_span(days, files, unit):
 def test_a_partial_period_is_no_rise(last_day, is_a_rise):
     dates = [f"2026-03-{day:02}" for day in range(1, 31)] + [f"2026-04-{last_day:02}"] * 9
     export = pd.DataFrame({"评论": ["很好吃"] * 30 + ["太难吃了"] * 9, "日期": dates})
-    change = baobian.analyze(export, period="month").summary.trend.change
+    change = analyze(export, period="month").summary.trend.change
     assert (change.significant, change.partial) == (is_a_rise, not is_a_rise)
