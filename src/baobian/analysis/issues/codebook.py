@@ -85,7 +85,9 @@ class Codebook:
         return self.merge([issue_id], name)
 
     def merge(self, issue_ids: Sequence[str], name: str) -> "Codebook":
-        return self._change(issue_ids, issue=name)
+        if not name.strip():
+            raise InputError("An issue needs a name. To leave one out, hide it.")
+        return self._change(issue_ids, issue=name.strip())
 
     def hide(self, issue_id: str, hidden: bool = True) -> "Codebook":
         return self._change([issue_id], hidden=hidden)
