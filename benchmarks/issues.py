@@ -14,7 +14,7 @@ import pandas as pd
 from scipy.optimize import linear_sum_assignment
 
 import baobian
-from baobian.analysis.issues.codebook_table import from_frame
+from baobian.analysis.issues.codebook_table import read_codebook
 from benchmarks.common import show
 from builtin.clauses.examples import readings
 from builtin.sources import arguments, corpus
@@ -88,7 +88,7 @@ def main() -> None:
     given, rows = parser.parse_args(), {}
     for export in (development if given.development else measuring)(given.data):
         result = baobian.analyze(export.texts)
-        listed = result.reading.count(from_frame(export.codebook)).opinions
+        listed = result.reading.count(read_codebook(export.codebook)).opinions
         rows[export.name] = issue_f1(result.opinions, export.issues)
         rows[export.name]["given the codebook"] = issue_f1(listed, export.issues)["issue F1"]
         if given.stability:

@@ -13,11 +13,11 @@ from baobian.analysis.ingest.export import Export
 from baobian.analysis.ingest.sources import Source
 from baobian.analysis.issues.assigning import Assigner
 from baobian.analysis.issues.codebook import Codebook
-from baobian.analysis.issues.codebook_table import from_frame
+from baobian.analysis.issues.codebook_table import read_codebook
 from baobian.analysis.issues.drafting import Drafter
 from baobian.analysis.issues.grouping import Grouper, MergingGrouper
 from baobian.analysis.issues.naming import CandidateNamer, Namer
-from baobian.analysis.issues.topic_file import from_topic_file
+from baobian.analysis.issues.topic_file import with_topic_file
 from baobian.analysis.issues.vectors import PhraseVectors
 from baobian.analysis.opinions.clause_model import builtin_clause_model
 from baobian.analysis.opinions.predictions import ClauseModel
@@ -74,7 +74,7 @@ def analyze(
     topics: str | None = None,
     labels: Mapping[int, Any] | None = None,
     lang: Language = "zh",
-    codebook: pd.DataFrame | None = None,
+    codebook: str | os.PathLike[str] | pd.DataFrame | Codebook | None = None,
     discover: bool = True,
     pipeline: Pipeline | None = None,
 ) -> Analysis:
@@ -90,7 +90,7 @@ def analyze(
         topics: The text of a topic file, with your own topics and corrections to issues.
         labels: Your own labels, which overrule the model, by position in `comments`.
         lang: The language of the topics' names, and of the files written from the result.
-        codebook: The issues to count, such as an earlier result's `codebook`.
+        codebook: The issues to count: a file or a frame, such as an earlier result's `codebook`.
         discover: Whether to draft the issues that the codebook lacks.
         pipeline: Other stages to read and group with.
 
@@ -103,9 +103,9 @@ def analyze(
             raise InputError(f"{value!r} is not one of {', '.join(filter(None, choices))}.")
     classifier = single_label(load(model) if isinstance(model, str | os.PathLike | None) else model)
     pipeline = pipeline or Pipeline()
-    book = Codebook() if codebook is None else from_frame(codebook)
+    book = Codebook() if codebook is None else read_codebook(codebook)
     if topics is not None:
-        book = book.add(from_topic_file(topics, pipeline.clause_model).entries)
+        book = with_topic_file(book, topics, pipeline.clause_model)
     export = Export(
         table, text=_listed(text), date=date, rating=rating, by=_listed(by), audit=audit, lang=lang
     )

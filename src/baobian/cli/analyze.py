@@ -41,9 +41,16 @@ def analyze(
         list[str] | None,
         Option("--complaint", metavar="LABEL", help="A label of your model that is a complaint."),
     ] = None,
+    codebook: Annotated[
+        Path | None,
+        Option("--codebook", metavar="FILE", help="An earlier codebook.xlsx, or your own list."),
+    ] = None,
+    no_discover: Annotated[
+        bool, Option("--no-discover", help="Count the codebook's issues, and add none.")
+    ] = False,
     topics: Annotated[
         Path | None,
-        Option("--topics", metavar="FILE", help="Your own topics, one a line: NAME: WORD WORD"),
+        Option("--topics", metavar="FILE", help="A topic file, to add to the codebook."),
     ] = None,
     sheet: options.Sheet = None,
     lang: options.FileLang = "zh",
@@ -54,7 +61,7 @@ def analyze(
 ) -> None:
     """Report what customers complain about, and what to do first.
 
-    Writes report.html, comments.xlsx and summary.json. It needs no labels.
+    Writes report.html, comments.xlsx, summary.json and codebook.xlsx. It needs no labels.
 
     \b
     Examples:
@@ -69,15 +76,18 @@ def analyze(
 
     import baobian
     from baobian import analysis
+    from baobian.analysis.issues.codebook_table import read_codebook
     from baobian.classifier import single_label
-    from baobian.report.analysis import FILES, check_folder, write_analysis
+    from baobian.report.analysis import CODEBOOK, FILES, check_folder, write_analysis
     from baobian.report.findings import Narrator
     from baobian.tables import read_comments, refuse_overwriting
 
     if out.is_dir():
         for name in FILES:
-            refuse_overwriting(out / name, *files, topics, model)
-    check_folder(out, force=force)
+            refuse_overwriting(out / name, *files, topics, model, codebook)
+        refuse_overwriting(out / CODEBOOK, *files, topics, model)
+    book = read_codebook(codebook) if codebook else None
+    check_folder(out, force=force, codebook=book)
     expected = [name for name in (rating, date, audit, *(by or ())) if name]
     result = analysis.analyze(
         [read_comments(file, text=text, sheet=sheet, expected=expected) for file in files],
@@ -91,8 +101,10 @@ def analyze(
         complaint=complaint,
         topics=_read_text(topics) if topics else None,
         lang=lang,
+        codebook=book,
+        discover=not no_discover,
     )
-    paths = write_analysis(result, out, force=force)
+    paths = [*write_analysis(result, out, force=force), out / CODEBOOK]
     narrator = Narrator(result.summary)
     print(narrator.overview())
     for number, finding in enumerate(narrator.findings(), start=1):

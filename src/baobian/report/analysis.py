@@ -1,4 +1,4 @@
-"""The analyst's three files: a page to forward, a workbook to work from, and the figures."""
+"""The analyst's files: a page to forward, a workbook to work from, the figures and the codebook."""
 
 import json
 import os
@@ -12,6 +12,8 @@ import numpy as np
 from baobian._utils import progress
 from baobian._utils.files import check_writable, together
 from baobian.analysis import Analysis
+from baobian.analysis.issues.codebook import Codebook
+from baobian.analysis.issues.codebook_table import refuse_losing_codebook, write_codebook
 from baobian.analysis.summary.examples import Excerpts
 from baobian.analysis.summary.figures import Summary
 from baobian.analysis.summary.quotes import Excerpt
@@ -24,6 +26,7 @@ from baobian.report.timelines import incident_chart, trend_chart
 from baobian.tables import refuse_losing_work
 
 FILES = ("report.html", "comments.xlsx", "summary.json")
+CODEBOOK = "codebook.xlsx"
 # Nobody works in these two, so it is enough to know that they are ours. A workbook has a seal.
 _SIGNS = {"report.html": b'id="complaints"', "summary.json": b'"complaint_rate"'}
 _MOST_TOPICS = 12
@@ -33,31 +36,37 @@ _FEWEST_FOR_A_TREND = 12  # comments; below it the trend is in the workbook alon
 def write_analysis(
     analysis: Analysis, folder: str | os.PathLike[str], *, force: bool = False
 ) -> list[Path]:
-    """Write the `FILES` into `folder`, all or none, and return their paths.
+    """Write the `FILES` and the `CODEBOOK` into `folder`, all or none. Return the former's paths.
 
     Raises:
         OutputError: If one cannot be written, or would replace somebody's work without `force`.
+            An edited codebook is never replaced, and only the one that was read is amended.
     """
-    check_folder(folder, force=force)
+    check_folder(folder, force=force, codebook=analysis.book)
     page, workbook, summary = paths = [Path(folder) / name for name in FILES]
     findings = [asdict(finding) for finding in Narrator(analysis.summary).findings()]
     figures = analysis.summary.to_dict() | {"findings": findings}
     with together():
         write(render_analysis(analysis), page)
         write(json.dumps(figures, ensure_ascii=False, indent=1, allow_nan=False) + "\n", summary)
+        write_codebook(analysis.book, Path(folder) / CODEBOOK, analysis.summary.lang)
         with progress.task("Writing the workbook"):
             write_sheets(analysis.by_position(), workbook)
     return paths
 
 
-def check_folder(folder: str | os.PathLike[str], *, force: bool = False) -> None:
+def check_folder(
+    folder: str | os.PathLike[str], *, force: bool = False, codebook: Codebook | None = None
+) -> None:
     """Raise now the `OutputError` that `write_analysis` would raise for what `folder` holds."""
     if os.path.exists(folder) and not os.path.isdir(folder):  # noqa: PTH110, PTH112 (Path's raise)
-        raise OutputError.of("not_a_folder_to_write", path=str(folder), files=len(FILES))
+        raise OutputError.of("not_a_folder_to_write", path=str(folder), files=len(FILES) + 1)
     for path in (Path(folder) / name for name in FILES):
         check_writable(path)
         if not (force or _is_earlier_result(path)):
             refuse_losing_work(path)
+    check_writable(Path(folder) / CODEBOOK)
+    refuse_losing_codebook(codebook, Path(folder) / CODEBOOK)
 
 
 def _is_earlier_result(path: Path) -> bool:

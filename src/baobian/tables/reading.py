@@ -3,17 +3,19 @@
 import os
 import re
 import sys
-from collections.abc import Collection, Generator, Iterator
+from collections.abc import Collection, Generator, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
 from baobian._utils import progress
 from baobian.errors import InputError
 from baobian.tables.batch import Batch
+from baobian.tables.detect.layout import Row
 from baobian.tables.formats import arff, danmaku, delimited, excel_xml, markup, records
 from baobian.tables.formats.source import Source, seekable
+from baobian.tables.parsing.cells import filled
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -86,6 +88,38 @@ def open_table(
     expected = [column for column in expected if not column.isdecimal()]  # those are positions
     with _source(file, name) as source:
         yield Table(source, sheet, expected)
+
+
+def read_grids(file: File, name: str, expected: Collection[str], most: int) -> dict[str, list[Row]]:
+    """Return each sheet of a small table, or its one grid under "", with no row left out.
+
+    The rows are equally long, and each of some merged cells has their value. A sheet with more
+    than `most` rows is passed over.
+    """
+    with _source(file, name) as source:
+        sheets: dict[str, Iterable[Row]]
+        if source.read(0, 4) in _WORKBOOK_SIGNATURES:
+            from baobian.tables.formats import excel
+
+            sheets = excel.grids(source)
+        elif source.suffix in (".csv", ".tsv", ".txt"):
+            sheets = {"": delimited.rows(source, expected)}
+        else:
+            table = Table(source, None, expected)
+            cells = (zip(*x.columns.values(), strict=True) for x in table.batches())
+            sheets = {"": chain([table.columns], chain.from_iterable(cells))}
+        grids, is_long = dict[str, list[Row]](), False
+        for title, rows in sheets.items():
+            used = list(islice(((at, x) for at, x in enumerate(rows) if filled(x)), most + 1))
+            is_long |= len(used) > most
+            if 0 < len(used) <= most:
+                width = max(len(row) for _, row in used)
+                grids[title] = [[""] * width] * (used[-1][0] + 1)
+                for at, row in used:
+                    grids[title][at] = [*row, *[""] * (width - len(row))]
+    if not grids:
+        raise InputError.of("long_codebook" if is_long else "empty_file", file=name, limit=most)
+    return grids
 
 
 def read_arff(file: File) -> "pd.DataFrame":

@@ -1,12 +1,13 @@
 """The codebook: the issues that opinions are counted against, which a person can edit and keep."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
 
-from baobian.analysis.opinions.topics import TOPICS
+from baobian.analysis.issues.codebook_layout import Layout
 from baobian.errors import InputError
 
 Kind = Literal["problem", "strength"]
@@ -27,6 +28,19 @@ class Entry:
     hidden: bool = False
     id: str = ""
     is_new: bool = False  # drafted in this run
+    # Whether a person wrote it, or it was drafted: with the general topics, or beside an own list.
+    origin: Literal["own", "drafted", "unlisted"] = "own"
+    row: int | None = field(default=None, compare=False)  # in the table that it was read from
+    notes: Mapping[str, Any] = field(default_factory=dict, compare=False)  # the analyst's columns
+
+
+class Original(NamedTuple):
+    """The workbook that a codebook was read from, as it was then."""
+
+    path: Path
+    content: bytes
+    sheet: str
+    layout: Layout
 
 
 @dataclass(frozen=True)
@@ -40,6 +54,7 @@ class Codebook:
     """
 
     entries: tuple[Entry, ...] = ()
+    original: Original | None = field(default=None, compare=False, repr=False)
 
     @cached_property
     def _issues(self) -> dict[tuple[Kind, str | None], Entry]:
@@ -52,6 +67,7 @@ class Codebook:
                     topic=first.topic or entry.topic,
                     description=first.description or entry.description,
                     hidden=first.hidden or entry.hidden,
+                    origin="own" if entry.origin == "own" else first.origin,
                 )
         return issues
 
@@ -67,19 +83,22 @@ class Codebook:
     @property
     def is_own_list(self) -> bool:
         """Whether this is a company's own list, which the general topics must stay out of."""
-        drafted = [entry.topic in TOPICS and entry.examples for entry in self.issues]
-        written = [entry.topic or not entry.examples for entry in self.issues]
-        return any(written) and not any(drafted)
+        origins = {entry.origin for entry in self.entries if entry.issue}
+        return "own" in origins and "drafted" not in origins
 
     def add(self, entries: Iterable[Entry]) -> "Codebook":
         """Append entries. One with no id gets one from its name, the same in every run."""
-        added = [*self.entries, *entries]
+        origin: Any = "unlisted" if self.is_own_list else "drafted"
+        added = [*self.entries]
+        added += [
+            replace(x, origin=origin) if x.is_new or x.origin == "drafted" else x for x in entries
+        ]
         taken = {entry.id for entry in added}
         for at, entry in enumerate(added):
             if entry.issue and not entry.id:
                 added[at] = replace(entry, id=_free_id(entry.kind, entry.issue, taken))
                 taken.add(added[at].id)
-        return Codebook(tuple(added))
+        return replace(self, entries=tuple(added))
 
     def rename(self, issue_id: str, name: str) -> "Codebook":
         return self.merge([issue_id], name)
@@ -97,9 +116,10 @@ class Codebook:
         if unknown := [each for each in issue_ids if each not in known]:
             raise InputError(f"No issue has the id {unknown[0]!r}. Take one from `summary.issues`.")
         chosen = {known[each] for each in issue_ids}
-        return Codebook(
-            tuple(replace(x, **changes) if (x.kind, x.issue) in chosen else x for x in self.entries)
-        )
+        changed = [
+            replace(x, **changes) if (x.kind, x.issue) in chosen else x for x in self.entries
+        ]
+        return replace(self, entries=tuple(changed))
 
 
 def _free_id(kind: Kind, name: str, taken: set[str]) -> str:

@@ -32,8 +32,8 @@ _RENAMED_TOPICS = {
 }
 
 
-def from_topic_file(text: str, model: ClauseModel) -> Codebook:
-    """Return an entry for each topic's block of lines, and one for each issue that is corrected.
+def with_topic_file(codebook: Codebook, text: str, model: ClauseModel) -> Codebook:
+    """Add an entry for each topic's block of lines, and one for each issue that is corrected.
 
     The file does not say whether a corrected issue is a strength, so `model` reads its name.
     """
@@ -44,7 +44,12 @@ def from_topic_file(text: str, model: ClauseModel) -> Codebook:
         Entry(new or old, None, "", (old,), "", "strength" if at in praised else "problem", not new)
         for at, (old, new) in enumerate(corrections.items())
     ]
-    return Codebook().add([*topics, *issues])
+    # An earlier run's codebook already holds what the file said then.
+    known = {(x.issue or x.topic, x.words, x.examples) for x in codebook.entries}
+    entries = [*topics, *(replace(entry, origin="drafted") for entry in issues)]
+    return codebook.add(
+        x for x in entries if (x.issue or x.topic, x.words, x.examples) not in known
+    )
 
 
 def parse_topic_file(text: str) -> tuple[list[Entry], dict[str, str | None]]:
@@ -72,7 +77,7 @@ def parse_topic_file(text: str) -> tuple[list[Entry], dict[str, str | None]]:
             is_open = False
         if not is_open:
             raise InputError.of("line_without_topic", line=number, text=written)
-        parse_words(line, line=number)
+        parse_words(line, file=None, line=number)
         words = f"{topics[-1].words}\n{line.strip()}".strip()
         topics[-1] = replace(topics[-1], words=words, examples=(*topics[-1].examples, *examples))
     topics = [entry for entry in topics if entry.examples or parse_words(entry.words)]

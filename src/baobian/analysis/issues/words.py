@@ -61,8 +61,10 @@ class Hit(NamedTuple):
     is_denied: bool  # as in 没有异味
 
 
-def parse_words(words: str, entry: int = 0, line: int = 1) -> list[Phrase]:
-    """Return each spelling of each phrase. An error names `line`.
+def parse_words(
+    words: str, entry: int = 0, file: str | None = "codebook", **place: int
+) -> list[Phrase]:
+    """Return each spelling of each phrase. An error names the `file`, and the `row` or `line`.
 
     >>> [phrase.text for phrase in parse_words("会员卡、-(办|续)不了")]
     ['会员卡', '办不了', '续不了']
@@ -74,7 +76,8 @@ def parse_words(words: str, entry: int = 0, line: int = 1) -> list[Phrase]:
             continue
         for word in filter(None, _BETWEEN_PHRASES.split(text)):
             sign = Sign(word[0]) if word[0] in "-+?~" else Sign.SUBJECT
-            phrases += [Phrase(each, sign, entry, scope) for each in _spellings(word, sign, line)]
+            spellings = _spellings(word, sign, file, place)
+            phrases += [Phrase(each, sign, entry, scope) for each in spellings]
     return phrases
 
 
@@ -107,16 +110,21 @@ def find_words(phrases: Sequence[Phrase], clauses: pd.DataFrame) -> tuple[list[H
     return hits, off
 
 
-def _spellings(word: str, sign: Sign, line: int) -> list[str]:
+def _spellings(word: str, sign: Sign, file: str | None, place: dict[str, int]) -> list[str]:
     if word == Sign.IGNORED.value:
         return [""]
     parts = _CHOICE.split(normalise(word.removeprefix(sign.value)))
     choices = [part.split("|") for part in parts]
     if set("(|)") & set("".join(parts[::2])):
-        raise InputError.of("unpaired_brackets", line=line, word=word)
+        raise InputError.of("unpaired_brackets", word=word, file=file, **place)
     if word.count("*") > MOST_GAPS or math.prod(map(len, choices)) > MOST_SPELLINGS:
         raise InputError.of(
-            "phrase_too_wide", line=line, word=word, stars=MOST_GAPS, spellings=MOST_SPELLINGS
+            "phrase_too_wide",
+            word=word,
+            stars=MOST_GAPS,
+            spellings=MOST_SPELLINGS,
+            file=file,
+            **place,
         )
     return list(filter(None, ("".join(each).strip("*") for each in itertools.product(*choices))))
 

@@ -24,7 +24,7 @@ _DIGIT_LABEL = re.compile(r"^(-?[0-9]) +")
 
 def batches(source: Source, expected: Collection[str]) -> Iterator[Batch]:
     csv.field_size_limit(max(csv.field_size_limit(), limits.CELL_CHARACTERS))
-    lines = [line for line in split_lines(source.head)[: 2 * layout.HEAD_ROWS] if line.strip()]
+    lines = _first_lines(source)
     if share(lines, _FASTTEXT_LABEL.search) > 0.5:
         return _labelled(source, _FASTTEXT_LABEL)
     if declared := _SEPARATOR_LINE.match(source.head):
@@ -36,6 +36,19 @@ def batches(source: Source, expected: Collection[str]) -> Iterator[Batch]:
     else:
         return _plain(source)
     return grid.batches(_chunks(source, separator, lines), source.name, expected, separator)
+
+
+def rows(source: Source, expected: Collection[str]) -> Iterator[layout.Row]:
+    """Yield every row, as it is."""
+    lines = _first_lines(source)
+    declared = _SEPARATOR_LINE.match(source.head)
+    separator = declared[1] if declared else _find_separator(lines, ".csv", expected)
+    for chunk in _chunks(source, separator or _NO_SEPARATOR, lines):
+        yield from chunk.rows
+
+
+def _first_lines(source: Source) -> list[str]:
+    return [line for line in split_lines(source.head)[: 2 * layout.HEAD_ROWS] if line.strip()]
 
 
 def _find_separator(lines: list[str], suffix: str, expected: Collection[str]) -> str | None:

@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache, partial
 from itertools import islice
 from typing import IO, Any
@@ -25,20 +26,40 @@ _CELL_WITH_VALUE = re.compile(rb' r="([A-Z]{1,3})([0-9]{1,9})"[^<>/]*>')
 
 
 def batches(source: Source, expected: Collection[str], sheet: str | None) -> Iterator[Batch]:
-    try:
+    with _refusing_damage(source):
         book = _Workbook(source)
         title = sheets.choose(book, source, sheet, expected)
         is_merged = bool(book.sheet(title).merged_cell_ranges)
         errors = list(book.errors(title))
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
-        # A password wraps a workbook in the container of xls, and calamine cannot tell the two.
-        code = "damaged_workbook" if source.read(0, 2) == b"PK" else "locked_workbook"
-        raise InputError.of(code, file=source.name, cause=str(error)) from error
     error_cells.warn_of(errors, source.name)
     found = grid.batches(_chunks(book, title, errors), source.name, expected)
     for batch in filled_down(found) if is_merged else found:
         columns = {name: list(map(_value, cells)) for name, cells in batch.columns.items()}
         yield Batch(columns, batch.numbers, batch.done)
+
+
+def grids(source: Source) -> dict[str, Iterable[Row]]:
+    """Return the rows of each visible sheet from its cell A1, with merged cells filled down."""
+
+    def rows(title: str) -> Iterator[Row]:
+        with _refusing_damage(source):
+            margin = [""] * (book.sheet(title).start or (0, 0))[1]
+            for row in book.rows(title, list(book.errors(title))):
+                yield margin + [cell.value if isinstance(cell, Covered) else cell for cell in row]
+
+    with _refusing_damage(source):
+        book = _Workbook(source)
+    return {title: rows(title) for title in book.offered}
+
+
+@contextmanager
+def _refusing_damage(source: Source) -> Iterator[None]:
+    try:
+        yield
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
+        # A password wraps a workbook in the container of xls, and calamine cannot tell the two.
+        code = "damaged_workbook" if source.read(0, 2) == b"PK" else "locked_workbook"
+        raise InputError.of(code, file=source.name, cause=str(error)) from error
 
 
 def _value(cell: Any) -> Any:

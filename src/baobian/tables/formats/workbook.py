@@ -114,15 +114,16 @@ class _Writer:
         page = self.book.add_worksheet(re.sub(r"[\[\]:*?/\\']", " ", sheet.name)[:31])
         rows = iter(sheet.rows)
         head = list(islice(rows, 200))
-        for column, name in enumerate(sheet.columns):
-            page.set_column(column, column, _width(name, [row[column] for row in head]))
-            self._write(page, 0, column, name, self.header)
         styles = [
             self.book.add_format({"num_format": sheet.formats[name]})
             if name in sheet.formats
             else None
             for name in sheet.columns
         ]
+        for column, name in enumerate(sheet.columns):
+            width = _width(name, [row[column] for row in head])
+            page.set_column(column, column, width, styles[column])
+            self._write(page, 0, column, name, self.header)
         coloured = [name in sheet.coloured for name in sheet.columns]
         number = 0
         for number, row in enumerate(chain(head, rows), 1):
