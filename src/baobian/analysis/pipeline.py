@@ -28,7 +28,6 @@ from baobian.classifier import CommentClassifier, load, single_label
 from baobian.errors import InputError
 from baobian.explanation import Language
 from baobian.text import fingerprints
-from baobian.text.masking import mask
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,7 @@ class Pipeline:
     def read(self, export: Export, verdicts: Verdicts) -> Reading:
         # A risk counts even in a comment that the user's model can make nothing of.
         is_read = verdicts.counted | (verdicts.status == "unknown")
-        texts = [mask(x) if read else "" for x, read in zip(export.blanked, is_read, strict=True)]
+        texts = [x if read else "" for x, read in zip(export.masked, is_read, strict=True)]
         predictions = self.clause_model.read(texts)
         return Reading(export, verdicts, predictions, PhraseVectors(self.clause_model))
 

@@ -3,7 +3,6 @@
 import json
 import os
 from collections import Counter
-from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
@@ -16,9 +15,8 @@ from baobian.analysis.issues.codebook import Codebook
 from baobian.analysis.issues.codebook_table import refuse_losing_codebook, write_codebook
 from baobian.analysis.summary.examples import Excerpts
 from baobian.analysis.summary.figures import Summary
-from baobian.analysis.summary.quotes import Excerpt
 from baobian.errors import OutputError
-from baobian.report.findings import FEWEST_TO_TELL, Narrator
+from baobian.report.findings import FEWEST_TO_TELL, Narrator, incident_view
 from baobian.report.page import render, write
 from baobian.report.page_data import ENOUGH, LISTS, MOST_GROUPS, embed
 from baobian.report.sheets import write_sheets
@@ -44,7 +42,10 @@ def write_analysis(
     """
     check_folder(folder, force=force, codebook=analysis.book)
     page, workbook, summary = paths = [Path(folder) / name for name in FILES]
-    findings = [asdict(finding) for finding in Narrator(analysis.summary).findings()]
+    findings = [
+        {"headline": each.headline, "detail": each.detail, "section": each.section}
+        for each in Narrator(analysis.summary).findings()
+    ]
     figures = analysis.summary.to_dict() | {"findings": findings}
     with together():
         write(render_analysis(analysis), page)
@@ -79,7 +80,10 @@ def render_analysis(analysis: Analysis) -> str:
     trend = summary.trend if summary.trend and len(summary.trend.periods) > 1 else None
     if summary.analysed < _FEWEST_FOR_A_TREND:
         trend = None
-    embedded = embed(analysis)
+    embedded, comments, opinions = embed(analysis), analysis.comments, analysis.opinions
+    excerpts = Excerpts(analysis.export, comments, opinions)
+    complaining = np.flatnonzero(comments["stance"].isin(["complaint", "mixed"])).tolist()
+    asked = opinions[opinions["kind"] == "request"].sort_values("specific", ascending=False)
     return render(
         "analysis",
         summary.lang,
@@ -89,8 +93,10 @@ def render_analysis(analysis: Analysis) -> str:
         trend=trend,
         chart=trend_chart(trend, narrator) if trend and len(trend.periods) > 2 else None,
         incident_chart=partial(incident_chart, analysis),
+        incident_view=incident_view,
         topics=_largest_topics(summary),
-        complaining=[] if summary.issues else _complaining(analysis),
+        complaining=excerpts.queue(complaining, "complaint").examples,
+        asking=excerpts.queue(asked["row"].unique().tolist(), "request").examples,
         most_groups=MOST_GROUPS,
         fewest_to_tell=FEWEST_TO_TELL,
         embedded=embedded,
@@ -100,18 +106,12 @@ def render_analysis(analysis: Analysis) -> str:
             "sources": embedded.sources,
             "sampled": embedded.sampled,
             "columns": [column.name for column in analysis.export.groups],
+            "folds": embedded.folds,
             "lists": LISTS,
             "enough": ENOUGH,
             "wording": narrator.say.sections("reader", "list", "stance", "side", "reason"),
         },
     )
-
-
-def _complaining(analysis: Analysis) -> list[Excerpt]:
-    """Return some comments that complain, to show where there are too few for an issue."""
-    comments = analysis.comments
-    rows = np.flatnonzero(comments["stance"].isin(["complaint", "mixed"])).tolist()
-    return Excerpts(analysis.export, comments, analysis.opinions).queue(rows, "complaint").examples
 
 
 def _largest_topics(summary: Summary) -> dict[str, tuple[int, int]]:

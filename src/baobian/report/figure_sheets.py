@@ -35,7 +35,8 @@ def figure_sheets(narrator: Narrator) -> Iterator[Sheet]:
             yield replace(whole, columns=columns, rows=[[row[at] for at in kept] for row in rows])
 
     def issue(each: Issue, *own: Any) -> list[Any]:
-        return [each.name, each.topic, each.count, each.share, each.likes, *own, *_quotes(each)]
+        about = each.name, each.id, each.description or None, each.topic
+        return [*about, each.count, each.share, each.likes, *own, *_quotes(each)]
 
     def part(each: Slice) -> list[Any]:
         counts = [each.topics.get(name, 0) for name in topics]
@@ -49,25 +50,43 @@ def figure_sheets(narrator: Narrator) -> Iterator[Sheet]:
         for name in getattr(summary.latest, state, ())
     }
     fix, advertise = _ranks(summary.to_fix), _ranks(summary.to_advertise)
-    size = "topic count share likes"
+    size = "id description topic count share likes"
     rows = [
-        issue(x, x.stars, x.star_cost, fix.get(x.name), x.since, states.get(x.name))
+        issue(
+            x,
+            x.complaints,
+            x.asking,
+            narrator.tally(x.things) or None,
+            x.stars,
+            x.star_cost,
+            fix.get(x.name),
+            x.since,
+            states.get(x.name),
+        )
         for x in summary.issues
     ]
-    yield from listing("issues", f"issue {size} stars cost fix since change", rows, quotes)
+    keys = f"issue {size} whole_complaints asking things stars cost fix since change"
+    yield from listing("issues", keys, rows, quotes)
     rows = [issue(each, advertise.get(each.name)) for each in summary.strengths]
     yield from listing("strengths", f"strength {size} advertise", rows, quotes)
     yield from listing("requests", f"request {size}", list(map(issue, summary.requests)), quotes)
     if summary.dates:
         rows = [
             [
-                *(x.first, x.last, x.issue or say("stance.complaint"), x.count, x.comments),
+                *(
+                    x.first,
+                    x.last,
+                    x.issue or x.thing or say("stance.complaint"),
+                    x.count,
+                    x.comments,
+                ),
                 *(x.count / x.comments, x.baseline, say.join(x.issues), x.version, x.group),
+                narrator.tally(x.things) or None,
                 *_quotes(x),
             ]
             for x in summary.incidents
         ]
-        keys = "first last item count comments share baseline risen version group"
+        keys = "first last item count comments share baseline risen version group things"
         yield from listing("incidents", keys, rows, quotes)
 
     rows = [

@@ -2,17 +2,24 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
+
+from markupsafe import Markup
 
 from baobian.analysis.statistics.alerts import Alert
 from baobian.analysis.summary.figures import Incident, Issue, Summary, Trend
+from baobian.report.page import opens
 from baobian.report.words import Wording, percent
 
 _MOST_FINDINGS, _MOST_INCIDENTS, _MOST_REASONS = 6, 2, 2
 _MOST_TIED = 3
 _FEW_COMMENTS = 30
 _OPENING = 15  # characters of a pasted text, which is often spam that nobody wants to forward
-FEWEST_TO_TELL = 5  # comments behind an issue, a request, a strength or a list of mismatches
+FEWEST_TO_TELL = 5  # comments behind an issue
+_FEWEST_FOR_NEWS, _NEWS_SHARE = 10, 0.02  # behind a strength, a request or a list of mismatches
+_BARE_PRAISE = re.compile("(好[吃喝用玩看听评]?|不错|棒|赞|满意|喜欢|美味|可以)$")
+_QUOTED = re.compile("(“[^“”]+”)")
 _NOTABLE_COST, _NOTABLE_VOLUME = 0.5, 2
 _HAN_BESIDE_DIGIT = re.compile(r"(?<=[在为，])(?=\d{4}-)|(?<=-\d\d)(?=为)")
 
@@ -22,6 +29,8 @@ class Finding:
     headline: str
     detail: str
     section: str  # where on the page to read more
+    # What a quoted name opens, where that is not the whole issue of that name.
+    links: dict[str, Markup] = field(default_factory=dict)
 
 
 class Narrator:
@@ -30,6 +39,31 @@ class Narrator:
     def __init__(self, summary: Summary) -> None:
         self.summary = summary
         self.say = Wording("analysis", summary.lang)
+        self._links = self.links("problem")
+
+    def links(self, kind: str) -> dict[str, Markup]:
+        """Return what each name opens, among the issues, the strengths or the requests."""
+        summary = self.summary
+        issues = {
+            "problem": summary.issues,
+            "praise": summary.strengths,
+            "request": summary.requests,
+        }
+        return {x.name: opens(x.count, kind=kind, issue=x.name) for x in issues[kind]}
+
+    def linked(self, text: str, links: dict[str, Markup] | None = None) -> Markup:
+        """Escape a sentence, and let each issue that it quotes open its comments."""
+        known = self._links | (links or {})
+        pieces: list[str] = _QUOTED.split(text)
+        for at in range(1, len(pieces), 2):
+            if link := known.get(pieces[at][1:-1]):
+                pieces[at] = Markup("<span{}>{}</span>").format(link, pieces[at])
+        return Markup().join(pieces)
+
+    def named_among(self, issues: list[Issue]) -> list[Issue]:
+        """Return those that a finding names, or the order in which to fix them."""
+        told = _text(self.findings()) + self.quoted(self.summary.to_fix)
+        return [issue for issue in issues if self.quoted([issue.name]) in told]
 
     def overview(self) -> str:
         summary = self.summary
@@ -48,17 +82,13 @@ class Narrator:
             *self._issues(),
             *self._changes(),
             *self._groups(),
-            *self._rest(),
         ]
-        return ranked[:_MOST_FINDINGS]
+        return [*ranked, *self._rest(_text(ranked))][:_MOST_FINDINGS]
 
     def incident(self, incident: Incident) -> Finding:
         say, days = self.say, self.days(incident.first, incident.last)
-        headline = say(
-            "incident.issue" if incident.issue else "incident.complaints",
-            days=days,
-            name=incident.issue,
-        )
+        key = "issue" if incident.issue else "thing" if incident.thing else "complaints"
+        headline = say(f"incident.{key}", days=days, name=incident.issue or incident.thing)
         shares = {
             "rate": percent(incident.count / incident.comments),
             "baseline": percent(incident.baseline),
@@ -72,10 +102,24 @@ class Narrator:
             detail += say("incident.others" if incident.issue else "incident.issues", names=names)
         elif not incident.issue and incident.quotes:
             detail += say("incident.such_as", quote=self.quoted(incident.quotes[:2]))
+        if incident.things:
+            detail += say("finding.things", names=self._named(incident.things))
         for key in ("version", "group"):
             if name := getattr(incident, key):
                 detail += say(f"incident.{key}", name=name)
-        return Finding(headline, detail, "trend")
+        span, view = [incident.first, incident.last], incident_view(incident)
+        links = {
+            x: opens(
+                n,
+                days=span,
+                **{"kind": "problem"} | view | {"words": f"{x} {incident.thing or ''}"},
+            )
+            for x, n in incident.things.items()
+        }
+        links |= {x: opens(n, days=span, kind="problem", issue=x) for x, n in risen.items()}
+        if incident.thing:
+            links[incident.thing] = opens(incident.count, days=span, **view)
+        return Finding(headline, detail, "trend", links)
 
     def days(self, first: str, last: str) -> str:
         return first if first == last else self.say("span", first=first, last=last)
@@ -90,7 +134,15 @@ class Narrator:
         )
         if alert.drivers:
             detail += self.say("alert.drivers", names=self.say.join(alert.drivers))
-        return Finding(headline, detail, "trend" if alert.kind == "spike" else "groups")
+        # A topic may share its name with an issue, so each name is told what to open.
+        links = dict.fromkeys([alert.name, *alert.drivers], Markup())
+        if alert.topic:
+            view = {"kind": "problem", "issue": alert.topic}
+            view = view if key == "standout" else {"kind": "complaint", "topic": alert.topic}
+            is_file = alert.kind == "spike"
+            place = {"period": alert.name} if is_file else {"group": [alert.within, alert.name]}
+            links[alert.topic] = opens(alert.count, **view, **place)
+        return Finding(headline, detail, "trend" if alert.kind == "spike" else "groups", links)
 
     def latest(self) -> Finding | None:
         if not (latest := self.summary.latest):
@@ -165,23 +217,33 @@ class Narrator:
     def _urgent(self) -> Iterator[Finding]:
         summary, say = self.summary, self.say
         if count := summary.urgent.count:
-            detail = self.tally(summary.urgent_reasons, "reason", most=8) + say("stop")
+            counts = dict(sorted(summary.urgent_reasons.items(), key=lambda x: x[0] != "safety"))
+            detail = self.tally(counts, "reason", most=8) + say("stop")
             if summary.urgent_unanswered:
                 detail += say("finding.unanswered", count=summary.urgent_unanswered)
-            reasons = [say(f"reason.{reason}") for reason in summary.urgent_reasons]
+            reasons = [say(f"reason.{reason}") for reason in counts]
             key = "finding.urgent_many" if len(reasons) > _MOST_REASONS else "finding.urgent"
             headline = say(key, count=count, reasons=say.join(reasons[:_MOST_REASONS]))
             yield Finding(headline, detail, "urgent")
 
     def _issues(self) -> Iterator[Finding]:
         summary, say = self.summary, self.say
-        if summary.issues:
-            first = summary.issues[0]
-            headline, detail = self._lead("issue", summary.issues, self._describe(first))
-            rest = [issue for issue in summary.issues if issue.count < first.count]
+        fewest = min(FEWEST_TO_TELL, summary.analysed / 10)
+        if issues := [issue for issue in summary.issues if issue.count >= fewest]:
+            first, tied = issues[0], _commonest(issues)
+            headline, detail = say("finding.issue", name=first.name), self._describe(first)
+            if len(tied) > 1:
+                key = "finding.tied_many" if len(tied) > _MOST_TIED else "finding.tied"
+                headline = say(key, names=self.quoted(tied[:_MOST_TIED]))
+                detail = self._size(first, "finding.size_each")
+            rest = [issue for issue in issues if issue.count < first.count]
             if names := self._named({issue.name: issue.count for issue in rest}):
                 detail += say("finding.next", names=names)
-            yield Finding(headline, detail, "issues")
+            if summary.to_fix and summary.to_fix[0] not in tied:
+                detail += say("finding.fix_first", name=summary.to_fix[0])
+            view = {"kind": "problem", "issue": first.name}
+            links = {x: opens(count, words=x, **view) for x, count in first.things.items()}
+            yield Finding(headline, detail, "issues", links | self._links)
         elif summary.complaints:
             headline = say("finding.no_issue", count=summary.complaints)
             yield Finding(headline, say("finding.no_issue_detail"), "issues")
@@ -189,19 +251,20 @@ class Narrator:
             detail = say("finding.none_detail", count=summary.analysed)
             yield Finding(say("finding.none"), detail, "notes")
 
-    def _lead(self, key: str, issues: list[Issue], detail: str) -> tuple[str, str]:
-        """Return a headline for the largest issue and its `detail`, or both for all that tie."""
-        say, first, names = self.say, issues[0], _commonest(issues)
-        if len(names) == 1:
-            return say(f"finding.{key}", name=first.name), detail
-        key = f"tied_many.{key}" if len(names) > _MOST_TIED else f"tied.{key}"
-        detail = say("finding.size_each", count=first.count, share=percent(first.share))
-        return say(key, names=self.quoted(names[:_MOST_TIED])), detail
+    def _size(self, issue: Issue, key: str = "finding.size") -> str:
+        analysed, rows = self.summary.analysed, self.summary.rows
+        aside = self.say("finding.aside", count=rows - analysed) if rows > analysed else ""
+        share = percent(issue.share)
+        return self.say(key, count=issue.count, share=share, analysed=analysed, aside=aside)
 
     def _describe(self, issue: Issue) -> str:
         """Say how many raise an issue, at what cost, and where."""
         say = self.say
-        detail = say("finding.size", count=issue.count, share=percent(issue.share))
+        detail = self._size(issue)
+        if issue.complaints < issue.count:
+            detail += say("finding.remarks", count=issue.count - issue.complaints)
+        if issue.things:
+            detail += say("finding.things", names=self._named(issue.things))
         if (issue.star_cost or 0) >= _NOTABLE_COST:
             detail += say("finding.cost", stars=issue.stars, cost=issue.star_cost)
         if issue.since:
@@ -227,21 +290,20 @@ class Narrator:
         standouts = [alert for alert in self._standouts() if [alert.topic] != commonest]
         yield from [*map(self.alert, bad[:1]), *(self.alert(x, "standout") for x in standouts)][:1]
 
-    def _rest(self) -> Iterator[Finding]:
+    def _rest(self, told: str) -> Iterator[Finding]:
+        """Yield what is less pressing, if many say it and it is not yet `told`."""
         summary, say = self.summary, self.say
-
-        def size(issue: Issue) -> str:
-            return say("finding.size", count=issue.count, share=percent(issue.share))
-
-        for strength in summary.strengths:
-            if strength.name in summary.to_advertise[:1]:
-                yield Finding(
-                    say("finding.advertise", name=strength.name), size(strength), "praise"
-                )
-        for request in summary.requests[:1]:
-            if request.count >= FEWEST_TO_TELL:
-                yield Finding(*self._lead("request", summary.requests, size(request)), "requests")
-        if (count := summary.high_rated_complaints.count) >= FEWEST_TO_TELL:
+        fewest = max(_FEWEST_FOR_NEWS, _NEWS_SHARE * summary.analysed)
+        news = [x for x in summary.to_advertise if not _BARE_PRAISE.search(x)]
+        strengths = [x for x in summary.strengths if x.name in news[:1]]
+        for kind, leading in (("praise", strengths), ("request", summary.requests[:1])):
+            for each in leading:
+                if each.count >= fewest and self.quoted([each.name]) not in told:
+                    size = say("finding.share", count=each.count, share=percent(each.share))
+                    headline = say(f"finding.{kind}", name=each.name)
+                    section = "praise" if kind == "praise" else "requests"
+                    yield Finding(headline, size, section, self.links(kind))
+        if (count := summary.high_rated_complaints.count) >= fewest:
             headline = say("finding.hidden", count=count)
             yield Finding(headline, say("finding.hidden_detail"), "mismatches")
 
@@ -251,6 +313,19 @@ class Narrator:
     def _named(self, counts: dict[str, int], most: int = 3) -> str:
         named = [self.say("named", name=name, count=count) for name, count in counts.items()]
         return self.say.join(named[:most])
+
+
+def incident_view(incident: Incident) -> dict[str, Any]:
+    """Return the view of what an incident counts, on any day: see `reader.js`."""
+    if incident.thing:
+        return {"kind": "problem", "words": incident.thing}
+    return (
+        {"kind": "problem", "issue": incident.issue} if incident.issue else {"stance": "complaint"}
+    )
+
+
+def _text(findings: list[Finding]) -> str:
+    return "".join(finding.headline + finding.detail for finding in findings)
 
 
 def _commonest(issues: list[Issue]) -> list[str]:

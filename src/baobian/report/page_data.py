@@ -11,10 +11,13 @@ import pandas as pd
 from markupsafe import Markup
 
 from baobian.analysis import Analysis
+from baobian.analysis.issues.codebook import SIDES
 from baobian.analysis.statistics.periods import UNITS
 from baobian.analysis.summary.routing import Routes
 from baobian.analysis.summary.trends import choose_periods
+from baobian.text.folding import FOLDED_PLANES
 from baobian.text.masking import mask
+from baobian.text.masking.spans import fold
 
 LISTS = ("high_rated_complaints", "low_rated_praise", "best_praise")
 ENOUGH = 20  # comments behind a figure; where the sample has fewer, extra ones make up for it
@@ -36,6 +39,7 @@ class Embedded:
         rows: JSON, the oldest first. Each is a list, whose fields `reader.js` names.
         points: Each different `[kind, topic, issue]`. An opinion gives its position here.
         periods, sources: The names that rows give the positions of.
+        folds: The characters that a search takes for another one in `rows`, such as 連 for 连.
         sampled: How many of the analysed comments were drawn at random, if not all.
     """
 
@@ -43,6 +47,7 @@ class Embedded:
     points: list[list[str | None]]
     periods: list[str]
     sources: list[str]
+    folds: dict[str, str]
     sampled: int | None
 
 
@@ -56,8 +61,13 @@ def embed(analysis: Analysis) -> Embedded:
     wanted = wanted[~np.isin(wanted, list(sample))]
     chosen = sample | _within(_EXTRA_BYTES, rows.encoded(wanted, is_extra=True))
     by_date = np.argsort(analysis.export.dates.astype(np.int64), kind="stable").tolist()
+    listed = f"[{','.join(chosen[row] for row in by_date if row in chosen)}]"
+    used = set(fold("".join(set(listed))))
+    forms = "".join(map(chr, range(FOLDED_PLANES)))
+    pairs = zip(forms, fold(forms), strict=True)
     return Embedded(
-        rows=Markup(f"[{','.join(chosen[row] for row in by_date if row in chosen)}]"),
+        rows=Markup(listed),
+        folds={old: new for old, new in pairs if old != new and new in used and old.isprintable()},
         points=rows.points,
         periods=rows.periods.names if rows.periods else [],
         sources=analysis.export.names if analysis.export.source_of(0) else [],
@@ -117,6 +127,7 @@ class _Rows:
         said = opinions.assign(weight=(opinions["confidence"] + opinions["typicality"]) / 2)
         names = {"risk_start": "start", "risk_end": "end", "risk": "topic", "severity": "weight"}
         risks = comments[list(names)].dropna().rename(columns=names).reset_index(names="row")
+        risks["weight"] += risks["topic"] == "safety"  # danger to life comes first
         numbers = ["row", "start", "end", "weight"]
         spans = pd.concat([said[numbers + _POINT], risks.assign(kind="risk", issue=None)])
         spans["weight"] *= 100
@@ -162,7 +173,7 @@ class _Rows:
         spans = self._spans.iloc[np.argsort(np.argsort(shuffled)[self._spans["row"]])]
         holders, points = spans["row"].to_numpy(), spans["point"].to_numpy()
         yield places(holders, points)
-        faults = (spans["kind"] == "complaint").to_numpy()
+        faults = spans["kind"].isin(SIDES["problem"]).to_numpy()
         for codes in splits:
             members = shuffled[(codes[shuffled] >= 0) & self.counted[shuffled]]
             yield places(members, codes[members], stances[members])

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from baobian.analysis import Analysis
+from baobian.analysis.issues.codebook import SIDES
 from baobian.analysis.summary.routing import Routes
 from baobian.report.figure_sheets import figure_sheets
 from baobian.report.findings import Narrator
@@ -45,11 +46,12 @@ def _lists(analysis: Analysis, say: Wording) -> Iterator[Sheet]:
     }
     yield table.sheet(say("sheet.urgent"), routes.urgent, columns)
 
-    faults = _complaints_by_topic(analysis)
+    faults = _complaints_by_topic(analysis, say)
     columns = {
         say("column.under_topic"): _marked(faults["topic"].fillna(say("no_topic")), faults, say),
         say("column.evidence"): evidence(faults[["row", "start", "end"]]),
         say("column.issue"): faults["issue"].fillna("").tolist(),
+        say("column.issue_id"): _ids(faults),
     }
     yield table.sheet(say("sheet.complaints"), faults["row"].tolist(), columns)
 
@@ -59,6 +61,7 @@ def _lists(analysis: Analysis, say: Wording) -> Iterator[Sheet]:
         say("column.side"): _marked([say(f"side.{kind}") for kind in asked["kind"]], asked, say),
         say("column.clause"): evidence(asked[["row", "start", "end"]]),
         say("column.request"): asked["issue"].fillna("").tolist(),
+        say("column.issue_id"): _ids(asked),
     }
     yield table.sheet(say("sheet.asked"), asked["row"].tolist(), columns)
 
@@ -92,9 +95,20 @@ def _marked(headings: Iterable[str], listed: pd.DataFrame, say: Wording) -> list
     return [say("repeated", name=name) if is_repeat else name for name, is_repeat in pairs]
 
 
-def _complaints_by_topic(analysis: Analysis) -> pd.DataFrame:
-    """List every comment that complains, under each of its topics and issues or else once."""
-    faults = _each_once(analysis.opinions[analysis.opinions["kind"] == "complaint"], "topic")
+def _ids(listed: pd.DataFrame) -> list[str]:
+    return listed["issue_id"].where(listed["issue"].notna(), "").tolist()
+
+
+def _complaints_by_topic(analysis: Analysis, say: Wording) -> pd.DataFrame:
+    """List every comment that complains, under each of its topics and issues or else once.
+
+    A request counts for its issue but not for a topic, so it stands under a heading of its own.
+    """
+    opinions = analysis.opinions
+    asked = opinions[opinions["kind"] == "request"].dropna(subset="issue")
+    faults = _each_once(opinions[opinions["kind"] == "complaint"], "topic")
+    faults = pd.concat([faults, asked.assign(topic=say("as_request"), is_repeat=False)])
+    faults = faults[faults["issue"].isna() | ~faults.duplicated(["row", "issue"])]
     is_named = faults[["topic", "issue"]].notna().any(axis=1)
     faults = faults[is_named | ~faults["row"].duplicated(keep=False)]
     bare = np.setdiff1d(np.flatnonzero(analysis.comments["stance"] == "complaint"), faults["row"])
@@ -122,8 +136,8 @@ class _Table:
         self.own = {name: list(map(_fitted, cells)) for name, cells in export.cells().items()}
         rows, comma = range(len(comments)), say("comma")
 
-        def listed(kind: str, column: str) -> list[str]:
-            found = opinions.loc[opinions["kind"] == kind, ["row", column]].dropna()
+        def listed(column: str, *kinds: str) -> list[str]:
+            found = opinions.loc[opinions["kind"].isin(kinds), ["row", column]].dropna()
             names = defaultdict(list)
             for row, name in found.drop_duplicates().to_numpy().tolist():
                 names[row].append(name)
@@ -141,10 +155,11 @@ class _Table:
         self.added = {
             say("column.confidence"): comments["confidence"].round(3).tolist(),
             say("column.status"): worded("status", "status", set(comments["status"])),
-            say("column.complaint_topics"): listed("complaint", "topic"),
-            say("column.praise_topics"): listed("praise", "topic"),
+            say("column.complaint_topics"): listed("topic", "complaint"),
+            say("column.praise_topics"): listed("topic", "praise"),
             say("column.stance"): worded("stance", "stance", analysis.summary.stances),
-            say("column.issues"): listed("complaint", "issue"),
+            say("column.issues"): listed("issue", *SIDES["problem"]),
+            say("column.issue_id"): listed("issue_id", *SIDES["problem"]),
         }
         self.place: dict[str, Sequence[Any]] = {say("column.row"): export.numbers}
         if export.source_of(0):

@@ -4,11 +4,13 @@ import numpy as np
 from markupsafe import Markup
 
 from baobian.analysis import Analysis
+from baobian.analysis.issues.codebook import SIDES
 from baobian.analysis.statistics.periods import UNITS, Periods
 from baobian.analysis.summary.figures import Incident, Trend
 from baobian.report.charts import Axis, Bar, Series, bar_chart, line_chart
-from baobian.report.findings import Narrator
+from baobian.report.findings import Narrator, incident_view
 from baobian.report.page import opens
+from baobian.text.masking.spans import fold
 
 _MOST_POINTS = 120
 _FEWEST_FOR_A_RATE = 10  # comments; one complaint out of one is no peak
@@ -52,12 +54,13 @@ def incident_chart(analysis: Analysis, incident: Incident) -> Markup:
     """Count what rose in and around an incident, beside what its baseline would have given."""
     narrator, export, opinions = Narrator(analysis.summary), analysis.export, analysis.opinions
     stances = analysis.comments["stance"]
-    if incident.issue is None:
-        view, marks = {"stance": "complaint"}, (stances == "complaint").to_numpy()
+    name, view = incident.issue or incident.thing, incident_view(incident)
+    said = opinions[opinions["kind"].isin(SIDES["problem"])]
+    if incident.thing:
+        rows = [row for row in said["row"].unique() if incident.thing in fold(export.masked[row])]
     else:
-        view = {"kind": "complaint", "issue": incident.issue}
-        said = opinions[opinions["issue"].isin([incident.issue])]
-        marks = np.isin(stances.index, said["row"][said["kind"] == "complaint"])
+        rows = said["row"][said["issue"] == name] if name else stances.index[stances == "complaint"]
+    marks = np.isin(stances.index, rows)
     dated = stances.notna().to_numpy() & ~np.isnat(export.dates) & ~export.dating.rough
     days = export.dates[dated].astype("M8[D]").astype(int)
     start, stop = np.array([incident.first, incident.last], "M8[D]").astype(int) + np.array([0, 1])
@@ -80,7 +83,7 @@ def incident_chart(analysis: Analysis, incident: Incident) -> Markup:
         )
         for first, last, count, size in zip(firsts, lasts, counts, sizes, strict=True)
     ]
-    what = narrator.quoted([incident.issue]) if incident.issue else say("stance.complaint")
+    what = narrator.quoted([name]) if name else say("stance.complaint")
     title = say("incident.chart", what=what, unit=say("unit.day" if step == 1 else "unit.week"))
     x = Axis.of_names(say("incident.key"), [first[5:] for first in firsts])
     y = Axis.of_counts(title, max(max(bar.height, bar.expected) for bar in bars))

@@ -136,6 +136,11 @@ class Export:
             return self.texts
         return list(map(blank_foreign, self.comments))
 
+    @cached_property
+    def masked(self) -> list[str]:
+        """`blanked`, as it may be shown."""
+        return list(map(mask, self.blanked))
+
     @property
     def set_aside(self) -> np.ndarray:
         """For each row, "" if it counts, or else one of `set_aside.REASONS`."""

@@ -4,7 +4,7 @@ Each run of days is set against the time before it by Fisher's exact test. A ris
 is only a busy day, so the share must rise too, but where the comments surge, less proof is needed.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,10 +15,10 @@ _LENGTHS = np.array([1, 2, 3, 4, 5, 7, 10, 14, 21, 30])  # days
 _BASELINE_DAYS, _BASELINE_COMMENTS = 90, 300
 _SHORTEST_BASELINE, _SMALLEST_BASELINE = 7, 20  # so that a file's first days are no rise
 # Shared among the tests as in Bonferroni's correction. Windows overlap, so far fewer occur.
-_FALSE_ALARMS, _FALSE_ALARMS_IN_SURGES = 0.1, 0.04
+_FALSE_ALARMS, _FALSE_ALARMS_IN_SURGES, _FALSE_ALARMS_IN_THINGS = 0.1, 0.04, 0.02
 _SURGE, _SURGE_CHANCE = 2.5, 1e-6  # times the usual number of comments a day
 # In a large file nearly any difference is real, so a rise must also be large enough to matter.
-_SMALLEST_EXCESS, _SMALLEST_ODDS_RATIO = 5, 2
+_SMALLEST_EXCESS, _SMALLEST_ODDS_RATIO, _SMALLEST_THING_ODDS_RATIO = 5, 2, 5
 _SAME_EVENT = 3  # days of quiet that do not end one
 
 
@@ -44,7 +44,7 @@ def find_bursts(
         found += windows.rises(None, complaints, places, level)
         for name, marks in series.items():
             found += windows.rises(name, marks, places, level / len(series))
-    return _told_once(sorted(found, key=lambda burst: (burst.p_value, burst.first - burst.last)))
+    return _told_once(found)
 
 
 def bursting(dates: np.ndarray, groups: Sequence[np.ndarray]) -> np.ndarray:
@@ -57,6 +57,19 @@ def bursting(dates: np.ndarray, groups: Sequence[np.ndarray]) -> np.ndarray:
             marks = np.bincount(groups[at], minlength=len(dates))[dated] > 0
             found[at] |= any(windows.rises(None, marks, places, level / len(large)))
     return found
+
+
+def find_rare_bursts(days: np.ndarray, series: Mapping[str, np.ndarray]) -> list[Burst]:
+    """Return the bursts of things that were seldom named before, the surest first.
+
+    `series` gives positions in `days`. The bursts of two things may share days.
+    """
+    windows, found = _Windows(days), []
+    places = np.arange(len(windows.starts))
+    level = _FALSE_ALARMS_IN_THINGS / max(len(places) * len(series), 1)
+    for name, rows in series.items():
+        found += _told_once(windows.rises(name, rows, places, level, _SMALLEST_THING_ODDS_RATIO))
+    return sorted(found, key=lambda burst: burst.p_value)
 
 
 def rise(marks: np.ndarray, inside: np.ndarray, outside: np.ndarray) -> tuple[float, float]:
@@ -112,7 +125,12 @@ class _Windows:
         return np.array(chosen, int)
 
     def rises(
-        self, issue: str | None, marks: np.ndarray, places: np.ndarray, level: float
+        self,
+        issue: str | None,
+        marks: np.ndarray,
+        places: np.ndarray,
+        level: float,
+        odds_ratio: float = _SMALLEST_ODDS_RATIO,
     ) -> Iterator[Burst]:
         totals = self._running(marks)
         origins, starts, ends = self.origins[places], self.starts[places], self.ends[places]
@@ -120,10 +138,14 @@ class _Windows:
         sizes, others = self.sizes[places], self.others[places]
         large = np.flatnonzero(
             (counts - usual / others * sizes >= _SMALLEST_EXCESS)
-            & (counts * (others - usual) >= _SMALLEST_ODDS_RATIO * usual * (sizes - counts))
+            & (counts * (others - usual) >= odds_ratio * usual * (sizes - counts))
         )
-        both = (sizes + others)[large], (counts + usual)[large]
-        chances = hypergeom.sf(counts[large] - 1, *both, sizes[large])
+        if not len(large):
+            return
+        tables = np.array([counts, sizes + others, counts + usual, sizes])
+        # A tail is slow to sum, and never less than its first term.
+        large = large[hypergeom.logpmf(*tables[:, large]) < np.log(level)]
+        chances = hypergeom.sf(counts[large] - 1, *tables[1:, large])
         for at, chance in zip(large[chances < level], chances[chances < level], strict=True):
             since, first, last = self.days[[origins[at], starts[at], ends[at] - 1]].tolist()
             yield Burst(since, first, last, issue, float(chance))
@@ -132,10 +154,10 @@ class _Windows:
         return np.append(0, np.bincount(self.codes[marks], minlength=len(self.days)).cumsum())
 
 
-def _told_once(bursts: list[Burst]) -> list[Burst]:
+def _told_once(bursts: Iterable[Burst]) -> list[Burst]:
     """Drop a burst that overlaps a surer one, and join one that carries on from it."""
     told: list[Burst] = []
-    for burst in bursts:
+    for burst in sorted(bursts, key=lambda burst: (burst.p_value, burst.first - burst.last)):
         gaps = [max(burst.first - other.last, other.first - burst.last) - 1 for other in told]
         if not gaps or min(gaps) > _SAME_EVENT:
             told.append(burst)

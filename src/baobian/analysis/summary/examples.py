@@ -9,7 +9,6 @@ from baobian.analysis.ingest.export import Export
 from baobian.analysis.summary.figures import Queue
 from baobian.analysis.summary.quotes import Excerpt, excerpt, most_typical, quote
 from baobian.text import fingerprints
-from baobian.text.masking import mask
 
 QUOTES = 3
 SHOWN = 20  # comments for each issue, topic or list; the workbook has them all
@@ -76,7 +75,7 @@ class Excerpts:
         return Queue(len(rows), [self._excerpt(row, *spans.get(row, (0, 0))) for row in shown])
 
     def _text(self, row: int) -> str:
-        return mask(self._export.blanked[row]).replace("\n", " ").rstrip()
+        return self._export.masked[row].replace("\n", " ").rstrip()
 
     def _excerpt(self, row: int, start: int, end: int) -> Excerpt:
         export = self._export

@@ -38,6 +38,8 @@ class Issue:
     topic: str | None
     count: int  # of comments
     asking: int  # those among them that make a request
+    complaints: int  # those among them that are complaints as a whole
+    things: dict[str, int]  # what they name, where that tells something
     share: float  # of all that were analysed
     quotes: list[str]
     examples: list[Excerpt]
@@ -49,11 +51,11 @@ class Issue:
 
 @dataclass(frozen=True)
 class Incident:
-    """A run of days when complaints, or one issue, rose by more than chance."""
+    """A run of days when complaints, one issue or one thing rose by more than chance."""
 
     first: str
     last: str
-    issue: str | None  # what `count` counts; None for all complaints
+    issue: str | None  # what `count` counts; None for all complaints, or for a `thing`
     count: int
     comments: int
     baseline: float  # the share of comments that `count` would have been before
@@ -65,6 +67,8 @@ class Incident:
     group: str | None
     quotes: list[str]
     examples: list[Excerpt]
+    thing: str | None  # if given, `count` is of the comments with a problem that name it
+    things: dict[str, int]  # others that burst among the counted comments
 
 
 @dataclass(frozen=True)

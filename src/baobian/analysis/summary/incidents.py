@@ -1,36 +1,49 @@
 """What changed: each burst told as an incident, and the latest file beside the earlier ones."""
 
+from dataclasses import dataclass, field, replace
+
 import numpy as np
 import pandas as pd
 
 from baobian.analysis.ingest.export import Export
 from baobian.analysis.opinions.predictions import SPECIFIC
 from baobian.analysis.statistics.alerts import FALSE_ALARMS
-from baobian.analysis.statistics.bursts import Burst, find_bursts, rise
+from baobian.analysis.statistics.bursts import Burst, find_bursts, find_rare_bursts, rise
 from baobian.analysis.statistics.tally import Tally
 from baobian.analysis.summary.examples import Excerpts
 from baobian.analysis.summary.figures import Incident, Latest
+from baobian.analysis.summary.things import Things
 
 _MOST_INCIDENTS, _MOST_CAUSES = 30, 5
 _FEWEST = 3  # extra comments, for an issue to have risen
 _UNLIKELY = 0.01
 
 
+@dataclass(frozen=True)
+class _Story:
+    burst: Burst
+    marks: np.ndarray  # the rows of what burst, on any day
+    thing: str | None = None
+    things: list[str] = field(default_factory=list)
+
+
 def find_incidents(
-    export: Export, tally: Tally, opinions: pd.DataFrame, excerpts: Excerpts
+    export: Export, tally: Tally, problems: pd.DataFrame, excerpts: Excerpts, things: Things
 ) -> list[Incident]:
-    """Return the incidents, the surest first."""
+    """Return the incidents, the surest first. `problems` are the complaints and requests."""
     dated = ~np.isnat(tally.dates) & ~export.dating.rough  # a bare month would fall on its 1st
     days = tally.dates.astype("M8[D]").astype(np.int64)
-    complaints = opinions[opinions["kind"] == "complaint"]
 
-    def describe(burst: Burst) -> Incident:
-        inside = dated & (burst.first <= days) & (days <= burst.last)
-        before = dated & (burst.since <= days) & (days < burst.first)
-        marks = tally.complaints if burst.issue is None else tally.issues[burst.issue]
-        risen = _risen(tally, inside, before, burst.issue)
-        said = complaints[inside[complaints["row"]]]
-        telling = said["issue"].isin(risen[:2]) if risen else said["specific"] >= SPECIFIC
+    def during(burst: Burst) -> np.ndarray:
+        return dated & (burst.first <= days) & (days <= burst.last)
+
+    def describe(story: _Story) -> Incident:
+        burst, marks, thing = story.burst, story.marks, story.thing
+        inside, before = during(burst), dated & (burst.since <= days) & (days < burst.first)
+        risen = [] if thing else _risen(tally, inside, before, burst.issue)
+        said = problems[(marks & inside)[problems["row"]]]
+        leading = [burst.issue] if burst.issue else risen[:2]
+        telling = said["issue"].isin(leading) if leading else said["specific"] >= SPECIFIC
         quotes, examples = excerpts.typical(said[telling] if telling.any() else said)
         daily = inside.sum() / (burst.last - burst.first + 1)
         return Incident(
@@ -50,19 +63,36 @@ def find_incidents(
             else None,
             quotes=quotes,
             examples=examples,
+            thing=thing,
+            things=things.count(story.things, marks & inside, [thing] if thing else risen),
         )
 
     # One buyer's remark under the ten items of an order is one piece of evidence.
-    _, firsts, occasions = np.unique(
+    occasions = np.full(len(days), -1)
+    _, firsts, occasions[dated] = np.unique(
         export.occasions[dated], return_index=True, return_inverse=True
     )
 
     def once(marks: np.ndarray) -> np.ndarray:
-        return np.bincount(occasions[marks[dated]], minlength=len(firsts)) > 0
+        return np.bincount(occasions[marks & dated], minlength=len(firsts)) > 0
 
     issues = {name: once(marks) for name, marks in tally.issues.items()}
-    bursts = find_bursts(days[dated][firsts], once(tally.complaints), issues)
-    return [describe(burst) for burst in bursts[:_MOST_INCIDENTS]]
+    stories = [
+        _Story(burst, tally.issues[burst.issue] if burst.issue else tally.complaints)
+        for burst in find_bursts(days[dated][firsts], once(tally.complaints), issues)
+    ]
+    named = {word: np.unique(occasions[rows[dated[rows]]]) for word, rows in things.rows.items()}
+    for burst in find_rare_bursts(days[dated][firsts], named):
+        thing = things.in_full(str(burst.issue), during(burst))
+        marks = things.naming(thing, during(burst))
+        # A thing that is mostly in the comments of another incident belongs to that one's story.
+        same = (x for x in stories if (x.marks & during(x.burst))[marks].mean() >= 0.5)
+        if story := next(same, None):
+            story.things.append(thing)
+        else:
+            stories.append(_Story(replace(burst, issue=None), things.naming(thing, dated), thing))
+    stories.sort(key=lambda story: story.burst.p_value)
+    return list(map(describe, stories[:_MOST_INCIDENTS]))
 
 
 def compare_latest(export: Export, tally: Tally) -> Latest | None:

@@ -9,15 +9,23 @@ from baobian.analysis.opinions.topics import majority
 from baobian.analysis.statistics.tally import Tally
 from baobian.analysis.summary.examples import SHOWN, Excerpts
 from baobian.analysis.summary.figures import Issue, Topic
+from baobian.analysis.summary.things import Things
 
 _MOST_WITH_EXAMPLES = 30
 _FEWEST_RATINGS = _FEWEST_TO_ACT_ON = 5
 _MOST_ADVISED = 5
+# A complaint weighs 1. These are for a remark in any other comment, and for the gravest risk.
+_REMARK_WEIGHT, _RISK_WEIGHT = 0.2, 10
 _PRAISE_PER_COMPLAINT = 3  # in its topic, for a strength to be worth advertising
 
 
 def describe_issues(
-    opinions: pd.DataFrame, codebook: Codebook, export: Export, tally: Tally, excerpts: Excerpts
+    opinions: pd.DataFrame,
+    codebook: Codebook,
+    export: Export,
+    tally: Tally,
+    excerpts: Excerpts,
+    things: Things | None = None,
 ) -> list[Issue]:
     """Describe the issues of some opinions of one kind, the largest first."""
     issues, entries = [], {entry.id: entry for entry in codebook.issues}
@@ -35,6 +43,8 @@ def describe_issues(
                 majority(members["topic"].tolist()),
                 int(rows.sum()),
                 members["row"][members["kind"] == "request"].nunique(),
+                int(tally.complaints[rows].sum()),
+                things.of_issue(name, members) if things else {},
                 float(rows.sum() / tally.counted.sum()),
                 *excerpts.typical(members, SHOWN * (rank < _MOST_WITH_EXAMPLES)),
                 stars=stars,
@@ -55,16 +65,22 @@ def describe_topics(opinions: pd.DataFrame, total: int, excerpts: Excerpts) -> l
     return topics
 
 
-def to_fix(issues: list[Issue], export: Export, tally: Tally) -> list[str]:
-    """Rank issues by the stars that they lose in all. Each like adds a little weight."""
-    voices = 1 + np.log1p(np.nan_to_num(export.likes))
-    large = [issue for issue in issues if issue.count >= _FEWEST_TO_ACT_ON]
+def to_fix(
+    issues: list[Issue], problems: pd.DataFrame, comments: pd.DataFrame, export: Export
+) -> list[str]:
+    """Rank issues by the weight of their comments, times the stars that they lose."""
+    said = problems.join(comments[["stance", "severity", "risk_start"]], on="row")
+    risks = said["severity"].where(said["risk_start"].astype(float) == said["start"], 0)
+    weights = np.where(said["stance"] == "complaint", 1, _REMARK_WEIGHT) + _RISK_WEIGHT * risks
+    weights *= 1 + np.log1p(np.nan_to_num(export.likes))[said["row"]]
+    totals = weights.groupby([said["issue"], said["row"]]).max().groupby("issue").sum()
+    risky = said[risks > 0].groupby("issue")["row"].nunique()
+    large = [x for x in issues if x.count >= _FEWEST_TO_ACT_ON or risky.get(x.name, 0) > 1]
     costs = [issue.star_cost for issue in large if issue.star_cost is not None]
     usual = np.median(costs) if costs else 1
 
     def loss(issue: Issue) -> float:
-        cost = usual if issue.star_cost is None else issue.star_cost
-        return float(voices[tally.issues[issue.name]].sum() * max(cost, 0.1))
+        return totals[issue.name] * max(usual if issue.star_cost is None else issue.star_cost, 0.1)
 
     return [issue.name for issue in sorted(large, key=loss, reverse=True)[:_MOST_ADVISED]]
 

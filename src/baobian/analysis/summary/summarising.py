@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from baobian.analysis.summary.examples import Excerpts
 from baobian.analysis.summary.figures import Incident, Stars, Summary
 from baobian.analysis.summary.incidents import compare_latest, find_incidents
 from baobian.analysis.summary.routing import Routes
+from baobian.analysis.summary.things import Things
 from baobian.text.masking import presentable
 
 # Text is feedback if this share of it names something, or is a short verdict.
@@ -43,7 +45,15 @@ def summarise(
             en="Most of this text is not specific feedback on a product or service. A “complaint” "
             "is only a negative mood, and the issues and strengths say little.",
         )
-    incidents = find_incidents(export, tally, opinions, excerpts)
+    problems = opinions[opinions["kind"].isin(SIDES["problem"])]
+    things = Things(export, problems)
+    incidents = find_incidents(export, tally, problems, excerpts, things)
+    describe = partial(
+        scorecard.describe_issues, codebook=codebook, export=export, tally=tally, excerpts=excerpts
+    )
+    since = {incident.issue: incident.first for incident in reversed(incidents)}
+    issues = [replace(x, since=since.get(x.name)) for x in describe(problems, things=things)]
+    strengths = describe(opinions[opinions["kind"] == "praise"])
     return Summary(
         lang=export.lang,
         sources=export.names,
@@ -51,8 +61,13 @@ def summarise(
         warnings=export.warnings,
         complaint_rate=rate,
         is_feedback=is_feedback,
+        issues=issues,
+        strengths=strengths,
+        requests=describe(opinions[opinions["kind"] == "request"]),
+        to_fix=scorecard.to_fix(issues, problems, comments, export) if is_feedback else [],
+        to_advertise=scorecard.to_advertise(strengths, tally) if is_feedback else [],
         **_counts(export, comments, tally),
-        **_issues(export, opinions, codebook, tally, excerpts, incidents, is_feedback),
+        **_topics(opinions, tally, excerpts),
         **_queues(export, comments, opinions, excerpts, is_feedback),
         **_comparisons(export, tally, incidents, unit),
     )
@@ -86,36 +101,18 @@ def _counts(export: Export, comments: pd.DataFrame, tally: Tally) -> dict[str, A
     }
 
 
-def _issues(
-    export: Export,
-    opinions: pd.DataFrame,
-    codebook: Codebook,
-    tally: Tally,
-    excerpts: Excerpts,
-    incidents: list[Incident],
-    is_feedback: bool,
-) -> dict[str, Any]:
-    sides = [opinions[opinions["kind"] == kind] for kind in ("complaint", "praise", "request")]
-    issues, strengths, requests = (
-        scorecard.describe_issues(side, codebook, export, tally, excerpts)
-        for side in (opinions[opinions["kind"].isin(SIDES["problem"])], *sides[1:])
-    )
-    since = {incident.issue: incident.first for incident in reversed(incidents)}
+def _topics(opinions: pd.DataFrame, tally: Tally, excerpts: Excerpts) -> dict[str, Any]:
+    faults, praise = (opinions[opinions["kind"] == kind] for kind in ("complaint", "praise"))
     complaining = tally.complaints | tally.holding("complaint")
     praising = (tally.counted & ~tally.complaints) | tally.holding("praise")
-    specific = tally.rows_of(sides[0][sides[0]["specific"] >= SPECIFIC])
+    specific = tally.rows_of(faults[faults["specific"] >= SPECIFIC])
+    raised = opinions[opinions["kind"].isin(SIDES["problem"])].dropna(subset="issue")
+    in_no_issue = complaining & ~tally.rows_of(raised)
     return {
-        "issues": [replace(issue, since=since.get(issue.name)) for issue in issues],
-        "strengths": strengths,
-        "requests": requests,
-        "to_fix": scorecard.to_fix(issues, export, tally) if is_feedback else [],
-        "to_advertise": scorecard.to_advertise(strengths, tally) if is_feedback else [],
-        "bare_complaints": int((complaining & ~specific).sum()),
-        "scattered_complaints": int(
-            (specific & ~tally.rows_of(sides[0].dropna(subset="issue"))).sum()
-        ),
-        "topics": scorecard.describe_topics(sides[0], int(complaining.sum()), excerpts),
-        "praise_topics": scorecard.describe_topics(sides[1], int(praising.sum()), excerpts),
+        "bare_complaints": int((in_no_issue & ~specific).sum()),
+        "scattered_complaints": int((in_no_issue & specific).sum()),
+        "topics": scorecard.describe_topics(faults, int(complaining.sum()), excerpts),
+        "praise_topics": scorecard.describe_topics(praise, int(praising.sum()), excerpts),
     }
 
 

@@ -1,5 +1,6 @@
 // Leads from a figure to its comments. Everything shown follows from one `view`, which may hold:
-//   kind, topic, issue   a comment needs such an opinion, which is then what gets marked
+//   kind, topic, issue   a comment needs such an opinion, which is then what gets marked;
+//                        the kind "problem" is a complaint or a request
 //   days                 the first and the last day
 //   list                 one of the lists that the analysis hands on
 //   period, stance, stars, group0, group1...   what the menus narrow by
@@ -14,7 +15,7 @@ const POINT = ["kind", "topic", "issue"];
 
 const $ = (selector) => document.querySelector(selector);
 const read = (id) => JSON.parse($(id).textContent);
-const { points, periods, sources, sampled, columns, lists, enough, wording } = read("#reader-data");
+const { points, periods, sources, sampled, folds, columns, lists, enough, wording } = read("#reader-data");
 const [panel, box, shown] = [$("#reader"), $("#words"), $("#reader ol")];
 
 const comments = read("#reader-rows").map(
@@ -50,29 +51,27 @@ function element(tag, properties, ...children) {
 
 // Finding
 
-/** A pattern for each word typed. An input method may give ｖｉｐ for vip, and a customer's too. */
-function patterns(words = "") {
-  const escaped = (word) => word.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
-  const either = (word) => `${escaped(word)}|${escaped(word.normalize("NFKC"))}`;
-  return words.split(/\s+/).filter(Boolean).map((word) => new RegExp(either(word), "giu"));
-}
+/** Width, case and script make no difference: 連 is 连, and ｖｉｐ is vip. One character gives one. */
+const fold = (text) => Array.from(text, (character) => folds[character] ?? character).join("");
+const typed = (words = "") => fold(words).split(/\s+/).filter(Boolean);
 
 /** The opinions that a view is about. If it names no kind, that is all but the risks. */
 function evidence(comment, view) {
-  return comment.opinions.filter((opinion) =>
-    view.kind ? POINT.every((key) => !view[key] || view[key] === opinion[key]) : opinion.kind !== "risk",
-  );
+  const kinds = view.kind === "problem" ? ["complaint", "request"] : [view.kind];
+  const fits = ({ kind, topic, issue }) =>
+    kinds.includes(kind) && (view.topic ?? topic) === topic && (view.issue ?? issue) === issue;
+  return comment.opinions.filter((opinion) => (view.kind ? fits(opinion) : opinion.kind !== "risk"));
 }
 
 function find(view) {
-  const wanted = patterns(view.words);
+  const wanted = typed(view.words);
   const found = comments.filter(
     (comment) =>
       (view.kind ? evidence(comment, view).length : comment.stance) &&
       menus.every(({ key }) => !view[key] || view[key] === comment[key]) &&
       (!view.list || comment.lists.includes(view.list)) &&
       (!view.days || (comment.date.length === 10 && view.days[0] <= comment.date && comment.date <= view.days[1])) &&
-      wanted.every((pattern) => comment.text.search(pattern) >= 0),
+      wanted.every((word) => (comment.folded ??= fold(comment.text)).includes(word)),
   );
   // The extra comments would skew a list that the random sample fills by itself.
   const drawn = found.filter((comment) => !comment.isExtra);
@@ -94,13 +93,16 @@ function sorted(found, order, view) {
 function runs(comment, view, isWhole) {
   const characters = [...comment.text];
   const marks = characters.map(() => "");
-  const wanted = patterns(view.words);
+  const wanted = typed(view.words);
   if (view.kind || !wanted.length) {
     for (const { start, end, kind } of evidence(comment, view)) marks.fill(kind, start, end);
   }
-  for (const match of wanted.flatMap((pattern) => [...comment.text.matchAll(pattern)])) {
-    const start = [...comment.text.slice(0, match.index)].length;
-    marks.fill("found", start, start + [...match[0]].length);
+  for (const word of wanted) {
+    let end = 0;
+    for (const before of comment.folded.split(word).slice(0, -1)) {
+      const start = end + [...before].length;
+      marks.fill("found", start, (end = start + [...word].length));
+    }
   }
   const centre = wanted.length ? marks.indexOf("found") : marks.findIndex(Boolean);
   const first = isWhole ? 0 : Math.max(0, Math.min(centre - LONG / 4, characters.length - LONG));
@@ -196,11 +198,26 @@ function show() {
   panel.scrollTop = 0;
 }
 
+/** Show the state, and keep it in one entry of the history, for Back and for a reload. */
+function commit() {
+  show();
+  const { view, order, total } = state;
+  history[history.state ? "replaceState" : "pushState"]({ view, order, total }, "");
+}
+
+function restore() {
+  if (!history.state?.view) return hide();
+  Object.assign(state, history.state);
+  box.value = state.view.words ?? "";
+  orderMenu.value = state.order;
+  show();
+}
+
 // Acting
 
 function narrow(change) {
   Object.assign(state, { view: { ...state.view, ...change }, total: null });
-  show();
+  commit();
 }
 
 function open(figure) {
@@ -209,12 +226,18 @@ function open(figure) {
   const { group, ...view } = JSON.parse(figure.dataset.view);
   if (group) view[`group${columns.indexOf(group[0])}`] = group[1];
   Object.assign(state, { figure, view, total: Number(figure.dataset.count) });
-  box.value = "";
-  show();
+  box.value = view.words ?? "";
+  commit();
   panel.focus();
 }
 
+/** The emptied entry is used again. Going back instead would scroll the page to where it was. */
 function close() {
+  hide();
+  history.replaceState({}, "");
+}
+
+function hide() {
   state.figure?.classList.remove("opened");
   state.figure?.focus({ preventScroll: true });
   Object.assign(state, { figure: null, view: {}, total: null });
@@ -260,7 +283,7 @@ const orderMenu = element(
 );
 orderMenu.onchange = () => {
   state.order = orderMenu.value;
-  show();
+  commit();
 };
 $("#reader-menus").append(...menus.map(({ select }) => select), orderMenu);
 
@@ -283,6 +306,7 @@ for (const figure of document.querySelectorAll("[data-view]")) {
   figure.tabIndex = siblings(figure)[0] === figure ? 0 : -1;
   figure.setAttribute("role", "button");
   figure.addEventListener("click", (event) => {
+    event.stopPropagation(); // a thing lies inside its issue
     event.preventDefault(); // or an issue would also unfold the examples that it has without script
     if (getSelection().isCollapsed || !figure.contains(getSelection().anchorNode)) open(figure);
   });
@@ -300,10 +324,12 @@ document.addEventListener("keydown", (event) => {
   else if (/Enter|Space/.test(code) && target.matches("[data-view]")) open(target);
   else if (code === "ArrowLeft" && target.matches("[data-view]")) step(target, -1);
   else if (code === "ArrowRight" && target.matches("[data-view]")) step(target, 1);
-  else if (/Enter/.test(code) && isTyping) show();
+  else if (/Enter/.test(code) && isTyping) commit();
   else return;
   event.preventDefault();
 });
 
 document.body.classList.add("scripted");
 $("#finder").hidden = false;
+addEventListener("popstate", restore);
+restore();
