@@ -10,13 +10,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-import baobian
 from baobian.cli.analyze import EXAMPLE
 from baobian.report.analysis import render_analysis
 from baobian.report.page import write
 from baobian.report.page_data import ENOUGH, embed
 from baobian.text.masking import mask
 from tests.browser import opened, scrolls_sideways
+from tests.report.test_findings import about, numbered
+from tests.stand_ins import analyze
 
 HOSTILE = "😀</script><!--<script>alert(1)，太难吃了，电话13912345678"
 BAD_SHOP = "<b>'车站\"店"
@@ -27,7 +28,12 @@ WAYS = {
     "#urgent .total": True,
     "#issues .issue summary": True,
     "#praise .issue summary": True,
-    "#requests .issue summary": True,
+    "#requests p [data-view]": True,
+    ".findings b [data-view]": True,
+    ".findings li > [data-view]": True,
+    "#issues > p [data-view]": True,
+    ".issue .about [data-view]": True,
+    ".incident span[data-view]": True,
     "#praise .total": True,
     "#requests .total": True,
     "#mismatches .total": True,
@@ -51,20 +57,26 @@ LISTED = """() => [...document.querySelectorAll("#reader li")].map((item) => ({
 
 @cache
 def analysed(lang):
-    """The example, with a shop that is plainly bad and has more risks than are in view."""
+    """The example, with a bad shop, more risks than are in view, and bursts of two kinds."""
     table = pd.read_csv(EXAMPLE, dtype=str)
     dishes = [a + b for a in ("红烧", "清蒸", "麻辣") for b in ("鱼", "虾", "鸡", "鸭", "蟹")]
-    texts = [f"吃了{dish}上吐下泻，食物中毒去了医院" for dish in dishes] + [HOSTILE]
-    texts += [f"排队太久了，买个{dish}排了半天，差评" for dish in dishes]
+    texts = [f"吃了{dish}拉肚子，去了医院" for dish in dishes] + [HOSTILE, "連接太慢，ＷｉＦｉ太差"]
+    texts += [f"加热{dish}的时候盒子起火了" for dish in dishes[:7]] + ["希望支持平板"]
+    texts += [f"出餐太慢了，买个{dish}排了半天，差评" for dish in dishes]
     added = {"留言内容": texts, "门店": BAD_SHOP, "评分": "1"}
     added["留言时间"] = table["留言时间"].sample(len(texts), random_state=0).tolist()
-    return baobian.analyze(pd.concat([table, pd.DataFrame(added)], ignore_index=True), lang=lang)
+    bursts = numbered(["摄像头闪退", "摄像头闪退，希望支持平板"] * 15 + about("华新搅拌站"))
+    days = ["2026-10-20", "2026-10-21"] * 15 + [f"2026-11-{15 + at // 2}" for at in range(30)]
+    parts = table, pd.DataFrame(added), pd.DataFrame({"留言内容": bursts, "留言时间": days})
+    entry = {"issue": "平板闪退", "words": "闪退 平板", "description": "打不开"}
+    codebook = pd.DataFrame([entry | {"topic": "性能与稳定", "examples": "闪退"}])
+    return analyze(pd.concat(parts, ignore_index=True), lang=lang, codebook=codebook)
 
 
 def lengthened(analysis, padding):
     export = copy.copy(analysis.export)
     export.blanked = [text + padding for text in export.blanked]
-    return replace(analysis, export=export)
+    return replace(analysis, reading=replace(analysis.reading, export=export))
 
 
 @pytest.fixture(scope="module")
@@ -80,6 +92,7 @@ def show(tmp_path_factory):
             session.send("Emulation.setScriptExecutionDisabled", {"value": not script})
             page.set_viewport_size({"width": width, "height": 800})
             page.emulate_media(media=media)
+            page.evaluate("history.replaceState(null, '')")
             page.reload()
             return page
 
@@ -137,7 +150,7 @@ def test_no_figure_disagrees_with_its_comments(show):
 def test_an_issue_opens_its_own_comments_with_its_own_clauses_marked(show, analysis, width):
     page, comments = show(analysis, width), analysis.comments
     page.locator("#issues .issue summary").first.click()
-    opinions = analysis.opinions.query("kind == 'complaint'")
+    opinions = analysis.opinions.query("kind in ('complaint', 'request')")
     own = opinions[opinions["issue"] == analysis.summary.issues[0].name]
     expected = {}
     for row, start, end in own[["row", "start", "end"]].to_numpy():
@@ -212,7 +225,7 @@ def test_keys_work_with_an_input_method_on(show):
 
 
 def test_an_incident_is_drawn_by_the_day_when_the_trend_is_by_the_month(show):
-    analysis = baobian.analyze(EXAMPLE, period="month")
+    analysis = replace(analysed("zh").reading, period="month").count(analysed("zh").book)
     page, (incident, *_) = show(analysis), analysis.summary.incidents
     chart = page.locator(".incident", has_text=incident.first).locator("svg")
     days = pd.date_range(incident.first, incident.last).strftime("%Y-%m-%d")
@@ -275,8 +288,51 @@ def test_a_sample_is_fair_says_so_and_keeps_every_risk(show, analysis):
     assert len(first.inner_text()) > 5000
 
 
-def test_issues_of_a_few_comments_are_folded_away(show):
+def test_issues_of_a_few_comments_are_folded_away_unless_a_finding_names_them(show):
     analysis = analysed("zh")
-    large = [issue.name for issue in analysis.summary.issues if issue.count >= 5]
-    assert len(large) < min(len(analysis.summary.issues), 10)
-    assert show(analysis).locator("#issues > .issue .name b").all_inner_texts() == large
+    issues = [replace(x, count=[9, 4][at > 2]) for at, x in enumerate(analysis.summary.issues)]
+    summary = replace(analysis.summary, issues=issues, to_fix=[], breakdowns=[], incidents=[])
+    page = show(replace(analysis, summary=summary), media="print")
+    assert page.locator("#issues .issue:visible").count() == 3 < len(issues)
+    incident = replace(analysis.summary.incidents[0], issue=issues[-1].name)
+    page = show(replace(analysis, summary=replace(summary, incidents=[incident])), media="print")
+    printed = page.locator("#issues .issue:visible .name b").all_inner_texts()
+    assert printed == [issue.name for issue in issues[:3] + issues[-1:]]
+
+
+def test_every_issue_that_is_quoted_opens_its_comments_and_is_listed_once(show, analysis):
+    page, names = show(analysis), [issue.name for issue in analysis.summary.issues]
+    assert {bool(each.thing) for each in analysis.summary.incidents} == {True, False}
+    listed = page.locator(".issue .name b").all_text_contents()
+    assert all(listed.count(name) == 1 for name in names)
+    assert "打不开" in page.inner_text("#issues") and analysis.summary.requests
+    page.evaluate("document.querySelectorAll('[data-view], svg').forEach((x) => x.remove())")
+    assert [name for name in names if f"“{name}”" in page.inner_text("main")] == []
+
+
+def test_back_closes_the_panel_and_a_reload_keeps_the_search(show):
+    page = show(analysed("zh"))
+    page.locator(".findings b [data-view]").first.click()
+    page.fill("#words", "了")
+    page.select_option("[name=order]", "oldest")
+    found = rows(page)
+    page.reload()
+    assert page.input_value("#words") == "了" and rows(page) == found != []
+    page.go_back()
+    page.wait_for_selector("#reader", state="hidden")
+    assert page.input_value("#words") == "" and page.is_visible(".findings")
+
+
+@pytest.mark.parametrize("words", ["连接 wifi", "連接 ＷＩＦＩ"])
+def test_a_search_ignores_script_width_and_case(show, words):
+    page = show(analysed("zh"))
+    page.fill("#words", words)
+    assert [each["marks"] for each in listed(page)] == [["連接", "ＷｉＦｉ"]]
+
+
+def test_danger_to_life_comes_first_and_is_never_folded_away(show):
+    page = show(analysed("zh"))
+    assert page.locator("#urgent .tag:visible").all_inner_texts() == ["人身安全"] * 7
+    assert "人身安全" in page.locator(".findings b").first.inner_text()
+    page.click("#urgent .total")
+    assert all("起火" in each["text"] for each in listed(page)[:7])

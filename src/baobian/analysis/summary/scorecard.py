@@ -76,13 +76,10 @@ def to_fix(
     totals = weights.groupby([said["issue"], said["row"]]).max().groupby("issue").sum()
     risky = said[risks > 0].groupby("issue")["row"].nunique()
     large = [x for x in issues if x.count >= _FEWEST_TO_ACT_ON or risky.get(x.name, 0) > 1]
-    costs = [issue.star_cost for issue in large if issue.star_cost is not None]
-    usual = np.median(costs) if costs else 1
-
-    def loss(issue: Issue) -> float:
-        return totals[issue.name] * max(usual if issue.star_cost is None else issue.star_cost, 0.1)
-
-    return [issue.name for issue in sorted(large, key=loss, reverse=True)[:_MOST_ADVISED]]
+    costs = {x.name: max(x.star_cost, 0.1) for x in large if x.star_cost is not None}
+    usual = np.median(list(costs.values())) if costs else 1
+    names = [issue.name for issue in large]
+    return sorted(names, key=lambda name: -totals[name] * costs.get(name, usual))[:_MOST_ADVISED]
 
 
 def to_advertise(strengths: list[Issue], tally: Tally) -> list[str]:

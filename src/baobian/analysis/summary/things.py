@@ -21,10 +21,10 @@ _UNLIKELY = 0.001
 _LEAD_IN = 16  # characters before a clause, where Chinese leaves its subject
 _NEARLY_ALL = 0.8
 _WORD = re.compile("[\u4e00-\u9fff]{2,}|[a-z]{2,12}[0-9]{0,2}")
-# Nouns that any problem can be told with.
+# Nouns that any problem can be told with, and degrees that jieba takes for names.
 _EMPTY = re.compile(
     "东西|问题|时候|时间|小时|情况|事情|感觉|结果|地方|原因|办法|意思|垃圾|[差好]评|体验|用户|玩家|顾客|"
-    "客户|消费者|大家|人家|个人|建议|有点|.星|领导"
+    "客户|消费者|大家|人家|个人|建议|有点|.星|领导|太.|很."
 )
 
 
