@@ -5,12 +5,16 @@ import pytest
 
 import baobian
 from baobian import CommentClassifier, InputError
+from baobian.base.algorithm import CommentBatch
 from baobian.base.decision import OperatingPoint
+from baobian.classifier.update.corrected import Corrected
 from baobian.classifier.update.frequencies import document_frequencies
 from baobian.classifier.update.hashing import HashedWeights, buckets_of, design
+from baobian.classifier.update.learning import NewRows, learn
 from baobian.classifier.update.sample_bias import Sampling, sampling_of
 from baobian.review import suspect_labels
 from baobian.text.normalising import Normaliser
+from tests.evaluation.made_up import echo_model, spelled
 from tests.samples import COMPLAINTS, PRAISE, reviews, three_classes
 from tests.shared import ROOT, corpus
 
@@ -75,6 +79,19 @@ def test_fair_rounds_gain_and_never_nest(emotions):
     assert new.model_.base is old.model_
     assert (new.card_["updates"], new.card_["started_from"]) == (5, old.card_)
     assert new.score(test.text, test.label) > old.score(test.text, test.label)
+
+
+@pytest.mark.parametrize(("complaints", "moves"), [(28, False), (40, True)])
+def test_a_mix_of_classes_moves_the_intercepts_only_beyond_chance(complaints, moves):
+    texts = spelled([[0.5 + row / 1e4, 0.5 - row / 1e4] for row in range(50)])
+    model = echo_model(["negative", "positive"])
+    algorithm = Corrected.of(model.model_, model.seen_.normaliser, np.zeros(2))
+    classes = (np.arange(50) >= complaints).astype(int)
+    rows = NewRows(CommentBatch(texts), classes, np.ones(50), np.ones(50, bool))
+    new, sampling = learn(
+        algorithm, rows, np.zeros(2, bool), OperatingPoint(), lambda: baobian.load().model_, 0
+    )
+    assert (sampling, new.intercepts.any()) == (Sampling.FAIR, moves)
 
 
 def test_corrections_one_by_one_or_given_again_do_not_recalibrate(emotions):

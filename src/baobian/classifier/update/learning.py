@@ -22,6 +22,7 @@ _HALVED_AT, _FIXING_HALVED_AT = 0.02, 0.00025
 _INTERCEPT, _SCALE, _FREE = 0.3, 0.02, 100.0
 # The fair rows that a model needs before its calibration, and its n-grams, are half settled.
 _CALIBRATED_BY, _SETTLED_BY = 50, 1000
+_CHANCE_SHIFTS = 2  # a squared shift counts from this many times its variance, as in AIC
 _PSEUDO_ROWS, _OLD_ROWS_PER_NEW = 2003, 10  # the first is a prime
 
 
@@ -112,8 +113,10 @@ class _Round:
         )
         shared = np.array([np.sqrt(scale) * offsets, np.sqrt(picked) * predicted])
         settled = known / (_SETTLED_BY + known) if recalibrate else 1
-        precisions = (1 - settled) / _LOOSE_NGRAM + settled * self._commonness / _TIGHT_NGRAM
-        variances = np.append(self._recurs / precisions, intercept)
+        # Common n-grams move least, or together they would be an intercept that nothing proves.
+        precisions = self._commonness * ((1 - settled) / _LOOSE_NGRAM + settled / _TIGHT_NGRAM)
+        proven = _proven_share(offsets, targets) if recalibrate else 1
+        variances = np.append(self._recurs / precisions, proven * intercept)
         features = _with_ones(self.features[rows])
         weights, terms = offset_regression(features, variances, offsets, targets, shared)
         self.weights[:, old] = weights[:-1]
@@ -185,6 +188,19 @@ class _Round:
         rows = (starts + strides * np.arange(len(columns))) % _PSEUDO_ROWS
         values = (self.features.sum(axis=0) / self.presence)[columns]
         return sparse.csr_array((values, (rows, columns)), (_PSEUDO_ROWS, len(shares)))
+
+
+def _proven_share(offsets: np.ndarray, targets: np.ndarray) -> float:
+    """Return how much of a shift in the mix of classes is beyond chance (James-Stein shrinkage).
+
+    >>> _proven_share(np.zeros((50, 2)), np.eye(2)[[0] * 29 + [1] * 21])
+    0.0
+    >>> _proven_share(np.zeros((50, 2)), np.eye(2)[[0] * 35 + [1] * 15])
+    0.75
+    """
+    residuals = targets - targets.sum(axis=1, keepdims=True) * softmax(offsets)
+    shift, chance = np.sum(residuals.sum(axis=0) ** 2), _CHANCE_SHIFTS * np.sum(residuals**2)
+    return float(1 - chance / shift) if shift > chance else 0.0
 
 
 def _with_ones(features: sparse.csr_array) -> sparse.csr_array:
