@@ -309,7 +309,7 @@ def _outputs():
     lines = {
         "explain": "explain 米饭很好吃 -m side.baobian --value 店铺=北店",
         "rules": "rules texts.csv -m model.baobian",
-        "tune": f"tune {labelled} -m model.baobian -o tuned.baobian --cv 2 --cost 差评=5"
+        "tune": f"tune {labelled} -m model.baobian -o tuned.baobian --cost 差评=5"
         " --min-recall 差评=0.9 --min-precision 差评=0.5 --min-accuracy 0.8"
         " --capacity 9 --daily-rows 10 --prevalence 差评=0.4",
         "evaluate": f"evaluate {labelled} -m tuned.baobian --by shop",
