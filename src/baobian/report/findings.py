@@ -20,7 +20,7 @@ FEWEST_TO_TELL = 5  # comments behind an issue
 _FEWEST_FOR_NEWS, _NEWS_SHARE = 10, 0.02  # behind a strength, a request or a list of mismatches
 _BARE_PRAISE = re.compile("(好[吃喝用玩看听评]?|不错|棒|赞|满意|喜欢|美味|可以)$")
 _QUOTED = re.compile("(“[^“”]+”)")
-_NOTABLE_COST, _NOTABLE_VOLUME = 0.5, 2
+_NOTABLE_COST, _NOTABLE_VOLUME, _MOSTLY = 0.5, 2, 0.9
 _HAN_BESIDE_DIGIT = re.compile(r"(?<=[在为，])(?=\d{4}-)|(?<=-\d\d)(?=为)")
 
 
@@ -261,13 +261,13 @@ class Narrator:
         """Say how many raise an issue, at what cost, and where."""
         say = self.say
         detail = self._size(issue)
-        if issue.complaints < issue.count:
+        if issue.complaints <= _MOSTLY * issue.count:
             detail += say("finding.remarks", count=issue.count - issue.complaints)
         if issue.things:
             detail += say("finding.things", names=self._named(issue.things))
         if (issue.star_cost or 0) >= _NOTABLE_COST:
             detail += say("finding.cost", stars=issue.stars, cost=issue.star_cost)
-        if issue.since:
+        if issue.since and issue.name != self.summary.incidents[0].issue:  # that one has a finding
             detail += say("finding.since", day=issue.since)
         for alert in [each for each in self._standouts() if each.topic == issue.name][:1]:
             detail += say("finding.where", column=alert.within, name=alert.name, count=alert.count)
