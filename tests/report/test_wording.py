@@ -9,7 +9,7 @@ REPORT = ROOT / "src/baobian/report"
 SOURCES = [path for path in REPORT.rglob("*") if path.suffix in (".py", ".html", ".js")]
 # These are looked up by a value that the analysis or the evaluation gives.
 BY_VALUE = re.compile(
-    r"(reason|aside|caution|status|label|rate|stance|unit|verdict)\.|alert\..*_topic"
+    r"(reason|aside|caution|status|label|rate|stance|unit|verdict|since|against)\.|alert\..*_topic"
 )
 
 

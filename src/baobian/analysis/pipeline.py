@@ -1,8 +1,10 @@
 """The analysis from end to end: read the clauses, draft a codebook, and count against it."""
 
+import datetime
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +12,7 @@ import pandas as pd
 
 from baobian._utils import progress
 from baobian.analysis.ingest.export import Export
+from baobian.analysis.ingest.narrowing import first_day
 from baobian.analysis.ingest.sources import Source
 from baobian.analysis.issues.assigning import Assigner
 from baobian.analysis.issues.codebook import Codebook
@@ -54,6 +57,13 @@ class Pipeline:
         export, counted = reading.export, reading.verdicts.counted
         dates = np.where(counted, export.dates, np.datetime64("NaT", "s"))
         comments = fingerprints(export.texts), dates, np.where(counted, export.stars, np.nan)
+        if rival := reading.rival:
+            # An issue that is drafted from one side's words would match more of that side's.
+            unknown = np.full(len(rival.export.texts), np.nan)
+            theirs = fingerprints(rival.export.texts), unknown.astype("M8[s]"), unknown
+            both = Assigner(reading.predictions + rival.predictions, codebook, reading.embed)
+            pooled = map(np.append, comments, theirs)
+            codebook = Drafter(both, self.grouper, self.namer, *pooled).extend(codebook)
         assigner = Assigner(reading.predictions, codebook, reading.embed)
         return Drafter(assigner, self.grouper, self.namer, *comments).extend(codebook)
 
@@ -75,6 +85,9 @@ def analyze(
     lang: Language = "zh",
     codebook: str | os.PathLike[str] | pd.DataFrame | Codebook | None = None,
     discover: bool = True,
+    where: Mapping[str, Any] | None = None,
+    against: Source | None = None,
+    since: str | datetime.date | None = None,
     pipeline: Pipeline | None = None,
 ) -> Analysis:
     """Find which problems customers have, since when and where, and what they praise.
@@ -91,6 +104,10 @@ def analyze(
         lang: The language of the topics' names, and of the files written from the result.
         codebook: The issues to count: a file or a frame, such as an earlier result's `codebook`.
         discover: Whether to draft the issues that the codebook lacks.
+        where: A value, or a list of them, for some columns of `table`. Other rows are dropped.
+        against: A rival's comments, given as `table` is, to compare with in `summary.against`.
+        since: The first day to report on. Earlier rows have the status "outside", and serve only
+            the trend, the incidents and `summary.since`. Those of `against` are left out.
         pipeline: Other stages to read and group with.
 
     >>> summary = analyze(["很好吃，下次还点", "快递太慢了，差评"]).summary
@@ -105,13 +122,34 @@ def analyze(
     book = Codebook() if codebook is None else read_codebook(codebook)
     if topics is not None:
         book = with_topic_file(book, topics, pipeline.clause_model)
-    export = Export(
-        table, text=_listed(text), date=date, rating=rating, by=_listed(by), audit=audit, lang=lang
-    )
+    read = partial(Export, text=_listed(text), date=date, rating=rating, lang=lang)
+    export = read(table, by=_listed(by), audit=audit, where=where)
     verdicts = Verdicts(export, classifier, _listed(complaint), labels or {})
-    reading = replace(pipeline.read(export, verdicts), period=period, label_map=label_map)
+    day, rival = None if since is None else _first_day(since, export, verdicts), None
+    if against is not None:
+        other = _read_rival(against, read)
+        theirs = Verdicts(other, classifier, _listed(complaint), {})
+        if day is not None:
+            theirs = theirs.within(other.dates >= _first_day(day, other, theirs))
+        rival = pipeline.read(other, theirs)
+    reading = pipeline.read(export, verdicts)
+    reading = replace(reading, period=period, label_map=label_map, since=day, rival=rival)
     with progress.task("Counting issues"):
         return reading.count(pipeline.draft(reading, book) if discover else book)
+
+
+def _first_day(since: Any, export: Export, verdicts: Verdicts) -> np.datetime64:
+    return first_day(since, export.dates[verdicts.counted], ", ".join(export.names) or "The table")
+
+
+def _read_rival(source: Source, read: partial[Export]) -> Export:
+    """Read the columns that were named for our export, unless theirs has others."""
+    try:
+        return read(source)
+    except InputError as error:
+        if error.code != "no_column":
+            raise
+        return read(source, text=(), date=None, rating=None)
 
 
 def _listed(names: Any) -> list[Any]:

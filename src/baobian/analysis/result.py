@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
 from baobian.analysis.ingest.export import Export
@@ -12,9 +13,10 @@ from baobian.analysis.issues.codebook_table import to_frame
 from baobian.analysis.issues.vectors import PhraseVectors
 from baobian.analysis.opinions.predictions import Predictions
 from baobian.analysis.opinions.stances import complaint_probability, decide_stances
-from baobian.analysis.opinions.verdicts import Verdicts
+from baobian.analysis.opinions.verdicts import OUTSIDE, Verdicts
 from baobian.analysis.risks.finding import find_risks
 from baobian.analysis.statistics.periods import Unit
+from baobian.analysis.summary.comparing import Sample, compare_rival
 from baobian.analysis.summary.figures import Summary
 from baobian.analysis.summary.summarising import summarise
 
@@ -29,10 +31,30 @@ class Reading:
     embed: PhraseVectors
     period: Unit | None = None
     label_map: Mapping[str, str] | None = None
+    since: np.datetime64 | None = None  # the first day to report on
+    rival: "Reading | None" = None
 
     def count(self, codebook: Codebook) -> "Analysis":
-        export, verdicts, chances = self.export, self.verdicts, self.predictions.stances
-        opinions = Assigner(self.predictions, codebook, self.embed).opinions(codebook, export.lang)
+        export, verdicts = self.export, self.verdicts
+        sample = history = self._sample(codebook)
+        if self.since is not None:
+            verdicts = verdicts.within(export.dates >= self.since)
+            sample = self._annotate(history.opinions, verdicts)
+        probability = complaint_probability(verdicts, self.predictions.stances)
+        rate = verdicts.rate(sample.tally.complaints, probability, export.audit, self.label_map)
+        summary = summarise(sample, codebook, rate, self.period, history, self.since)
+        if self.rival:
+            against = compare_rival(sample, self.rival._sample(codebook), codebook)
+            summary = replace(summary, against=against)
+        comments = sample.comments.set_axis(export.index)
+        return Analysis(summary, comments, sample.opinions, codebook, self, history)
+
+    def _sample(self, codebook: Codebook) -> Sample:
+        assigner = Assigner(self.predictions, codebook, self.embed)
+        return self._annotate(assigner.opinions(codebook, self.export.lang), self.verdicts)
+
+    def _annotate(self, opinions: pd.DataFrame, verdicts: Verdicts) -> Sample:
+        export, chances, clauses = self.export, self.predictions.stances, self.predictions.clauses
         opinions = opinions[verdicts.counted[opinions["row"]]].reset_index(drop=True)
         stances = decide_stances(verdicts, chances, opinions)
         comments = pd.DataFrame(
@@ -45,11 +67,8 @@ class Reading:
                 "confidence": verdicts.confidence,
                 "label": pd.Series(verdicts.labels, dtype=object),
             }
-        ).join(find_risks(self.predictions.clauses))
-        probability = complaint_probability(verdicts, chances)
-        rate = verdicts.rate(stances == "complaint", probability, export.audit, self.label_map)
-        summary = summarise(export, comments, opinions, codebook, rate, self.period)
-        return Analysis(summary, comments.set_axis(export.index), opinions, codebook, self)
+        ).join(find_risks(clauses[verdicts.status[clauses["row"]] != OUTSIDE]))
+        return Sample(export, comments, opinions)
 
 
 @dataclass(frozen=True, repr=False)
@@ -66,6 +85,7 @@ class Analysis:
             `issue_id`; the `confidence` in its kind, how `specific` it is, and its `typicality`,
             the probability that it raises that issue.
         book: What the opinions were counted against. `codebook` is the same as a frame.
+        history: Its `comments` and `opinions` count the days before `since` too.
     """
 
     summary: Summary
@@ -73,6 +93,7 @@ class Analysis:
     opinions: pd.DataFrame
     book: Codebook
     reading: Reading
+    history: Sample
 
     @property
     def export(self) -> Export:

@@ -1,12 +1,14 @@
 """`baobian analyze`."""
 
+import json
 import os
+import re
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
-from baobian.cli import console, options
+from baobian.cli import console, layout, options
 from baobian.errors import InputError
 
 EXAMPLE = Path(__file__).parent.parent / "analysis/data" / "snack_shops.csv"
@@ -24,9 +26,7 @@ def analyze(
     date: Annotated[str | None, Option("--date", metavar="COL", help="The date column.")] = None,
     by: Annotated[
         list[str] | None,
-        Option(
-            "--by", metavar="COL", help="A column to compare by, such as shop. Can be repeated."
-        ),
+        Option("--by", metavar="COL", help="A column to compare by, or `file`. Can be repeated."),
     ] = None,
     period: Annotated[
         Literal["day", "week", "month"] | None,
@@ -52,6 +52,21 @@ def analyze(
         Path | None,
         Option("--topics", metavar="FILE", help="A topic file, to add to the codebook."),
     ] = None,
+    where: Annotated[
+        list[str] | None,
+        Option("--where", metavar="COL=VALUE", help="Analyse only these rows. Can be repeated."),
+    ] = None,
+    since: Annotated[
+        str | None,
+        Option(
+            "--since", metavar="DATE", help="Report on the days from then, against the earlier."
+        ),
+    ] = None,
+    against: Annotated[
+        Path | None, Option("--against", metavar="FILE", help="A rival's export to compare with.")
+    ] = None,
+    fail: Annotated[bool, Option("--fail", help="Exit with 3 on an incident or a risk.")] = False,
+    as_json: options.Json = False,
     sheet: options.Sheet = None,
     lang: options.FileLang = "zh",
     example: Annotated[
@@ -71,7 +86,8 @@ def analyze(
     if bool(files) == example:
         raise InputError.of("no_files_to_analyse")
     files = files or [EXAMPLE]
-    if len({os.path.realpath(file) for file in files}) < len(files):
+    given = [*files, against] if against else files
+    if len(set(map(os.path.realpath, given))) < len(given):
         raise InputError.of("file_given_twice")
 
     import baobian
@@ -84,14 +100,16 @@ def analyze(
 
     if out.is_dir():
         for name in FILES:
-            refuse_overwriting(out / name, *files, topics, model, codebook)
-        refuse_overwriting(out / CODEBOOK, *files, topics, model)
+            refuse_overwriting(out / name, *given, topics, model, codebook)
+        refuse_overwriting(out / CODEBOOK, *given, topics, model)
     book = read_codebook(codebook) if codebook else None
     check_folder(out, force=force, codebook=book)
-    expected = [name for name in (rating, date, audit, *(by or ())) if name]
+    conditions = _conditions(where or [])
+    expected = [name for name in (rating, date, audit, *(by or ()), *conditions) if name]
     result = analysis.analyze(
         [read_comments(file, text=text, sheet=sheet, expected=expected) for file in files],
         single_label(baobian.load(model)) if model else None,
+        text=text,
         date=date,
         rating=rating,
         by=by,
@@ -103,13 +121,30 @@ def analyze(
         lang=lang,
         codebook=book,
         discover=not no_discover,
+        where=conditions,
+        against=against,
+        since=since,
     )
     paths = [*write_analysis(result, out, force=force), out / CODEBOOK]
     narrator = Narrator(result.summary)
-    print(narrator.overview())
-    for number, finding in enumerate(narrator.findings(), start=1):
-        print(f"{number}. {finding.headline}\n   {finding.detail.strip()}")
+    if as_json:
+        layout.print_json(json.loads((out / "summary.json").read_bytes()))
+    else:
+        print(*filter(None, [narrator.comparisons.scope(), narrator.overview()]), sep="\n")
+        for number, finding in enumerate(narrator.findings(), start=1):
+            print(f"{number}. {finding.headline}\n   {finding.detail.strip()}")
     console.note(f"Wrote {', '.join(map(str, paths))}.")
+    if fail and (result.summary.incidents or result.summary.urgent.count):
+        raise Exit(3)
+
+
+def _conditions(pairs: list[str]) -> dict[str, list[str]]:
+    """Read `--where`, with either equals sign. Values of one column are alternatives."""
+    found: dict[str, list[str]] = {}
+    for pair in pairs:
+        [(column, value)] = options.pairs([re.sub("[=＝]+", "=", pair, count=1)], "--where").items()
+        found.setdefault(column, []).append(value)
+    return found
 
 
 def _read_text(path: Path) -> str:

@@ -107,6 +107,7 @@ def render_analysis(analysis: Analysis) -> str:
             "sampled": embedded.sampled,
             "columns": [column.name for column in analysis.export.groups],
             "folds": embedded.folds,
+            "since": summary.since and summary.since.ours.first,
             "lists": LISTS,
             "enough": ENOUGH,
             "wording": narrator.say.sections("reader", "list", "stance", "side", "reason"),

@@ -43,6 +43,7 @@ def figure_sheets(narrator: Narrator) -> Iterator[Sheet]:
         return [each.name, each.comments, each.complaints, each.rate, each.low, each.high, *counts]
 
     yield sheet("summary", "item value note", _overview(narrator))
+    yield from narrator.comparisons.sheets()
 
     states = {
         name: say(f"state.{state}")
@@ -73,20 +74,15 @@ def figure_sheets(narrator: Narrator) -> Iterator[Sheet]:
     if summary.dates:
         rows = [
             [
-                *(
-                    x.first,
-                    x.last,
-                    x.issue or x.thing or say("stance.complaint"),
-                    x.count,
-                    x.comments,
-                ),
+                *(x.id, x.first, x.last, x.issue or x.thing or say("stance.complaint")),
+                *(x.count, x.comments),
                 *(x.count / x.comments, x.baseline, say.join(x.issues), x.version, x.group),
                 narrator.tally(x.things) or None,
                 *_quotes(x),
             ]
             for x in summary.incidents
         ]
-        keys = "first last item count comments share baseline risen version group things"
+        keys = "id first last item count comments share baseline risen version group things"
         yield from listing("incidents", keys, rows, quotes)
 
     rows = [
@@ -125,7 +121,7 @@ def _quotes(each: Issue | Topic | Incident) -> list[str]:
 
 def _overview(narrator: Narrator) -> Iterator[tuple[str, Any, str]]:
     summary, say = narrator.summary, narrator.say
-    for warning in summary.warnings:
+    for warning in filter(None, [narrator.comparisons.scope(), *summary.warnings]):
         yield say("column.warning"), warning, ""
     for number, finding in enumerate(narrator.findings(), start=1):
         yield say("column.finding", number=number), finding.headline, finding.detail

@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from baobian.analysis.statistics.alerts import Alert
 from baobian.analysis.summary.figures import Incident, Issue, Summary, Trend
+from baobian.report.comparisons import Comparisons
 from baobian.report.page import opens
 from baobian.report.words import Wording, percent
 
@@ -40,6 +41,7 @@ class Narrator:
         self.summary = summary
         self.say = Wording("analysis", summary.lang)
         self._links = self.links("problem")
+        self.comparisons = Comparisons(self)
 
     def links(self, kind: str) -> dict[str, Markup]:
         """Return what each name opens, among the issues, the strengths or the requests."""
@@ -79,6 +81,7 @@ class Narrator:
             return [Finding(say("finding.not_feedback"), detail, "notes"), *self._urgent()]
         ranked = [
             *self._urgent(),
+            *(Finding(*told) for told in self.comparisons.findings()),
             *self._issues(),
             *self._changes(),
             *self._groups(),
@@ -278,9 +281,11 @@ class Narrator:
         # The surest incident, and then the latest, which is the one that may still be going on.
         latest_first = sorted(summary.incidents[1:], key=lambda each: each.last, reverse=True)
         told = list(map(self.incident, [*summary.incidents[:1], *latest_first][:_MOST_INCIDENTS]))
-        told += [self.alert(alert) for alert in summary.alerts if alert.within == "file"][:1]
+        told += [self.alert(alert) for alert in summary.alerts if alert.kind == "spike"][:1]
         told += filter(None, [self.latest()])
-        if not told and trend and trend.change and trend.change.significant:
+        if short := self.comparisons.without_baseline():
+            told.append(Finding(*short, "notes"))
+        if not (told or summary.since) and trend and trend.change and trend.change.significant:
             told += filter(None, [self.change(trend)])
         yield from told
 

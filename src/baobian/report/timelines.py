@@ -20,7 +20,7 @@ _BARS_BEFORE, _BARS_AFTER = 14, 7
 
 def trend_chart(trend: Trend, narrator: Narrator) -> Markup:
     say, periods = narrator.say, trend.periods[-_MOST_POINTS:]
-    spiking = {alert.name for alert in narrator.summary.alerts if alert.within == "file"}
+    spiking = {alert.name for alert in narrator.summary.alerts if alert.kind == "spike"}
     if trend.unit in UNITS:
         for incident in narrator.summary.incidents:
             days = np.arange(np.datetime64(incident.first), np.datetime64(incident.last) + 1)
@@ -52,8 +52,8 @@ def trend_chart(trend: Trend, narrator: Narrator) -> Markup:
 
 def incident_chart(analysis: Analysis, incident: Incident) -> Markup:
     """Count what rose in and around an incident, beside what its baseline would have given."""
-    narrator, export, opinions = Narrator(analysis.summary), analysis.export, analysis.opinions
-    stances = analysis.comments["stance"]
+    narrator, export = Narrator(analysis.summary), analysis.export
+    stances, opinions = analysis.history.comments["stance"], analysis.history.opinions
     name, view = incident.issue or incident.thing, incident_view(incident)
     said = opinions[opinions["kind"].isin(SIDES["problem"])]
     if incident.thing:

@@ -3,7 +3,7 @@
 import logging
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -13,6 +13,7 @@ import pandas as pd
 
 from baobian.analysis.ingest.dating import Dating, date_rows
 from baobian.analysis.ingest.duplicates import Repeats
+from baobian.analysis.ingest.narrowing import conditions, rows_where
 from baobian.analysis.ingest.set_aside import SetAside, set_aside
 from baobian.analysis.ingest.sources import Source, read_source
 from baobian.analysis.ingest.stars import find_by_values, rate_rows, warn_of_unreadable
@@ -32,6 +33,7 @@ from baobian.text.masking import mask, mask_names
 log = logging.getLogger(__name__)
 
 MOST_ROWS = 500_000
+_FILE = {"zh": "文件", "en": "file"}  # what `by` calls the file that a row came from
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,7 @@ class Export:
         source: A path; what `read_comments` returns; a list of either; a frame; or a list of texts.
         text, date, rating, by: Columns, recognised if left out.
         audit: A column of labels, in the export or in one file that is a sample of the others.
+        where: The value, or values, that a row must have in some columns. The rest are dropped.
         lang: The language of `warnings`.
 
     Attributes:
@@ -87,12 +90,13 @@ class Export:
         rating: str | None = None,
         by: Sequence[str] = (),
         audit: str | None = None,
+        where: Mapping[str, Any] | None = None,
         lang: Language = "zh",
     ) -> None:
-        self.lang = lang
+        self.lang, self.where = lang, conditions(where or {})
         self.warnings: list[str] = []
-        expected = [name for name in (date, rating, audit, *by) if name]
-        tables, listed, index = read_source(source, text, expected)
+        expected = [name for name in (date, rating, audit, *by, *self.where) if name]
+        tables, listed, index = rows_where(read_source(source, text, expected), self.where)
         self.tables, sample = _set_sample_apart(tables, audit)
         self.names = _names(self.tables)
         self.texts = [text for table in self.tables for text in table.texts]
@@ -107,7 +111,7 @@ class Export:
         self.dating = self._read_dates()
         self.dates = np.where(self.dating.are_usable, self.dating.times, np.datetime64("NaT", "s"))
         self.rating_column, self.stars = self._read_stars(rating)
-        groups = [self._column(name, "group", "--by") for name in dict.fromkeys(by or [""])]
+        groups = [self._group(name) for name in dict.fromkeys(by or [""])]
         self.groups = [
             Column(each.name, mask_names(_one_spelling(each.cells))) for each in groups if each
         ]
@@ -205,6 +209,12 @@ class Export:
             return None
         log.info("%ss: column %r.", role.title(), first, extra={"advice": f"change with {flag}"})
         return Column(first, self._end_to_end(names))
+
+    def _group(self, name: str) -> Column | None:
+        is_file = name.lower() in _FILE.values() and len(self.names) > 1
+        if is_file and not all(table.profile.find(name) for table in self.tables):
+            return Column(_FILE[self.lang], [self.names[code] for code in self.file_codes])
+        return self._column(name, "group", "--by")
 
     def _read_dates(self) -> Dating:
         if (column := self.date_column) is None:

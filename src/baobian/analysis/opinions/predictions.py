@@ -29,6 +29,15 @@ class Predictions:
     embeddings: np.ndarray
     stances: np.ndarray
 
+    def __add__(self, other: "Predictions") -> "Predictions":
+        """Return those of both, as if the other comments came after these."""
+        later = other.clauses.assign(row=other.clauses["row"] + len(self.stances))
+        return Predictions(
+            pd.concat([self.clauses, later], ignore_index=True),
+            np.concatenate([self.embeddings, other.embeddings]),
+            np.concatenate([self.stances, other.stances]),
+        )
+
 
 class ClauseModel(Protocol):
     def read(self, comments: Sequence[str]) -> Predictions:

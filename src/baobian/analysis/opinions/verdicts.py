@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
+from copy import copy
 from itertools import compress
 from typing import Any
 
@@ -18,6 +19,7 @@ from baobian.tables.parsing.labels import NEGATIVE, NEUTRAL, find_class, match_l
 log = logging.getLogger(__name__)
 
 SET_ASIDE = ("empty", "placeholder", "unknown", "duplicate", "advert", "shop")
+OUTSIDE = "outside"  # the status of a row that is not in the period reported on
 _FEW_LABELS = 30
 
 
@@ -67,6 +69,12 @@ class Verdicts:
         self.labels, self.by_hand = np.full(len(reasons), None), np.zeros(len(reasons), bool)
         for row, label in labels.items():
             self._overrule(row, label)
+
+    def within(self, rows: np.ndarray) -> "Verdicts":
+        """Return the same verdicts, with only the marked rows counted."""
+        part = copy(self)
+        part.counted, part.status = self.counted & rows, np.where(rows, self.status, OUTSIDE)
+        return part
 
     def _overrule(self, row: int, written: Any) -> None:
         """`probability` stays the model's, or an audit would take the model to be always right."""

@@ -13,13 +13,14 @@ from scipy.stats import hypergeom, poisson
 _LENGTHS = np.array([1, 2, 3, 4, 5, 7, 10, 14, 21, 30])  # days
 # A baseline goes back this many days, and further if it must to hold this many comments.
 _BASELINE_DAYS, _BASELINE_COMMENTS = 90, 300
-_SHORTEST_BASELINE, _SMALLEST_BASELINE = 7, 20  # so that a file's first days are no rise
+_SHORTEST_BASELINE, SMALLEST_BASELINE = 7, 20  # so that a file's first days are no rise
 # Shared among the tests as in Bonferroni's correction. Windows overlap, so far fewer occur.
 _FALSE_ALARMS, _FALSE_ALARMS_IN_SURGES, _FALSE_ALARMS_IN_THINGS = 0.1, 0.04, 0.02
 _SURGE, _SURGE_CHANCE = 2.5, 1e-6  # times the usual number of comments a day
 # In a large file nearly any difference is real, so a rise must also be large enough to matter.
 _SMALLEST_EXCESS, _SMALLEST_ODDS_RATIO, _SMALLEST_THING_ODDS_RATIO = 5, 2, 5
 _SAME_EVENT = 3  # days of quiet that do not end one
+_FIRST_SIGN = 1e-4  # a level that, unlike an incident's, does not move as the export grows
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,29 @@ def find_rare_bursts(days: np.ndarray, series: Mapping[str, np.ndarray]) -> list
     return sorted(found, key=lambda burst: burst.p_value)
 
 
+def onsets(days: np.ndarray, series: Iterable[np.ndarray], bursts: Sequence[Burst]) -> list[int]:
+    """Return the day from which each burst first showed in one of the `series` of marks.
+
+    Later days move the likeliest start of a burst, and may change which issue leads it. They do
+    not change the earliest window that rose. The bursts must share no day.
+    """
+    windows, found = _Windows(days), []
+    places = np.arange(len(windows.starts))
+    signs = [x for marks in series for x in windows.rises(None, marks, places, _FIRST_SIGN)]
+    signs.sort(key=lambda sign: (sign.last, sign.p_value, -sign.first))
+    for burst in bursts:
+        ended = max((x.last for x in bursts if x.last < burst.first), default=-np.inf)
+        own = [x for x in signs if ended < x.first <= burst.last and burst.first <= x.last]
+        found.append(own[0].first if own else burst.first)
+    return found
+
+
+def baseline_start(dates: np.ndarray, day: np.datetime64) -> np.datetime64:
+    """Return the first day of the baseline for a period that starts on `day`."""
+    earlier = np.sort(dates[dates < day]).astype("M8[D]")[-_BASELINE_COMMENTS:]
+    return np.append(earlier, day - _BASELINE_DAYS).min()
+
+
 def rise(marks: np.ndarray, inside: np.ndarray, outside: np.ndarray) -> tuple[float, float]:
     """Return how many more of the rows `inside` are marked than expected, and the chance of it."""
     count, usual, size, others = (
@@ -99,7 +123,7 @@ class _Windows:
         sizes, others = totals[ends] - totals[starts], totals[starts] - totals[origins]
         lengths = self.days[ends - 1] - self.days[starts] + 1
         history = self.days[starts] - self.days[origins]
-        kept = (sizes >= _SMALLEST_EXCESS) & (others >= _SMALLEST_BASELINE)
+        kept = (sizes >= _SMALLEST_EXCESS) & (others >= SMALLEST_BASELINE)
         kept &= history >= np.clip(lengths, 2, _SHORTEST_BASELINE)
         self.origins, self.starts, self.ends = origins[kept], starts[kept], ends[kept]
         self.sizes, self.others = sizes[kept], others[kept]

@@ -42,10 +42,14 @@ class Periods:
         return bool(np.mean((days.min() <= period) & (period <= days.max())) < _ENOUGH_OF_A_PERIOD)
 
 
-def natural_unit(dates: np.ndarray, files: int) -> Unit:
-    """Choose the unit that gives a readable chart, or that monthly exports already have."""
+def natural_unit(dates: np.ndarray, files: int, since: np.datetime64 | None = None) -> Unit:
+    """Choose the unit that gives a readable chart, or that monthly exports already have.
+
+    A month would hide a shorter period that is reported on, from the day `since`.
+    """
     days = dates[~np.isnat(dates)].astype("M8[D]").astype(int)
     span = np.ptp(np.quantile(days, [0.01, 0.99]))  # a stray date should not decide
-    if span > 150 or (files > 1 and span > 20 * files):
+    is_short = since is not None and days.max() - since.astype(int) < 21
+    if not is_short and (span > 150 or (files > 1 and span > 20 * files)):
         return "month"
     return "week" if span >= 14 else "day"

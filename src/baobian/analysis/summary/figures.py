@@ -1,6 +1,6 @@
 """The figures of an analysis, as plain data. The page, the workbook and the JSON all show these."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from baobian._utils import notebook
@@ -53,6 +53,7 @@ class Issue:
 class Incident:
     """A run of days when complaints, one issue or one thing rose by more than chance."""
 
+    id: str  # from the day on which it first showed, so it stays as the export grows
     first: str
     last: str
     issue: str | None  # what `count` counts; None for all complaints, or for a `thing`
@@ -79,6 +80,48 @@ class Latest:
     new: list[str]
     growing: list[str]
     gone: list[str]
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """An issue or a strength on the two sides of a comparison; or, with no name, complaints."""
+
+    id: str | None
+    name: str | None
+    state: str | None  # new, growing, falling or gone; better or worse; None if it may be noise
+    p_value: float  # before correction
+    count: int
+    share: float
+    quotes: list[str]  # only beside a `state`
+    other_count: int
+    other_share: float
+    other_quotes: list[str]
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The comments on one side of a comparison."""
+
+    sources: list[str]
+    first: str | None
+    last: str | None
+    comments: int
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The comments that a report is on, beside earlier ones or a rival's."""
+
+    ours: Scope
+    other: Scope
+    is_tested: bool  # whether there are enough of the others
+    complaints: Contrast
+    issues: list[Contrast]  # first those with a `state`, by how much they differ
+    strengths: list[Contrast]
+
+    def named(self, state: str) -> list[str]:
+        """Return the issues that are in a state."""
+        return [str(issue.name) for issue in self.issues if issue.state == state]
 
 
 @dataclass(frozen=True)
@@ -182,6 +225,9 @@ class Summary:
     high_rated_complaints: Queue
     low_rated_praise: Queue
     best_praise: Queue
+    where: dict[str, list[str]] = field(default_factory=dict)
+    since: Comparison | None = None
+    against: Comparison | None = None
 
     def __repr__(self) -> str:
         return (

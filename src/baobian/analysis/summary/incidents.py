@@ -1,4 +1,4 @@
-"""What changed: each burst told as an incident, and the latest file beside the earlier ones."""
+"""What changed: each burst, told as an incident."""
 
 from dataclasses import dataclass, field, replace
 
@@ -7,11 +7,10 @@ import pandas as pd
 
 from baobian.analysis.ingest.export import Export
 from baobian.analysis.opinions.predictions import SPECIFIC
-from baobian.analysis.statistics.alerts import FALSE_ALARMS
-from baobian.analysis.statistics.bursts import Burst, find_bursts, find_rare_bursts, rise
+from baobian.analysis.statistics.bursts import Burst, find_bursts, find_rare_bursts, onsets, rise
 from baobian.analysis.statistics.tally import Tally
 from baobian.analysis.summary.examples import Excerpts
-from baobian.analysis.summary.figures import Incident, Latest
+from baobian.analysis.summary.figures import Incident
 from baobian.analysis.summary.things import Things
 
 _MOST_INCIDENTS, _MOST_CAUSES = 30, 5
@@ -21,6 +20,7 @@ _UNLIKELY = 0.01
 
 @dataclass(frozen=True)
 class _Story:
+    onset: int
     burst: Burst
     marks: np.ndarray  # the rows of what burst, on any day
     thing: str | None = None
@@ -28,37 +28,57 @@ class _Story:
 
 
 def find_incidents(
-    export: Export, tally: Tally, problems: pd.DataFrame, excerpts: Excerpts, things: Things
+    export: Export,
+    tally: Tally,
+    problems: pd.DataFrame,
+    excerpts: Excerpts,
+    things: Things,
+    since: np.datetime64 | None = None,
 ) -> list[Incident]:
-    """Return the incidents, the surest first. `problems` are the complaints and requests."""
+    """Return the incidents, the surest first. `problems` are the complaints and requests.
+
+    Those that had ended before the day `since` are left out.
+    """
     dated = ~np.isnat(tally.dates) & ~export.dating.rough  # a bare month would fall on its 1st
     days = tally.dates.astype("M8[D]").astype(np.int64)
 
     def during(burst: Burst) -> np.ndarray:
         return dated & (burst.first <= days) & (days <= burst.last)
 
+    def before(burst: Burst) -> np.ndarray:
+        return dated & (burst.since <= days) & (days < burst.first)
+
+    def is_current(story: _Story) -> bool:
+        """A burst can take in a few quiet days after its end, so its own last day will not do."""
+        if since is None or story.burst.first >= since.astype(int):
+            return True
+        lately = during(story.burst) & (tally.dates >= since)
+        return rise(story.marks, lately, before(story.burst))[1] < _UNLIKELY
+
     def describe(story: _Story) -> Incident:
         burst, marks, thing = story.burst, story.marks, story.thing
-        inside, before = during(burst), dated & (burst.since <= days) & (days < burst.first)
-        risen = [] if thing else _risen(tally, inside, before, burst.issue)
+        inside, earlier = during(burst), before(burst)
+        risen = [] if thing else _risen(tally, inside, earlier, burst.issue)
         said = problems[(marks & inside)[problems["row"]]]
         leading = [burst.issue] if burst.issue else risen[:2]
         telling = said["issue"].isin(leading) if leading else said["specific"] >= SPECIFIC
         quotes, examples = excerpts.typical(said[telling] if telling.any() else said)
         daily = inside.sum() / (burst.last - burst.first + 1)
+        onset = str(np.datetime64(story.onset, "D")).replace("-", "")
         return Incident(
+            id=f"I{onset}-{thing}" if thing else f"I{onset}",
             first=str(np.datetime64(burst.first, "D")),
             last=str(np.datetime64(burst.last, "D")),
             issue=burst.issue,
             count=int(marks[inside].sum()),
             comments=int(inside.sum()),
-            baseline=float(marks[before].mean()),
-            volume=float(daily * (burst.first - burst.since) / before.sum()),
+            baseline=float(marks[earlier].mean()),
+            volume=float(daily * (burst.first - burst.since) / earlier.sum()),
             p_value=burst.p_value,
             issues=risen,
             issue_counts=[int(tally.issues[name][inside].sum()) for name in risen],
-            version=_concentrated(export.versions, marks & inside, before),
-            group=_concentrated(export.groups[0].cells, marks & inside, before)
+            version=_concentrated(export.versions, marks & inside, earlier),
+            group=_concentrated(export.groups[0].cells, marks & inside, earlier)
             if export.groups
             else None,
             quotes=quotes,
@@ -77,12 +97,16 @@ def find_incidents(
         return np.bincount(occasions[marks & dated], minlength=len(firsts)) > 0
 
     issues = {name: once(marks) for name, marks in tally.issues.items()}
+    when, complaints = days[dated][firsts], once(tally.complaints)
+    bursts = find_bursts(when, complaints, issues)
+    starts = onsets(when, [complaints, *issues.values()], bursts) if bursts else []
     stories = [
-        _Story(burst, tally.issues[burst.issue] if burst.issue else tally.complaints)
-        for burst in find_bursts(days[dated][firsts], once(tally.complaints), issues)
+        _Story(start, burst, tally.issues[burst.issue] if burst.issue else tally.complaints)
+        for start, burst in zip(starts, bursts, strict=True)
     ]
     named = {word: np.unique(occasions[rows[dated[rows]]]) for word, rows in things.rows.items()}
-    for burst in find_rare_bursts(days[dated][firsts], named):
+    rare = find_rare_bursts(when, named)
+    for burst in rare:
         thing = things.in_full(str(burst.issue), during(burst))
         marks = things.naming(thing, during(burst))
         # A thing that is mostly in the comments of another incident belongs to that one's story.
@@ -90,36 +114,12 @@ def find_incidents(
         if story := next(same, None):
             story.things.append(thing)
         else:
-            stories.append(_Story(replace(burst, issue=None), things.naming(thing, dated), thing))
-    stories.sort(key=lambda story: story.burst.p_value)
+            own = [burst, *(x for x in rare if x.issue == burst.issue)]
+            start = onsets(when, [named[str(burst.issue)]], own)[0]
+            marks = things.naming(thing, dated)
+            stories.append(_Story(start, replace(burst, issue=None), marks, thing))
+    stories = sorted(filter(is_current, stories), key=lambda story: story.burst.p_value)
     return list(map(describe, stories[:_MOST_INCIDENTS]))
-
-
-def compare_latest(export: Export, tally: Tally) -> Latest | None:
-    """Say what is new, growing and gone, if there are several files and one follows the others."""
-    files = np.unique(export.file_codes[tally.counted])
-    if len(files) < 2 or not export.names:
-        return None
-    dates, latest = pd.Series(tally.dates).dropna(), files[-1]
-    if len(dates):
-        codes = export.file_codes[dates.index]
-        latest = dates.groupby(codes).median().idxmax()
-        if dates[codes == latest].quantile(0.25) <= dates[codes != latest].quantile(0.75):
-            return None  # they cover the same time, as the files of several shops do
-    inside = tally.counted & (export.file_codes == latest)
-    before = tally.counted & ~inside
-    found = Latest(export.names[latest], [], [], [])
-    for name, marks in tally.issues.items():
-        now, then = marks[inside].mean(), marks[before].mean()
-        chance = rise(marks, *((inside, before) if now > then else (before, inside)))[1]
-        if chance < FALSE_ALARMS / len(tally.issues):
-            if then <= now / 10:
-                found.new.append(name)
-            elif then <= now / 1.5:
-                found.growing.append(name)
-            elif now <= then / 10:
-                found.gone.append(name)
-    return found
 
 
 def _risen(tally: Tally, inside: np.ndarray, before: np.ndarray, lead: str | None) -> list[str]:

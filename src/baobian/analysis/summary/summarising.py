@@ -12,32 +12,41 @@ from baobian.analysis.ingest.export import Export
 from baobian.analysis.issues.codebook import SIDES, Codebook
 from baobian.analysis.opinions.classes import STANCES
 from baobian.analysis.opinions.predictions import OPINION_KINDS, SPECIFIC
-from baobian.analysis.opinions.verdicts import SET_ASIDE
+from baobian.analysis.opinions.verdicts import OUTSIDE, SET_ASIDE
 from baobian.analysis.statistics.alerts import Partition, find_alerts
 from baobian.analysis.statistics.periods import Unit
 from baobian.analysis.statistics.rates import Rate
 from baobian.analysis.statistics.tally import Tally
 from baobian.analysis.summary import scorecard, trends
+from baobian.analysis.summary.comparing import (
+    Sample,
+    compare_latest,
+    compare_since,
+    warn_of_pooling,
+)
 from baobian.analysis.summary.examples import Excerpts
-from baobian.analysis.summary.figures import Incident, Stars, Summary
-from baobian.analysis.summary.incidents import compare_latest, find_incidents
+from baobian.analysis.summary.figures import Stars, Summary
+from baobian.analysis.summary.incidents import find_incidents
 from baobian.analysis.summary.routing import Routes
 from baobian.analysis.summary.things import Things
-from baobian.text.masking import presentable
+from baobian.text.masking import mask_names, presentable
 
 # Text is feedback if this share of it names something, or is a short verdict.
 _FEEDBACK_SHARE, _SHORT, _FEWEST_TO_TELL = 0.27, 10, 30
 
 
 def summarise(
-    export: Export,
-    comments: pd.DataFrame,
-    opinions: pd.DataFrame,
+    sample: Sample,
     codebook: Codebook,
     rate: Rate,
     unit: Unit | None,
+    history: Sample,
+    since: np.datetime64 | None,
 ) -> Summary:
-    tally, excerpts = Tally(export, comments, opinions), Excerpts(export, comments, opinions)
+    """`sample` is the part of `history` from the day `since`, or else the same."""
+    export, comments, opinions = sample.export, sample.comments, sample.opinions
+    tally, excerpts = sample.tally, sample.excerpts
+    warn_of_pooling(sample)
     is_feedback = _is_feedback(export, opinions, tally)
     if not is_feedback:
         export.warn(
@@ -45,14 +54,14 @@ def summarise(
             en="Most of this text is not specific feedback on a product or service. A “complaint” "
             "is only a negative mood, and the issues and strengths say little.",
         )
-    problems = opinions[opinions["kind"].isin(SIDES["problem"])]
-    things = Things(export, problems)
-    incidents = find_incidents(export, tally, problems, excerpts, things)
+    problems, ever = (x[x["kind"].isin(SIDES["problem"])] for x in (opinions, history.opinions))
+    things = Things(export, ever)
+    incidents = find_incidents(export, history.tally, ever, history.excerpts, things, since)
     describe = partial(
         scorecard.describe_issues, codebook=codebook, export=export, tally=tally, excerpts=excerpts
     )
-    since = {incident.issue: incident.first for incident in reversed(incidents)}
-    issues = [replace(x, since=since.get(x.name)) for x in describe(problems, things=things)]
+    rose = {incident.issue: incident.first for incident in reversed(incidents)}
+    issues = [replace(x, since=rose.get(x.name)) for x in describe(problems, things=things)]
     strengths = describe(opinions[opinions["kind"] == "praise"])
     return Summary(
         lang=export.lang,
@@ -66,10 +75,14 @@ def summarise(
         requests=describe(opinions[opinions["kind"] == "request"]),
         to_fix=scorecard.to_fix(issues, problems, comments, export) if is_feedback else [],
         to_advertise=scorecard.to_advertise(strengths, tally) if is_feedback else [],
+        incidents=incidents,
+        latest=compare_latest(sample, codebook),
+        where={column: mask_names(values) for column, values in export.where.items()},
+        since=None if since is None else compare_since(history, since, codebook),
         **_counts(export, comments, tally),
         **_topics(opinions, tally, excerpts),
         **_queues(export, comments, opinions, excerpts, is_feedback),
-        **_comparisons(export, tally, incidents, unit),
+        **_comparisons(export, tally, history.tally, unit, since),
     )
 
 
@@ -82,10 +95,13 @@ def _is_feedback(export: Export, opinions: pd.DataFrame, tally: Tally) -> bool:
 
 def _counts(export: Export, comments: pd.DataFrame, tally: Tally) -> dict[str, Any]:
     statuses, stances = Counter(comments["status"].tolist()), Counter(comments["stance"].tolist())
-    pasted = [(export.texts[row], count) for row, count in export.pasted.items()][:10]
+    inside = comments["status"].to_numpy() != OUTSIDE
+    pasted = [(export.texts[row], count) for row, count in export.pasted.items() if inside[row]][
+        :10
+    ]
     stars = tally.stars[np.isfinite(tally.stars)]
     return {
-        "rows": len(comments),
+        "rows": len(comments) - statuses[OUTSIDE],
         "analysed": int(tally.counted.sum()),
         "set_aside": {status: statuses[status] for status in SET_ASIDE},
         "pasted": [{"text": presentable(text)[:60], "count": count} for text, count in pasted],
@@ -136,10 +152,10 @@ def _queues(
 
 
 def _comparisons(
-    export: Export, tally: Tally, incidents: list[Incident], unit: Unit | None
+    export: Export, tally: Tally, history: Tally, unit: Unit | None, since: np.datetime64 | None
 ) -> dict[str, Any]:
     marks = tally.complaints, tally.topics, tally.praise_topics
-    periods = trends.choose_periods(export, tally.dates, tally.counted, unit)
+    periods = trends.choose_periods(export, history.dates, history.counted, unit, since)
     spikes = []
     if periods and periods.unit == "file":
         spikes = find_alerts("spike", [Partition("file", periods.names, periods.codes)], *marks)
@@ -147,9 +163,7 @@ def _comparisons(
     bad_groups = find_alerts("group", splits, *marks)
     return {
         "dates": trends.describe_dates(export, tally.counted),
-        "trend": trends.trend(periods, tally) if periods else None,
-        "incidents": incidents,
-        "latest": compare_latest(export, tally),
+        "trend": trends.trend(periods, history) if periods else None,
         "breakdowns": [trends.breakdown(each, tally, bad_groups) for each in splits if each.names],
         "alerts": spikes + bad_groups,
     }

@@ -35,12 +35,16 @@ def describe_dates(export: Export, counted: np.ndarray) -> Dates | None:
 
 
 def choose_periods(
-    export: Export, dates: np.ndarray, counted: np.ndarray, unit: Unit | None
+    export: Export,
+    dates: np.ndarray,
+    counted: np.ndarray,
+    unit: Unit | None,
+    since: np.datetime64 | None = None,
 ) -> Periods | None:
     """Go by the dates; without any, several files are taken as periods in the order given."""
     if not np.isnat(dates).all():
         unit = unit or ("month" if export.dating.rough[counted].any() else None)
-        return Periods.of(dates, unit or natural_unit(dates, len(export.tables)))
+        return Periods.of(dates, unit or natural_unit(dates, len(export.tables), since))
     codes = np.full(len(dates), -1)
     files, codes[counted] = np.unique(export.file_codes[counted], return_inverse=True)
     if len(files) < 2:

@@ -15,7 +15,7 @@ const POINT = ["kind", "topic", "issue"];
 
 const $ = (selector) => document.querySelector(selector);
 const read = (id) => JSON.parse($(id).textContent);
-const { points, periods, sources, sampled, folds, columns, lists, enough, wording } = read("#reader-data");
+const { since, points, periods, sources, sampled, folds, columns, lists, enough, wording } = read("#reader-data");
 const [panel, box, shown] = [$("#reader"), $("#words"), $("#reader ol")];
 
 const comments = read("#reader-rows").map(
@@ -300,6 +300,12 @@ function siblings(figure) {
 function step(figure, direction) {
   const all = siblings(figure);
   all[all.indexOf(figure) + direction]?.focus();
+}
+
+// A report on the days since one holds no earlier comment, so a figure that counts some stays shut.
+for (const figure of since ? document.querySelectorAll("[data-view]") : []) {
+  const { days, period } = JSON.parse(figure.dataset.view);
+  if ((days?.[0] ?? (period && `${period}-01`)) < since) delete figure.dataset.view;
 }
 
 for (const figure of document.querySelectorAll("[data-view]")) {
