@@ -21,7 +21,7 @@ def sentences(entry, key=""):
             yield from sentences(inner, f"{key}.{name}".lstrip("."))
 
 
-@pytest.fixture(params=["common", "analysis", "evaluation", "comparison"])
+@pytest.fixture(params=["common", "analysis", "evaluation", "comparison", "slides"])
 def wording(request):
     text = (REPORT / f"wording/{request.param}.toml").read_text("utf-8")
     return dict(sentences(tomllib.loads(text)))

@@ -72,6 +72,7 @@ def analyze(
     example: Annotated[
         bool, Option("--example", help="Analyse the model-written example instead of a file.")
     ] = False,
+    slides: Annotated[bool, Option("--slides", help="Write slides.pptx too.")] = False,
     force: options.Force = False,
 ) -> None:
     """Report what customers complain about, and what to do first.
@@ -103,7 +104,7 @@ def analyze(
             refuse_overwriting(out / name, *given, topics, model, codebook)
         refuse_overwriting(out / CODEBOOK, *given, topics, model)
     book = read_codebook(codebook) if codebook else None
-    check_folder(out, force=force, codebook=book)
+    check_folder(out, force=force, codebook=book, slides=slides)
     conditions = _conditions(where or [])
     expected = [name for name in (rating, date, audit, *(by or ()), *conditions) if name]
     result = analysis.analyze(
@@ -125,7 +126,7 @@ def analyze(
         against=against,
         since=since,
     )
-    paths = [*write_analysis(result, out, force=force), out / CODEBOOK]
+    paths = [*write_analysis(result, out, force=force, slides=slides), out / CODEBOOK]
     narrator = Narrator(result.summary)
     if as_json:
         layout.print_json(json.loads((out / "summary.json").read_bytes()))

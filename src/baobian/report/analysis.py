@@ -24,23 +24,25 @@ from baobian.report.timelines import incident_chart, trend_chart
 from baobian.tables import refuse_losing_work
 
 FILES = ("report.html", "comments.xlsx", "summary.json")
-CODEBOOK = "codebook.xlsx"
-# Nobody works in these two, so it is enough to know that they are ours. A workbook has a seal.
+CODEBOOK, SLIDES = "codebook.xlsx", "slides.pptx"
+# Nobody works in these two, so it is enough to know that they are ours. The others have a seal.
 _SIGNS = {"report.html": b'id="complaints"', "summary.json": b'"complaint_rate"'}
 _MOST_TOPICS = 12
 _FEWEST_FOR_A_TREND = 12  # comments; below it the trend is in the workbook alone
 
 
 def write_analysis(
-    analysis: Analysis, folder: str | os.PathLike[str], *, force: bool = False
+    analysis: Analysis, folder: str | os.PathLike[str], *, force: bool = False, slides: bool = False
 ) -> list[Path]:
     """Write the `FILES` and the `CODEBOOK` into `folder`, all or none. Return the former's paths.
+
+    With `slides`, the deck `SLIDES` is written with them, and its path comes last.
 
     Raises:
         OutputError: If one cannot be written, or would replace somebody's work without `force`.
             An edited codebook is never replaced, and only the one that was read is amended.
     """
-    check_folder(folder, force=force, codebook=analysis.book)
+    check_folder(folder, force=force, codebook=analysis.book, slides=slides)
     page, workbook, summary = paths = [Path(folder) / name for name in FILES]
     findings = [
         {"headline": each.headline, "detail": each.detail, "section": each.section}
@@ -53,16 +55,25 @@ def write_analysis(
         write_codebook(analysis.book, Path(folder) / CODEBOOK, analysis.summary.lang)
         with progress.task("Writing the workbook"):
             write_sheets(analysis.by_position(), workbook)
+        if slides:
+            from baobian.report.slides import write_slides  # python-pptx is slow to import
+
+            paths.append(Path(folder) / SLIDES)
+            write_slides(analysis.summary, paths[-1])
     return paths
 
 
 def check_folder(
-    folder: str | os.PathLike[str], *, force: bool = False, codebook: Codebook | None = None
+    folder: str | os.PathLike[str],
+    *,
+    force: bool = False,
+    codebook: Codebook | None = None,
+    slides: bool = False,
 ) -> None:
     """Raise now the `OutputError` that `write_analysis` would raise for what `folder` holds."""
     if os.path.exists(folder) and not os.path.isdir(folder):  # noqa: PTH110, PTH112 (Path's raise)
         raise OutputError.of("not_a_folder_to_write", path=str(folder), files=len(FILES) + 1)
-    for path in (Path(folder) / name for name in FILES):
+    for path in (Path(folder) / name for name in FILES + (SLIDES,) * slides):
         check_writable(path)
         if not (force or _is_earlier_result(path)):
             refuse_losing_work(path)

@@ -6,26 +6,32 @@ from markupsafe import Markup
 from baobian.analysis import Analysis
 from baobian.analysis.issues.codebook import SIDES
 from baobian.analysis.statistics.periods import UNITS, Periods
-from baobian.analysis.summary.figures import Incident, Trend
+from baobian.analysis.summary.figures import Incident, Slice, Summary, Trend
 from baobian.report.charts import Axis, Bar, Series, bar_chart, line_chart
 from baobian.report.findings import Narrator, incident_view
 from baobian.report.page import opens
 from baobian.text.masking.spans import fold
 
 _MOST_POINTS = 120
-_FEWEST_FOR_A_RATE = 10  # comments; one complaint out of one is no peak
+FEWEST_FOR_A_RATE = 10  # comments; one complaint out of one is no peak
 _LONGEST_BY_DAY = 21  # days; a longer incident is drawn by the week
 _BARS_BEFORE, _BARS_AFTER = 14, 7
 
 
-def trend_chart(trend: Trend, narrator: Narrator) -> Markup:
-    say, periods = narrator.say, trend.periods[-_MOST_POINTS:]
-    spiking = {alert.name for alert in narrator.summary.alerts if alert.kind == "spike"}
+def marked_periods(trend: Trend, summary: Summary) -> tuple[list[Slice], list[int], list[int]]:
+    """Return the periods to draw, and the places of those with an incident, and of thin ones."""
+    periods = trend.periods[-_MOST_POINTS:]
+    spiking = {alert.name for alert in summary.alerts if alert.kind == "spike"}
     if trend.unit in UNITS:
-        for incident in narrator.summary.incidents:
+        for incident in summary.incidents:
             days = np.arange(np.datetime64(incident.first), np.datetime64(incident.last) + 1)
             spiking |= set(Periods.of(days, trend.unit).names)
-    thin = [at for at, period in enumerate(periods) if period.comments < _FEWEST_FOR_A_RATE]
+    thin = [at for at, period in enumerate(periods) if period.comments < FEWEST_FOR_A_RATE]
+    return periods, [at for at, period in enumerate(periods) if period.name in spiking], thin
+
+
+def trend_chart(trend: Trend, narrator: Narrator) -> Markup:
+    say, (periods, flagged, thin) = narrator.say, marked_periods(trend, narrator.summary)
     line = Series(
         x=range(len(periods)),
         y=[period.rate for period in periods],
@@ -38,13 +44,13 @@ def trend_chart(trend: Trend, narrator: Narrator) -> Markup:
             or opens(period.comments, period=period.name)
             for period in periods
         ],
-        flagged=[at for at, period in enumerate(periods) if period.name in spiking],
+        flagged=flagged,
         doubtful=thin if len(periods) - len(thin) > 1 else (),
     )
     key = [say("trend.axis", unit=say(f"unit.{trend.unit}"))]
     key += [say("trend.latest", count=len(periods))] * (len(periods) < len(trend.periods))
     key += [say("trend.flagged")] * bool(line.flagged)
-    key += [say("trend.thin", count=_FEWEST_FOR_A_RATE)] * bool(line.doubtful)
+    key += [say("trend.thin", count=FEWEST_FOR_A_RATE)] * bool(line.doubtful)
     x = Axis.of_names(" · ".join(key), [period.name for period in periods], most=4)
     y = Axis.of_shares(say("trend.chart"), high=min(1, max(line.y) * 1.25 + 0.02))
     return line_chart([line], x, y, title=say("trend.rate"), width=460, height=290)

@@ -1,6 +1,6 @@
-"""Telling a workbook that is as baobian wrote it from one that may hold somebody's work.
+"""Telling a workbook or a deck that is as baobian wrote it from one that may hold somebody's work.
 
-The seal is a digest of a workbook's parts, kept as its archive's comment. Saving it in any program
+The seal is a digest of the file's parts, kept as its archive's comment. Saving it in any program
 breaks the seal, so a colour or a note is kept as safe as a label.
 """
 
@@ -13,13 +13,13 @@ from typing import IO
 from baobian.errors import OutputError
 
 
-def seal(workbook: IO[bytes]) -> None:
-    with zipfile.ZipFile(workbook, "a") as archive:
+def seal(file: IO[bytes]) -> None:
+    with zipfile.ZipFile(file, "a") as archive:
         archive.comment = _digest(archive)
 
 
 def refuse_losing_work(path: str | os.PathLike[str]) -> None:
-    """Raise `OutputError` if the file at `path` holds anything but a workbook with its seal."""
+    """Raise `OutputError` if the file at `path` holds anything that lacks its seal."""
     if Path(path).is_file() and Path(path).stat().st_size and not _is_sealed(path):
         raise OutputError.of("would_lose_work", path=str(path))
 
