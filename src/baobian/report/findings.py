@@ -63,9 +63,9 @@ class Narrator:
         return Markup().join(pieces)
 
     def named_among(self, issues: list[Issue]) -> list[Issue]:
-        """Return those that a finding names, or the order in which to fix them."""
+        """Return the analyst's own, and those that a finding or the order of fixing names."""
         told = _text(self.findings()) + self.quoted(self.summary.to_fix)
-        return [issue for issue in issues if self.quoted([issue.name]) in told]
+        return [issue for issue in issues if issue.is_own or self.quoted([issue.name]) in told]
 
     def overview(self) -> str:
         summary = self.summary

@@ -54,7 +54,7 @@ def saved(path, rows, merged=()):
         "",
     ],
 )
-@pytest.mark.parametrize("title", ["", "客诉分类（2026 版）,\n,\n"])
+@pytest.mark.parametrize("title", ["", "客诉分类（2026 版）,\n,\n", "# 2026-03\n# 客服部\n"])
 @pytest.mark.parametrize("repeated", [("物流", "商品"), ("", "")])
 def test_two_levels_are_read_under_any_headings(title, header, repeated):
     body = "物流,发货慢\n{0},丢件\n商品,起球\n{1},质量问题\n"

@@ -76,6 +76,10 @@ class Codebook:
         """The first entry of each issue, with what the others add to it."""
         return list(self._issues.values())
 
+    def own(self, kind: Kind) -> list[Entry]:
+        """Return the issues that a person wrote. They are reported however few raise them."""
+        return [x for x in self.issues if x.origin == "own" and x.kind == kind and not x.hidden]
+
     def issue_of(self, entry: Entry) -> Entry:
         """Return which of `issues` an entry with a name belongs to."""
         return self._issues[entry.kind, entry.issue]

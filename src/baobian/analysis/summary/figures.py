@@ -47,6 +47,7 @@ class Issue:
     star_cost: float | None  # how far that is below the other comments'
     likes: int | None
     since: str | None = None  # the first day of its surest incident
+    is_own: bool = False  # written by the analyst, and so listed even with no comments
 
 
 @dataclass(frozen=True)
@@ -137,7 +138,7 @@ class Slice:
     topics: dict[str, int]  # complained of, the commonest first
     praise_topics: dict[str, int]
     stars: float | None
-    issues: dict[str, int]  # of the file's largest issues
+    issues: dict[str, int]  # for a group, only the file's largest
 
 
 @dataclass(frozen=True)
@@ -215,6 +216,7 @@ class Summary:
     questions: Queue
     topics: list[Topic]
     praise_topics: list[Topic]
+    own_topics: dict[str, int] | None  # of a company's own list: complaints and requests in each
     dates: Dates | None
     trend: Trend | None
     breakdowns: list[Breakdown]

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from baobian.analysis.ingest.export import Export
-from baobian.analysis.issues.codebook import Codebook
-from baobian.analysis.opinions.topics import majority
+from baobian.analysis.issues.codebook import Codebook, Kind
+from baobian.analysis.opinions.topics import majority, topic_in
 from baobian.analysis.statistics.tally import Tally
 from baobian.analysis.summary.examples import SHOWN, Excerpts
 from baobian.analysis.summary.figures import Issue, Topic
@@ -26,11 +26,14 @@ def describe_issues(
     tally: Tally,
     excerpts: Excerpts,
     things: Things | None = None,
+    kind: Kind | None = None,
 ) -> list[Issue]:
-    """Describe the issues of some opinions of one kind, the largest first."""
+    """Describe the issues of some opinions, and the analyst's own of `kind`, the largest first."""
     issues, entries = [], {entry.id: entry for entry in codebook.issues}
-    for rank, (name, members) in enumerate(_largest_first(opinions, "issue")):
-        entry = entries[members["issue_id"].iloc[0]]
+    groups = {entries[x["issue_id"].iloc[0]]: x for _, x in _largest_first(opinions, "issue")}
+    groups |= {x: opinions[:0] for x in (codebook.own(kind) if kind else ()) if x not in groups}
+    for rank, (entry, members) in enumerate(groups.items()):
+        name, is_own = str(entry.issue), entry.origin == "own"
         rows = tally.rows_of(members)
         stars, others = _mean_stars(tally.stars[rows]), _mean_stars(tally.stars[~rows])
         likes = export.likes[rows]
@@ -40,16 +43,17 @@ def describe_issues(
                 name,
                 entry.description,
                 entry.is_new,
-                majority(members["topic"].tolist()),
+                majority(members["topic"].tolist() or [topic_in(entry.topic, export.lang)]),
                 int(rows.sum()),
                 members["row"][members["kind"] == "request"].nunique(),
                 int(tally.complaints[rows].sum()),
                 things.of_issue(name, members) if things else {},
                 float(rows.sum() / tally.counted.sum()),
-                *excerpts.typical(members, SHOWN * (rank < _MOST_WITH_EXAMPLES)),
+                *excerpts.typical(members, SHOWN * (is_own or rank < _MOST_WITH_EXAMPLES)),
                 stars=stars,
                 star_cost=None if stars is None or others is None else others - stars,
                 likes=None if np.isnan(likes).all() else int(np.nansum(likes)),
+                is_own=is_own,
             )
         )
     return issues

@@ -25,7 +25,7 @@ from baobian.analysis.summary.comparing import (
     warn_of_pooling,
 )
 from baobian.analysis.summary.examples import Excerpts
-from baobian.analysis.summary.figures import Stars, Summary
+from baobian.analysis.summary.figures import Issue, Stars, Summary
 from baobian.analysis.summary.incidents import find_incidents
 from baobian.analysis.summary.routing import Routes
 from baobian.analysis.summary.things import Things
@@ -61,8 +61,9 @@ def summarise(
         scorecard.describe_issues, codebook=codebook, export=export, tally=tally, excerpts=excerpts
     )
     rose = {incident.issue: incident.first for incident in reversed(incidents)}
-    issues = [replace(x, since=rose.get(x.name)) for x in describe(problems, things=things)]
-    strengths = describe(opinions[opinions["kind"] == "praise"])
+    issues = describe(problems, things=things, kind="problem")
+    issues = [replace(issue, since=rose.get(issue.name)) for issue in issues]
+    strengths = describe(opinions[opinions["kind"] == "praise"], kind="strength")
     return Summary(
         lang=export.lang,
         sources=export.names,
@@ -72,6 +73,7 @@ def summarise(
         is_feedback=is_feedback,
         issues=issues,
         strengths=strengths,
+        own_topics=_own_topics(issues, problems) if codebook.is_own_list else None,
         requests=describe(opinions[opinions["kind"] == "request"]),
         to_fix=scorecard.to_fix(issues, problems, comments, export) if is_feedback else [],
         to_advertise=scorecard.to_advertise(strengths, tally) if is_feedback else [],
@@ -130,6 +132,12 @@ def _topics(opinions: pd.DataFrame, tally: Tally, excerpts: Excerpts) -> dict[st
         "topics": scorecard.describe_topics(faults, int(complaining.sum()), excerpts),
         "praise_topics": scorecard.describe_topics(praise, int(praising.sum()), excerpts),
     }
+
+
+def _own_topics(issues: list[Issue], problems: pd.DataFrame) -> dict[str, int]:
+    sizes = problems.groupby("topic")["row"].nunique()
+    totals = Counter({x.topic: int(sizes.get(x.topic, 0)) for x in issues if x.is_own and x.topic})
+    return dict(totals.most_common())
 
 
 def _queues(

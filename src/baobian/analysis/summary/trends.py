@@ -17,7 +17,7 @@ from baobian.evaluation.intervals import wilson
 log = logging.getLogger(__name__)
 
 MOST_GROUPS = 200
-_ISSUES_FOLLOWED = 20
+_ISSUES_FOLLOWED = 20  # in each group. The trend follows them all
 
 
 def describe_dates(export: Export, counted: np.ndarray) -> Dates | None:
@@ -74,17 +74,19 @@ def breakdown(split: Partition, tally: Tally, alerts: list[Alert]) -> Breakdown:
     flagged = {alert.name for alert in alerts + standouts if alert.within == split.within}
     sizes = split.counts()
     by_size = sorted(range(len(sizes)), key=lambda at: (split.names[at] not in flagged, -sizes[at]))
-    groups = _slices(split, by_size[:MOST_GROUPS], tally)
+    groups = _slices(split, by_size[:MOST_GROUPS], tally, _ISSUES_FOLLOWED)
     # By the interval's low end, so that one complaint out of one does not head the list.
     groups.sort(key=lambda group: -group.low)
     return Breakdown(split.within, groups, len(sizes) - len(groups), standouts)
 
 
-def _slices(split: Partition, places: list[int], tally: Tally) -> list[Slice]:
+def _slices(
+    split: Partition, places: list[int], tally: Tally, most_issues: int | None = None
+) -> list[Slice]:
     sizes, counts = split.counts().tolist(), split.counts(tally.complaints).tolist()
     lows, highs = (ends.tolist() for ends in wilson(counts, sizes))
     faulted, praised = _by_topic(split, tally.topics), _by_topic(split, tally.praise_topics)
-    issues = _by_topic(split, dict(islice(tally.issues.items(), _ISSUES_FOLLOWED)))
+    issues = _by_topic(split, dict(islice(tally.issues.items(), most_issues)))
     stars = pd.Series(tally.stars).groupby(split.codes).mean().dropna().to_dict()
 
     def describe(at: int) -> Slice:

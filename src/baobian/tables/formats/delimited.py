@@ -39,12 +39,14 @@ def batches(source: Source, expected: Collection[str]) -> Iterator[Batch]:
 
 
 def rows(source: Source, expected: Collection[str]) -> Iterator[layout.Row]:
-    """Yield every row, as it is."""
-    lines = _first_lines(source)
+    """Yield every row as it is, but a remark after "# " as a blank one."""
+    if source.head.startswith("```"):
+        raise InputError.of("code_fence", file=source.name)
+    lines = [line for line in _first_lines(source) if not line.startswith("# ")]
     declared = _SEPARATOR_LINE.match(source.head)
     separator = declared[1] if declared else _find_separator(lines, ".csv", expected)
     for chunk in _chunks(source, separator or _NO_SEPARATOR, lines):
-        yield from chunk.rows
+        yield from ([] if "".join(row[:1]).startswith("# ") else row for row in chunk.rows)
 
 
 def _first_lines(source: Source) -> list[str]:
