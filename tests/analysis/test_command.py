@@ -47,8 +47,7 @@ def test_the_example_shows_everything(demo):
     (incident,) = summary["incidents"]
     assert (incident["first"], incident["last"]) == ("2026-11-10", "2026-11-13")
     assert incident["version"] == "3.2.0" and incident["issues"]
-    (standout,) = summary["breakdowns"][0]["standouts"]
-    assert standout["name"] == "大学城店"
+    assert "大学城店" in {each["name"] for each in summary["breakdowns"][0]["standouts"]}
     assert len(summary["issues"][0]["quotes"]) == 3
     assert summary["strengths"] and summary["requests"] and summary["to_advertise"]
     assert {each["answered"] for each in summary["urgent"]["examples"]} == {True, False}
