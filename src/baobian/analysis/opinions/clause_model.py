@@ -66,7 +66,9 @@ class BertClauseModel:
 
     def _score(self, clauses: Clauses) -> tuple[Clauses, np.ndarray, np.ndarray]:
         """Return the clauses, cut again where they run on, with their mean outputs and sizes."""
-        windows, lengths, ends = [], [], []
+        windows: list[tuple[int, ...]] = []
+        lengths: list[int] = []
+        ends: list[int] = []
         for comment in clauses.by_comment():
             tokens = list(map(self._encoder.wordpiece.encode, comment))
             ids = tuple(token for clause in tokens for token, _ in clause)
@@ -76,7 +78,7 @@ class BertClauseModel:
         outputs = self._encoder.encode(windows)
         # Each token's last character. A closing mark stands with the character before it.
         starts, stops = (np.repeat(x, lengths) for x in (clauses.bounds[:-1], clauses.bounds[1:]))
-        places = np.minimum(starts + np.array(ends, int), stops) - 1
+        places = np.minimum(starts + np.array(ends, np.intp), stops) - 1
         pauses = expit(outputs[:, _COLUMNS["pauses"].start]) >= _LIKELY_PAUSE
         clauses = clauses.cut_run_ons(places[pauses])
         sizes = np.diff(np.searchsorted(places, clauses.bounds))
@@ -90,7 +92,8 @@ def builtin_clause_model() -> BertClauseModel:
 
 def _batches(comments: Sequence[str]) -> Iterator[np.ndarray]:
     """Yield the row and start of some parts of comments at a time, and at least one batch."""
-    places, size = [], 0
+    places: list[tuple[int, int]] = []
+    size = 0
     for row, comment in enumerate(comments):
         for start in range(0, len(comment), _LONGEST):
             if size >= _BATCH:
