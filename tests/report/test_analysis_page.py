@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from baobian.analysis.issues.codebook import Codebook
 from baobian.cli.analyze import EXAMPLE
 from baobian.report.analysis import render_analysis
 from baobian.report.page import write
@@ -68,9 +69,10 @@ def analysed(lang):
     bursts = numbered(["摄像头闪退", "摄像头闪退，希望支持平板"] * 15 + about("华新搅拌站"))
     days = ["2026-10-20", "2026-10-21"] * 15 + [f"2026-11-{15 + at // 2}" for at in range(30)]
     parts = table, pd.DataFrame(added), pd.DataFrame({"留言内容": bursts, "留言时间": days})
-    entry = {"issue": "平板闪退", "words": "闪退 平板", "description": "打不开"}
-    codebook = pd.DataFrame([entry | {"topic": "性能与稳定", "examples": "闪退"}])
-    return analyze(pd.concat(parts, ignore_index=True), lang=lang, codebook=codebook)
+    drafted = analyze(pd.concat(parts, ignore_index=True), lang=lang)
+    book = Codebook(tuple(replace(x, description="打不开") for x in drafted.book.entries))
+    ids = [x.id for x in book.issues if x.issue in ("闪退", "支持平板")]
+    return drafted.reading.count(book.merge(ids, "平板闪退"))
 
 
 def lengthened(analysis, padding):

@@ -60,6 +60,12 @@ def test_a_thing_that_bursts_with_an_issue_is_told_in_that_issues_incident():
     assert (incident.issue, incident.count, incident.things) == ("闪退", 25, {"摄像头": 20})
 
 
+def test_an_issue_that_rose_only_as_part_of_a_thing_is_no_second_incident():
+    planted = ["华新搅拌站有广告"] * 10 + about("华新搅拌站", 20)
+    incidents = analyze(half_year(planted, 120 + np.arange(30) % 25)).summary.incidents
+    assert [(each.thing, each.issue) for each in incidents] == [("华新搅拌站", None)]
+
+
 @pytest.mark.parametrize(
     ("name", "private"), [("骑手张伟", "张伟"), ("王建国", "建国"), ("微信号：kittycat", "kitty")]
 )

@@ -115,7 +115,7 @@ class Narrator:
             x: opens(
                 n,
                 days=span,
-                **{"kind": "problem"} | view | {"words": f"{x} {incident.thing or ''}"},
+                **{"kind": "problem"} | view | {"words": f"{x} {incident.thing or ''}".strip()},
             )
             for x, n in incident.things.items()
         }

@@ -55,6 +55,9 @@ def find_incidents(
         lately = during(story.burst) & (tally.dates >= since)
         return rise(story.marks, lately, before(story.burst))[1] < _UNLIKELY
 
+    def counted(story: _Story) -> np.ndarray:
+        return story.marks & during(story.burst)
+
     def describe(story: _Story) -> Incident:
         burst, marks, thing = story.burst, story.marks, story.thing
         inside, earlier = during(burst), before(burst)
@@ -109,11 +112,11 @@ def find_incidents(
     for burst in rare:
         thing = things.in_full(str(burst.issue), during(burst))
         marks = things.naming(thing, during(burst))
-        # A thing that is mostly in the comments of another incident belongs to that one's story.
-        same = (x for x in stories if (x.marks & during(x.burst))[marks].mean() >= 0.5)
-        if story := next(same, None):
-            story.things.append(thing)
+        # Of two incidents, one whose comments are mostly the other's is not told again.
+        if same := [x for x in stories if counted(x)[marks].mean() >= 0.5]:
+            same[0].things.append(thing)
         else:
+            stories = [x for x in stories if marks[counted(x)].mean() < 0.5]
             own = [burst, *(x for x in rare if x.issue == burst.issue)]
             start = onsets(when, [named[str(burst.issue)]], own)[0]
             marks = things.naming(thing, dated)
