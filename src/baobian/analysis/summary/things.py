@@ -40,7 +40,9 @@ class Things:
 
     def __init__(self, export: Export, problems: pd.DataFrame) -> None:
         self.raising = np.bincount(problems["row"], minlength=len(export.masked)) > 0
-        self._texts = {row: fold(export.masked[row]) for row in np.flatnonzero(self.raising)}
+        self._texts = {
+            row: fold(export.masked[row]) for row in np.flatnonzero(self.raising).tolist()
+        }
         segmenter, rows = Segmenter(), defaultdict(list)
         for row, text in self._texts.items():
             for word in dict.fromkeys(_nouns(segmenter.tag(text))):
