@@ -1,21 +1,18 @@
 """What an analyst does on the page, for tests in Chromium."""
 
-import asyncio
 import os
 import socket
 import threading
 from contextlib import contextmanager
 from pathlib import Path
-from unittest.mock import patch
 
 import pytest
 import uvicorn
 from playwright.sync_api import expect
 
-from baobian.server import create_app, jobs
-from baobian.server.worker import carry_out
+from baobian.server import create_app
 from tests.browser import scrolls_sideways
-from tests.server.running import ROWS, gbk_csv, wait_until
+from tests.server.running import ROWS, gbk_csv, wait_until, warm_jobs
 
 MARKUP = "</script><img src=x onerror=alert(1)>太慢了"
 EXPORT = [ROWS[0], ["2026/9/1", "<b>门店</b>", "1", MARKUP], *ROWS[1:150]]
@@ -25,19 +22,14 @@ DROP = """([name, bytes]) => {
   dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
   document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true}));
 }"""
+COUNTS = "rows => rows.map(row => [row.firstChild.value, row.querySelector('output').value])"
 
 
 @contextmanager
 def warm_server(model):
-    """Serve from this process on 127.0.0.1, jobs included: a new worker takes seconds to start."""
-
-    async def follow(request, state):
-        sent = jobs.JobRequest.model_validate_json(request.model_dump_json(exclude_unset=True))
-        update = await asyncio.to_thread(carry_out, sent)
-        return jobs.JobUpdate.model_validate_json(update.model_dump_json())
-
+    """Serve from this process on 127.0.0.1, with `warm_jobs`."""
     server = uvicorn.Server(uvicorn.Config(create_app(model), log_config=None, ws="none"))
-    with socket.create_server(("127.0.0.1", 0)) as listener, patch.object(jobs, "_follow", follow):
+    with socket.create_server(("127.0.0.1", 0)) as listener, warm_jobs():
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
         try:
@@ -112,10 +104,30 @@ class Analyst:
         assert started.value.suggested_filename.endswith(f"-{name}")
         return started.value.path()
 
-    def import_(self, kind, content):
+    def import_(self, kind, content, name=None):
         with self.page.expect_file_chooser() as chooser:
             self.page.click(f"[data-import={kind}]")
-        chooser.value.set_files({"name": kind, "mimeType": "", "buffer": content})
+        chooser.value.set_files({"name": name or kind, "mimeType": "", "buffer": content})
+
+    def issue(self, name):
+        return self.page.locator(".issue").filter(
+            has=self.page.locator(f"> input[aria-label*='“{name}”']")
+        )
+
+    @contextmanager
+    def editing(self):
+        """Wait for the counts that follow what the block does."""
+        with self.page.expect_request("**/editing"):
+            yield
+        self.page.wait_for_selector("#counting", state="hidden", timeout=PATIENCE)
+        self.reach("issues")
+        assert self.page.is_hidden("#problem"), self.page.inner_text("#problem")
+
+    @property
+    def counts(self):
+        """The problems on the page, each with its count, or None if it is hidden."""
+        rows = self.page.eval_on_selector_all(".issue:has(> [id^=name-P])", COUNTS)
+        return {name: int(size.split()[0]) if size[0].isdigit() else None for name, size in rows}
 
     @property
     def report(self):

@@ -11,7 +11,7 @@ SCRIPTED_WORKER = """
 import json, os, sys, time
 order = json.loads(sys.stdin.buffer.read())
 os.chdir(order["folder"])
-wish = open("upload", "rb").read()
+wish = open("file-0" if order["step"] == "answering" else "upload", "rb").read()
 if wish == b"hang":
     open("pid", "w").write(str(os.getpid()))
     time.sleep(600)
@@ -22,10 +22,12 @@ review = [row | {"row": at, "held_back": at % 3 == 2} for at in range(30)]
 result = {
     "preview": {"rows": 1, "sheets": [], "sheet": None, "columns": []},
     "analysis": {"overview": "", "retrained": False, "review": review}
-    | {"request": {}, "sample": [], "issues": []},
+    | {"request": {}, "sample": [], "issues": [], "codebook": []},
 }.get(order["step"])
-for name in ("report.html", "comments.xlsx", "summary.json", "topics.txt"):
+for name in ("report.html", "comments.xlsx", "summary.json", "codebook.xlsx"):
     open(name, "w").write("{}")
+answer = {"summary": {}, "comments": [], "opinions": [], "codebook": []}
+open("answer.json", "w").write(json.dumps(answer))
 print(json.dumps({"job": {"step": order["step"], "state": "done"}, "result": result}))
 """
 

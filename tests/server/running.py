@@ -1,5 +1,6 @@
 """Servers to test against, in this process or as the real command, and an export to give them."""
 
+import asyncio
 import csv
 import io
 import os
@@ -8,12 +9,15 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from unittest.mock import patch
 
 import openpyxl
 from fastapi.testclient import TestClient
 
 from baobian.cli.analyze import EXAMPLE
-from baobian.server import Limits, create_app
+from baobian.server import Limits, create_app, jobs, kept
+from baobian.server.worker import carry_out
+from tests.stand_ins import PIPELINE
 
 TOKEN = "a-token-for-the-tests"
 COLUMNS = ["留言时间", "门店", "评分", "留言内容"]
@@ -30,6 +34,19 @@ def client_of(model, *, host="127.0.0.1", token=None, **limits):
     """Return a client that calls the application directly: no socket is opened."""
     app = create_app(model, host=host, token=token, limits=Limits(**limits))
     return TestClient(app, base_url="http://127.0.0.1:8000")
+
+
+@contextmanager
+def warm_jobs():
+    """Run jobs in this process, with the stand-in stages: a new worker takes seconds to start."""
+
+    async def follow(request, state):
+        sent = jobs.JobRequest.model_validate_json(request.model_dump_json(exclude_unset=True))
+        update = await asyncio.to_thread(carry_out, sent)
+        return jobs.JobUpdate.model_validate_json(update.model_dump_json())
+
+    with patch.object(jobs, "_follow", follow), patch.object(kept, "stages", lambda: PIPELINE):
+        yield
 
 
 @contextmanager

@@ -1,7 +1,6 @@
 """The analyst's page in Chromium, in both languages."""
 
 import csv
-import json
 import re
 
 import openpyxl
@@ -9,12 +8,15 @@ import pytest
 from playwright.sync_api import expect
 
 import baobian
+from baobian.analysis.issues.codebook_table import read_codebook
 from tests.browser import chromium, opened
 from tests.server.analyst import EXPORT, MARKUP, PATIENCE, Analyst, warm_server
 from tests.server.running import ROWS, TOKEN, gbk_csv, served, xlsx
+from tests.stand_ins import CRASHES, FAST, LOGIN, SLOW, TABLET
 
 PICTURE = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256))
 TITLES = {"zh": "评论分析报告", "en": "Comment analysis"}
+in_one_language = pytest.mark.parametrize("analyst", ["zh"], indirect=True)
 
 
 @pytest.fixture(scope="module")
@@ -378,36 +380,148 @@ def test_a_sample_labelled_with_an_input_method_on_narrows_the_rate(analyst):
     assert after["high"] - after["low"] < before["high"] - before["low"]
 
 
-def test_issues_are_merged_renamed_and_hidden_as_a_topic_file_does(analyst, run, tmp_path):
-    page, content = analyst.page, gbk_csv(ROWS)
-    analyst.analyse(content)
-    found = {issue["name"]: issue["count"] for issue in analyst.summary["issues"]}
-    first, second, third, fourth, *_ = found
-    analyst.open("issues")
-    rows = page.locator("#issue-list li")
-    rows.nth(0).locator("input").first.fill("<b>头号问题</b>")
-    rows.nth(0).locator("input").first.press("Tab")
-    rows.nth(2).locator("select").select_option(second)
-    rows.nth(3).locator("[type=checkbox]").check()
-    analyst.run("#issues [data-update]")
-    issues = analyst.summary["issues"]
-    counts = {issue["name"]: issue["count"] for issue in issues}
-    assert counts["<b>头号问题</b>"] == found[first] and counts[second] > found[second]
-    assert not {first, third, fourth} & counts.keys()
-    expect(analyst.report.locator("body")).to_contain_text("<b>头号问题</b>")
+FEEDBACK = [*CRASHES, *LOGIN, *SLOW, *FAST, "广告太多", "全是广告"]
+FOUND = {"配送慢": 6, "闪退": 5, "登录不上": 4}
 
-    analyst.open("issues")
-    topics = analyst.download("topics.txt")
-    (tmp_path / "十月.csv").write_bytes(content)
-    run("analyze", "十月.csv", "--topics", topics, "--lang", analyst.lang, "-o", "out")
-    assert json.loads((tmp_path / "out/summary.json").read_text("utf-8"))["issues"] == issues
 
-    page.click("#delete")
-    analyst.run("#yes", "upload")
-    analyst.analyse(content)
+def export(texts=FEEDBACK):
+    return gbk_csv([["评论"], *([text] for text in texts)])
+
+
+@pytest.fixture
+def editor(analyst):
+    analyst.analyse(export())
     analyst.open("issues")
-    analyst.import_("topics", topics.read_text("utf-8").encode("gbk"))
-    analyst.sees("#done", "已导入", "imported")
-    rows.nth(3).locator("[type=checkbox]").uncheck()
+    assert analyst.counts == FOUND
+    return analyst
+
+
+def rename(analyst, old, new):
+    with analyst.editing():
+        analyst.issue(old).locator("> input").fill(new)
+        analyst.page.keyboard.press("Enter")
+
+
+def merge(analyst, name, into):
+    with analyst.editing():
+        analyst.issue(name).locator("> select").select_option(label=into)
+
+
+def reported(analyst):
+    return {issue["name"]: issue["count"] for issue in analyst.summary["issues"]}
+
+
+def test_a_merge_outlasts_renaming_and_hiding_and_reaches_the_report(editor):
+    merge(editor, "登录不上", "闪退")
+    assert editor.counts == {"配送慢": 6, "闪退": 9}
+    rename(editor, "闪退", "<b>不能用</b>")
+    assert editor.page.evaluate("document.activeElement.value") == "<b>不能用</b>"
+    for count in None, 9:
+        with editor.editing():
+            editor.issue("<b>不能用</b>").get_by_role("checkbox").click()
+        assert editor.counts == {"配送慢": 6, "<b>不能用</b>": count}
+    editor.open("report")
+    editor.sees("#outdated", "问题清单", "the issues")
+    editor.run("#outdated button")
+    assert reported(editor) == {"<b>不能用</b>": 9, "配送慢": 6}
+    assert editor.page.is_hidden("#outdated")
+    expect(editor.report.locator("body")).to_contain_text("<b>不能用</b>")
+
+
+@in_one_language
+def test_an_issue_is_split_unless_it_is_one_thing_and_edits_are_undone(editor):
+    editor.issue("登录不上").locator("> button").click()
+    editor.sees("#problem", "拆不开")
+    merge(editor, "登录不上", "闪退")
+    with editor.editing():
+        editor.issue("闪退").locator("> button").click()
+    assert editor.counts == FOUND
+    for counts in {"配送慢": 6, "闪退": 9}, FOUND:
+        with editor.editing():
+            editor.page.click("#undo")
+        assert editor.counts == counts
+    assert editor.page.is_disabled("#undo")
+
+
+@in_one_language
+def test_an_added_issue_is_counted_and_a_moved_comment_becomes_its_example(editor):
+    editor.page.fill("#add [name=issue]", "广告多")
+    with editor.editing():
+        editor.page.keyboard.press("Enter")
+    editor.sees("#done", "已添加“广告多”，共 2 条")
+    editor.issue("闪退").locator("summary").click()
+    with editor.editing():
+        editor.page.get_by_label("把“总是闪退”移到").select_option(label="广告多")
+    assert editor.counts == FOUND | {"闪退": 4, "广告多": 3}
+    with editor.download("codebook.xlsx").open("rb") as file:
+        examples = {entry.issue: entry.examples for entry in read_codebook(file).issues}
+    assert examples["广告多"] == ("广告多", "总是闪退") and "总是闪退" not in examples["闪退"]
+    assert reported(editor) == editor.counts
+
+
+@in_one_language
+def test_edits_outlast_the_upload_and_the_codebook_serves_next_week(editor):
+    page = editor.page
+    rename(editor, "闪退", "=崩溃")
+    page.request.delete(editor.upload_url)
+    page.reload()
+    editor.reach("upload")
+    editor.analyse(export())
+    assert reported(editor)["=崩溃"] == 5
+    editor.open("issues")
+    saved = editor.download("codebook.xlsx").read_bytes()
+
+    editor.drop(export([*CRASHES[:2], *TABLET]), "十一月.csv")
+    editor.run("#yes", "columns")
+    page.set_input_files("[name=codebook]", {"name": "清单.xlsx", "mimeType": "", "buffer": saved})
+    editor.run("#choices button")
+    editor.open("issues")
+    assert editor.counts == {"配送慢": 0, "=崩溃": 2, "登录不上": 0, "支持平板": 3}
+    rename(editor, "配送慢", "物流慢")
+    expect(page.locator(".issue mark")).to_have_count(1)
+    expect(editor.issue("支持平板").locator("mark")).to_have_text("新")
+
+
+@in_one_language
+def test_a_topic_file_or_an_own_list_replaces_the_codebook_and_a_bad_one_does_not(editor):
+    editor.import_("codebook", "闪退、登录不上 -> 不能用\n".encode("gbk"), "topics.txt")
+    editor.sees("#done", "topics.txt")
+    assert editor.counts == {"不能用": 9, "配送慢": 6}
+    editor.import_("codebook", gbk_csv([["问题", "类型"], ["卡顿", "其他"]]), "坏.csv")
+    editor.page.click("#yes")
+    editor.sees("#problem", "坏.csv")
+    assert editor.counts == {"不能用": 9, "配送慢": 6}
+    editor.import_("codebook", xlsx(分类=[["问题", "负责人"], ["广告多", "运营部"]]), "分类.xlsx")
+    editor.page.click("#yes")
+    editor.sees("#done", "分类.xlsx")
+    rename(editor, "广告多", "广告太多")
+    with editor.download("codebook.xlsx").open("rb") as file:
+        first = read_codebook(file).entries[0]
+    assert (first.issue, first.notes) == ("广告太多", {"负责人": "运营部"})
+    assert editor.counts == FOUND | {"广告太多": 2}
+
+
+@in_one_language
+def test_the_changes_that_the_browser_kept_before_there_were_codebooks_still_apply(editor):
+    editor.page.evaluate(
+        """(corrections) => localStorage.setItem(baobian.state.work.key,
+        JSON.stringify({...baobian.state.work, codebook: undefined, topics: "", corrections}))""",
+        {"闪退": "崩溃", "登录不上": None},
+    )
+    editor.open("columns")
+    editor.run("#choices button")
+    assert reported(editor) == {"配送慢": 6, "崩溃": 5}
+
+
+@in_one_language
+def test_a_report_from_a_day_on_counts_only_those_days_after_an_edit_too(analyst):
+    rows = [[f"2026-10-{day:02}", text] for day, text in enumerate(FEEDBACK, start=1)]
+    analyst.drop(gbk_csv([["日期", "评论"], *rows]))
+    analyst.reach("columns")
+    analyst.page.fill("[name=since]", "2026-10-04")
+    analyst.run("#choices button")
+    analyst.open("issues")
+    rename(analyst, "闪退", "崩溃")
+    assert analyst.counts == {"配送慢": 6, "崩溃": 2, "登录不上": 4}
     analyst.run("#issues [data-update]")
-    assert {issue["name"] for issue in analyst.summary["issues"]} == {*counts, fourth}
+    assert reported(analyst)["崩溃"] == 2

@@ -15,7 +15,7 @@ def test_no_request_gets_a_server_error_or_an_undescribed_answer(model, mode):
     with client_of(model, uploads=1000) as client:
         schema = schemathesis.openapi.from_dict(client.get("/openapi.json").json())
         operations = [result.ok() for result in schema.get_all_operations()]
-        assert len(operations) == 14
+        assert len(operations) == 16
         for operation in operations:
             can_be_invalid = operation.body or "{name}" in operation.path  # any text is an id
             if can_be_invalid or mode is GenerationMode.POSITIVE:

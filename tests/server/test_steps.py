@@ -6,13 +6,13 @@ import pytest
 
 import baobian
 from baobian.classifier.model import BUILTIN
-from baobian.errors import InputError, OutputError
+from baobian.errors import OutputError
 from baobian.server import steps
-from baobian.server.corrections import corrections_in, with_corrections
 from baobian.server.jobs import JobRequest
-from baobian.server.upload_schemas import AnalysisRequest
+from baobian.server.upload_schemas import AnalysisRequest, EditingRequest
 from tests.samples import three_classes
-from tests.server.running import ROWS, gbk_csv, xlsx
+from tests.server.running import ROWS, gbk_csv, warm_jobs, xlsx
+from tests.stand_ins import CRASHES, LOGIN, KeywordModel
 
 
 @pytest.fixture
@@ -22,7 +22,8 @@ def job(tmp_path):
         request.file.write_bytes(content)
         return request
 
-    return of
+    with warm_jobs():
+        yield of
 
 
 def test_a_preview_leaves_an_unclear_comment_column_to_the_user(job):
@@ -62,17 +63,15 @@ def test_the_page_adapts_a_model_exactly_as_train_does(job, run):
     assert (page.predict_proba(texts) == command.predict_proba(texts)).all()
 
 
-@pytest.mark.parametrize("name", ["a -> b", "~", "“引号”", "", "换\n行"])
-def test_a_name_that_a_topic_file_would_misread_is_refused(name):
-    with pytest.raises(InputError, match="cannot hold"):
-        with_corrections("", {"太慢": name})
-
-
-def test_corrections_are_read_back_as_they_were_made_and_written_once():
-    made = {"#话题#太卡": "卡顿：严重", "[微笑]": None, "太慢": "太慢", "不到": "太慢"}
-    topics = with_corrections("配送: 快递\n太慢 -> ~", made)
-    assert corrections_in(topics) == made
-    assert topics.startswith("配送: 快递\n") and with_corrections(topics, made) == topics
+def test_neither_an_edit_nor_a_label_has_the_comments_read_again(job, monkeypatch):
+    content = gbk_csv([["评论"], *([text] for text in CRASHES + LOGIN)])
+    first = steps.analyse(job(content))
+    monkeypatch.delattr(KeywordModel, "read")
+    labelled = AnalysisRequest(labels=[{"row": 0, "label": "positive"}], lang="en")
+    assert steps.analyse(job(content, analysis=labelled)).codebook == first.codebook
+    edit = {"action": "merge", "ids": [each.id for each in first.issues], "name": " 不能用 "}
+    merged = steps.edit(job(b"", editing=EditingRequest(codebook=first.codebook, edit=edit)))
+    assert [(x.name, x.count, x.is_new) for x in merged.issues] == [("不能用", 9, True)]
 
 
 def test_labels_of_copies_and_formulas_come_back_to_their_rows(job):

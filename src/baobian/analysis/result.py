@@ -8,8 +8,10 @@ import pandas as pd
 
 from baobian.analysis.ingest.export import Export
 from baobian.analysis.issues.assigning import Assigner
-from baobian.analysis.issues.codebook import Codebook
+from baobian.analysis.issues.codebook import Codebook, Entry, Kind
 from baobian.analysis.issues.codebook_table import to_frame
+from baobian.analysis.issues.naming import CandidateNamer, Namer
+from baobian.analysis.issues.splitting import split_issue
 from baobian.analysis.issues.vectors import PhraseVectors
 from baobian.analysis.opinions.predictions import Predictions
 from baobian.analysis.opinions.stances import complaint_probability, decide_stances
@@ -33,6 +35,10 @@ class Reading:
     label_map: Mapping[str, str] | None = None
     since: np.datetime64 | None = None  # the first day to report on
     rival: "Reading | None" = None
+
+    def split(self, codebook: Codebook, issue_id: str, namer: Namer) -> Codebook:
+        assigner = Assigner(self.predictions, codebook, self.embed)
+        return split_issue(assigner, codebook, issue_id, namer)
 
     def count(self, codebook: Codebook) -> "Analysis":
         export, verdicts = self.export, self.verdicts
@@ -116,9 +122,23 @@ class Analysis:
         """Return the analysis with several issues as one, which keeps the id that came first."""
         return self.reading.count(self.book.merge(issue_ids, name))
 
-    def hide(self, issue_id: str) -> "Analysis":
+    def split(self, issue_id: str, namer: Namer | None = None) -> "Analysis":
+        """Return the analysis with an issue drafted again as several, each with a new id."""
+        return self.reading.count(
+            self.reading.split(self.book, issue_id, namer or CandidateNamer())
+        )
+
+    def add(self, name: str, description: str = "", kind: Kind = "problem") -> "Analysis":
+        """Return the analysis with one more issue to count."""
+        return self.reading.count(self.book.add([Entry(name, None, description, kind=kind)]))
+
+    def move(self, clause: str, issue_id: str) -> "Analysis":
+        """Return the analysis with a clause as an example of this issue, and so counted there."""
+        return self.reading.count(self.book.move(clause, issue_id))
+
+    def hide(self, issue_id: str, hidden: bool = True) -> "Analysis":
         """Return the analysis without an issue. Its opinions join no other."""
-        return self.reading.count(self.book.hide(issue_id))
+        return self.reading.count(self.book.hide(issue_id, hidden))
 
     def __repr__(self) -> str:
         return repr(self.summary).replace("Summary", "Analysis")

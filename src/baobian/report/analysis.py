@@ -5,6 +5,7 @@ import os
 from collections import Counter
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -44,11 +45,7 @@ def write_analysis(
     """
     check_folder(folder, force=force, codebook=analysis.book, slides=slides)
     page, workbook, summary = paths = [Path(folder) / name for name in FILES]
-    findings = [
-        {"headline": each.headline, "detail": each.detail, "section": each.section}
-        for each in Narrator(analysis.summary).findings()
-    ]
-    figures = analysis.summary.to_dict() | {"findings": findings}
+    figures = summary_json(analysis.summary)
     with together():
         write(render_analysis(analysis), page)
         write(json.dumps(figures, ensure_ascii=False, indent=1, allow_nan=False) + "\n", summary)
@@ -61,6 +58,14 @@ def write_analysis(
             paths.append(Path(folder) / SLIDES)
             write_slides(analysis.summary, paths[-1])
     return paths
+
+
+def summary_json(summary: Summary) -> dict[str, Any]:
+    findings = [
+        {"headline": each.headline, "detail": each.detail, "section": each.section}
+        for each in Narrator(summary).findings()
+    ]
+    return summary.to_dict() | {"findings": findings}
 
 
 def check_folder(

@@ -12,7 +12,7 @@ from fastapi.responses import HTMLResponse, PlainTextResponse
 from baobian import __version__
 from baobian.errors import InputError
 from baobian.explanation import Language
-from baobian.server import classifying, uploading
+from baobian.server import analysing, classifying, uploading
 from baobian.server.deployment import Deployment, ModelSource
 from baobian.server.guard import Access, Guard
 from baobian.server.limits import Limits
@@ -94,6 +94,7 @@ def create_app(
         return PlainTextResponse(metrics.exposition(), media_type=MEDIA_TYPE)
 
     classifying.add_routes(app.router, deployment, limits, metrics)
+    app.include_router(analysing.routes(workspace))
     app.include_router(uploading.routes(workspace))
 
     @app.get("/", include_in_schema=False)

@@ -18,6 +18,7 @@ from baobian.server.refusals import refuse
 logger = logging.getLogger(__name__)
 
 _OPEN_PATHS = ("/", "/health", "/openapi.json")  # they tell nothing of the model or the uploads
+_FILE_PATHS = ("/v1/uploads", "/v1/analyze")
 _HOST = re.compile(r"(?:\[([0-9a-f:]+)\]|([a-z0-9.]+))(?::[0-9]+)?")
 _TOKEN = re.compile("[!-~]{16,}")
 _SAFETY_HEADERS = [
@@ -104,7 +105,7 @@ class Guard:
 
     def _metered(self, receive: Receive, headers: dict[bytes, bytes], path: str) -> Receive:
         """Count a body as it arrives. Content-Length can only make the refusal come sooner."""
-        limit = self.limits.upload_bytes if path == "/v1/uploads" else self.limits.json_bytes
+        limit = self.limits.upload_bytes if path in _FILE_PATHS else self.limits.json_bytes
         declared, received, ended = int(headers.get(b"content-length", 0)), 0, False
 
         async def receive_within_limits() -> Message:

@@ -16,10 +16,12 @@ from subprocess import DEVNULL, PIPE, Popen
 from pydantic import BaseModel
 
 from baobian.errors import BaobianError
+from baobian.server.analyze_schemas import AnalyzeForm
 from baobian.server.limits import MEGABYTE
 from baobian.server.schemas import Label
 from baobian.server.upload_schemas import (
     AnalysisRequest,
+    EditingRequest,
     ImportKind,
     Job,
     JobResult,
@@ -42,6 +44,8 @@ class JobRequest(BaseModel):
     step: Step = "preview"
     sheet: str | None = None
     analysis: AnalysisRequest = AnalysisRequest()
+    editing: EditingRequest = EditingRequest(codebook=[])
+    form: AnalyzeForm = AnalyzeForm(file=[])
     labels: dict[int, Label] = {}  # by row
     held_back: list[int] = []
     imported_kind: ImportKind = "labels"
@@ -58,6 +62,14 @@ class JobRequest(BaseModel):
     @property
     def retrained_model(self) -> Path:
         return self.folder / "model.baobian"
+
+    @property
+    def answer(self) -> Path:
+        return self.folder / "answer.json"
+
+    def part(self, field: str, position: int = 0) -> Path:
+        """Return where a file of the `form` is."""
+        return self.folder / f"{field}-{position}"
 
 
 class JobUpdate(BaseModel):

@@ -20,7 +20,7 @@ _WEB = Path(__file__).parent / "web"
 # In the order they run. The first four make what the steps share, and the last sets them going.
 _SCRIPTS = (
     *("common", "state", "server", "steps"),
-    *("comment", "upload", "columns", "report", "issues", "labelling", "result", "start"),
+    *("comment", "upload", "report", "columns", "issues", "labelling", "result", "start"),
 )
 
 

@@ -20,6 +20,7 @@ _MEANINGS = {
     413: "The body is too large.",
     422: "The request is not valid, or has too many comments.",
     429: "Too much work is waiting.",
+    500: "The job ran out of time or memory, or met a fault.",
     507: "The server could not store the file.",
 }
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "5"}}

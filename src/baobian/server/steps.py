@@ -1,18 +1,21 @@
-"""What a worker does with an upload: preview it, analyse it, retrain, or import earlier work.
+"""What a worker does with an upload: preview, analyse, edit, retrain, import or answer.
 
 The models are imported by the steps that use them, so that a preview comes quickly.
 """
 
 import hashlib
+import json
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import baobian
 from baobian._utils import progress
 from baobian._utils.decoding import decode
-from baobian._utils.files import replacing, together
+from baobian._utils.files import together
 from baobian.errors import InputError
 from baobian.server.jobs import JobRequest
 from baobian.server.limits import FEWEST_TO_AUDIT, LABELS
@@ -22,8 +25,8 @@ from baobian.server.upload_schemas import (
     AnalysisResult,
     ChangedRow,
     ColumnPreview,
-    FoundIssue,
     ImportResult,
+    Issues,
     JobResult,
     LabelledRow,
     Preview,
@@ -67,7 +70,8 @@ def analyse(request: JobRequest) -> AnalysisResult:
     from baobian.report.analysis import write_analysis
     from baobian.report.findings import Narrator
     from baobian.review.labels import as_audit, draw_sample, write_labels
-    from baobian.server.corrections import with_corrections
+    from baobian.server.editing import from_rows, list_issues
+    from baobian.server.kept import Kept
 
     asked, served, comments = (
         request.analysis,
@@ -75,8 +79,7 @@ def analyse(request: JobRequest) -> AnalysisResult:
         _read(request),
     )
     labels = {each.row: each.label for each in asked.labels}
-    topics = with_corrections(asked.topics, asked.corrections)
-    tables, audit = [comments], None
+    tables, audit, kept = [comments], None, Kept(request.folder)
     if len(asked.sample) >= FEWEST_TO_AUDIT:
         sample, audit = as_audit(comments, {row: labels[row] for row in asked.sample})
         tables.append(sample)
@@ -86,11 +89,15 @@ def analyse(request: JobRequest) -> AnalysisResult:
         date=asked.date,
         rating=asked.rating,
         by=asked.by,
+        since=asked.since,
         audit=audit,
         complaint=asked.complaint,
-        topics=topics or None,
+        topics=asked.topics or None,
         labels=labels,
         lang=asked.lang,
+        codebook=from_rows(asked.codebook),
+        discover=asked.discover,
+        pipeline=kept.pipeline,
     )
     with progress.task("Picking rows to label"):
         review = _review(analysis, served, labels.keys() - set(asked.sample))
@@ -103,15 +110,22 @@ def analyse(request: JobRequest) -> AnalysisResult:
             SampleRow(row=row, text=shown(comments.texts[row], _REVIEW_CHARACTERS))
             for row in draw_sample(analysis.comments["stance"].notna().to_numpy())
         ],
-        issues=_issues(analysis, topics),
+        **dict(list_issues(analysis)),
     )
     with together():  # and last, so that a failure leaves all the earlier files
         write_analysis(analysis, request.folder, force=True)
-        with replacing(request.folder / "topics.txt") as draft:
-            draft.write_text(topics, "utf-8", errors="replace")
+        kept.save(analysis.reading)
         if labels:
             write_labels(request.folder / "labels.csv", comments, labels)
     return result
+
+
+def edit(request: JobRequest) -> Issues:
+    from baobian.server.editing import edited, from_rows, list_issues
+    from baobian.server.kept import Kept
+
+    asked, reading = request.editing, Kept(request.folder).reading
+    return list_issues(reading.count(edited(from_rows(asked.codebook), asked.edit, reading)))
 
 
 def retrain(request: JobRequest) -> RetrainingResult:
@@ -151,17 +165,20 @@ def retrain(request: JobRequest) -> RetrainingResult:
 
 
 def import_work(request: JobRequest) -> ImportResult:
+    from baobian.analysis.issues.codebook_table import read_codebook, to_frame
+    from baobian.analysis.issues.topic_file import parse_topic_file
     from baobian.classifier import single_label
     from baobian.review.labels import read_labels
     from baobian.review.sheets import label_choices
-    from baobian.server.corrections import corrections_in
+    from baobian.server.editing import to_rows
 
     name = request.imported_name
+    if request.imported_kind == "codebook":
+        return ImportResult(codebook=to_rows(to_frame(read_codebook(request.imported_file, name))))
     if request.imported_kind == "topics":
         topics = decode(request.imported_file.read_bytes(), name)
-        if not topics:
-            raise InputError.of("empty_topic_file")
-        return ImportResult(topics=topics, corrections=corrections_in(topics))
+        parse_topic_file(topics)
+        return ImportResult(topics=topics)
     comments = _read(request)
     labelled = read_comments(request.imported_file, name=name, text=comments.roles.own_words)
     choices = label_choices(single_label(baobian.load(request.model)))
@@ -171,11 +188,49 @@ def import_work(request: JobRequest) -> ImportResult:
     return ImportResult(labels=_listed(labels), unmatched=unmatched)
 
 
-STEPS: dict[Step, Callable[[JobRequest], JobResult]] = {
+def answer(request: JobRequest) -> None:
+    """Write the answer to `POST /v1/analyze`, which is too long for a worker's line."""
+    from baobian.analysis import analyze
+    from baobian.analysis.issues.codebook_table import read_codebook
+    from baobian.report.analysis import summary_json
+    from baobian.server.editing import to_rows
+    from baobian.server.kept import stages
+
+    form, part, where = request.form, request.part, _pairs(request.form.where)
+    expected = [name for name in (form.rating, form.date, form.audit, *form.by, *where) if name]
+    read = partial(read_comments, text=form.text, sheet=form.sheet, expected=expected)
+    analysis = analyze(
+        [read(part("file", at), name=file.name) for at, file in enumerate(form.file)],
+        request.model,
+        **form.model_dump(
+            exclude={"file", "codebook", "topics", "against", "sheet", "map", "where"}
+        ),
+        label_map={old: new[-1] for old, new in _pairs(form.map).items()},
+        topics=decode(part("topics").read_bytes(), form.topics.name) if form.topics else None,
+        codebook=read_codebook(part("codebook"), form.codebook.name) if form.codebook else None,
+        where=where,
+        against=_read_rival(part("against"), form.against.name, form.text)
+        if form.against
+        else None,
+        pipeline=stages(),
+    )
+    frames = {
+        "comments": analysis.comments,
+        "opinions": analysis.opinions,
+        "codebook": analysis.codebook,
+    }
+    result = {"summary": summary_json(analysis.summary)}
+    result |= {name: to_rows(frame) for name, frame in frames.items()}
+    request.answer.write_bytes(json.dumps(result, ensure_ascii=False).encode(errors="replace"))
+
+
+STEPS: dict[Step, Callable[[JobRequest], JobResult | None]] = {
     "preview": preview,
     "analysis": analyse,
+    "editing": edit,
     "retraining": retrain,
     "importing": import_work,
+    "answering": answer,
 }
 
 
@@ -199,22 +254,18 @@ def _review(
     ]
 
 
-def _issues(analysis: "Analysis", topics: str) -> list[FoundIssue]:
-    from baobian.server.corrections import corrections_in
+def _pairs(written: list[str]) -> dict[str, list[str]]:
+    pairs: dict[str, list[str]] = {}
+    for name, _, value in (pair.partition("=") for pair in written):
+        pairs.setdefault(name.strip(), []).append(value.strip())
+    return pairs
 
-    summary, corrections = analysis.summary, corrections_in(topics)
-    kinds = {"complaint": summary.issues, "praise": summary.strengths, "request": summary.requests}
-    return [
-        FoundIssue(
-            kind=kind,
-            name=issue.name,
-            count=issue.count,
-            quotes=[shown(quote, _PREVIEW_CHARACTERS) for quote in issue.quotes],
-            found_as=[old for old, new in corrections.items() if new == issue.name] or [issue.name],
-        )
-        for kind, issues in kinds.items()
-        for issue in issues
-    ]
+
+def _read_rival(path: Path, name: str, text: list[str]) -> Comments:
+    """A rival's export may call its comments something else."""
+    with suppress(InputError):
+        return read_comments(path, name=name, text=text)
+    return read_comments(path, name=name)
 
 
 def _listed(labels: dict[int, Label]) -> list[LabelledRow]:

@@ -1,21 +1,24 @@
 """The JSON of an upload: the choices made about it, and what each job found."""
 
 import secrets
-from typing import Literal, Self, get_args
+from typing import Annotated, Literal, Self, get_args
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, Field, StringConstraints, model_validator
 
 from baobian.errors import BaobianError
 from baobian.explanation import Language
 from baobian.server.limits import LABELS
-from baobian.server.schemas import Label, Name, Refusal, Strict
+from baobian.server.schemas import Label, Name, Refusal, Strict, Text
 
-Step = Literal["preview", "analysis", "retraining", "importing"]
-ImportKind = Literal["labels", "topics"]
+Step = Literal["preview", "analysis", "editing", "retraining", "importing", "answering"]
+ImportKind = Literal["labels", "codebook", "topics"]
 Stage = Literal["starting", "reading", "analysing", "writing", "picking", "training"]
 FileName = Literal[
-    "report.html", "comments.xlsx", "summary.json", "labels.csv", "topics.txt", "model.baobian"
+    "report.html", "comments.xlsx", "summary.json", "codebook.xlsx", "labels.csv", "model.baobian"
 ]
+Rows = list[dict[str, Label | None]]
+IssueKind = Literal["problem", "strength"]
+IssueName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
 
 
 class PreviewRequest(Strict):
@@ -39,6 +42,7 @@ class AnalysisRequest(Strict):
     date: Name | None = None
     rating: Name | None = None
     by: Name | None = None
+    since: Name | None = Field(default=None, description="The first day to report on.")
     complaint: list[Label] = Field(default=[], max_length=1000)
     lang: Language = "zh"
     retrained: bool = Field(default=False, description="Use the model retrained on this upload.")
@@ -48,16 +52,59 @@ class AnalysisRequest(Strict):
     sample: list[int] = Field(
         default=[], max_length=LABELS, description="The labelled rows that were drawn at random."
     )
+    codebook: Rows = Field(default=[], description="As an analysis, an edit or an import gave it.")
+    discover: bool = Field(default=True, description="Draft the issues that the codebook lacks.")
     topics: str = Field(default="", description="The text of a topic file.")
-    corrections: dict[Name, Name | None] = Field(
-        default={}, description="A new name for each of some issues, or null to hide it."
-    )
 
     @model_validator(mode="after")
     def _check_sample(self) -> Self:
         if unlabelled := set(self.sample).difference(each.row for each in self.labels):
             raise ValueError(f"Row {min(unlabelled)} is in the sample, but has no label")
         return self
+
+
+class Merge(Strict):
+    """Give issues one name, which makes them one. With a single id, it renames."""
+
+    action: Literal["merge"]
+    ids: list[Name] = Field(min_length=1)
+    name: IssueName
+
+
+class Hide(Strict):
+    action: Literal["hide"]
+    id: Name
+    hidden: bool = True
+
+
+class Split(Strict):
+    action: Literal["split"]
+    id: Name
+
+
+class Add(Strict):
+    action: Literal["add"]
+    name: IssueName
+    description: Name = ""
+    kind: IssueKind = "problem"
+
+
+class Move(Strict):
+    """Make a member's `clause` an example of the issue with this id."""
+
+    action: Literal["move"]
+    id: Name
+    clause: Text
+
+
+Edit = Annotated[Merge | Hide | Split | Add | Move, Field(discriminator="action")]
+
+
+class EditingRequest(Strict):
+    """A codebook to count the analysed comments against, after any `edit` to it."""
+
+    codebook: Rows
+    edit: Edit | None = None
 
 
 class RetrainingRequest(Strict):
@@ -105,17 +152,34 @@ class ReviewRow(BaseModel):
     held_back: bool
 
 
+class Member(BaseModel):
+    """A clause that raises an issue, and the opening of a comment that has it."""
+
+    clause: str
+    text: str
+
+
 class FoundIssue(BaseModel):
-    """An issue, a strength or a request. `found_as` holds its names before any correction."""
+    """With no name, it stands for the opinions that raise no issue."""
 
-    kind: str
-    name: str
+    id: str
+    kind: IssueKind
+    name: str | None
+    description: str
+    is_new: bool
+    hidden: bool
     count: int
-    quotes: list[str]
-    found_as: list[str]
+    members: list[Member] = Field(description="Some of them, the least typical first.")
 
 
-class AnalysisResult(BaseModel):
+class Issues(BaseModel):
+    """A codebook, and what each of its issues holds."""
+
+    codebook: Rows
+    issues: list[FoundIssue]
+
+
+class AnalysisResult(Issues):
     """The figures themselves are in the file summary.json."""
 
     overview: str
@@ -125,7 +189,6 @@ class AnalysisResult(BaseModel):
     request: AnalysisRequest
     review: list[ReviewRow]
     sample: list[SampleRow]
-    issues: list[FoundIssue]
 
 
 class Accuracy(BaseModel):
@@ -162,11 +225,11 @@ class ImportResult(BaseModel):
 
     labels: list[LabelledRow] = []
     unmatched: int = 0
+    codebook: Rows = []
     topics: str = ""
-    corrections: dict[str, str | None] = {}
 
 
-JobResult = Preview | AnalysisResult | RetrainingResult | ImportResult
+JobResult = Preview | AnalysisResult | Issues | RetrainingResult | ImportResult
 
 
 class Job(BaseModel):
@@ -191,12 +254,13 @@ class UploadState(BaseModel):
     job: Job
     preview: Preview | None = None
     analysis: AnalysisResult | None = None
+    editing: Issues | None = None
     retraining: RetrainingResult | None = None
     importing: ImportResult | None = None
 
     def starting(self, step: Step) -> Self:
         """Return the state with a new job, and without what that job will replace."""
-        replaced = get_args(Step) if step == "preview" else [step]
+        replaced = {"preview": get_args(Step), "analysis": (step, "editing")}.get(step, (step,))
         state = self.model_copy(update={"job": Job(step=step), **dict.fromkeys(replaced)})
         if step == "retraining" and self.analysis and self.analysis.retrained:
             state.analysis = self.analysis.model_copy(update={"outdated": True})

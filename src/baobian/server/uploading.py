@@ -15,6 +15,7 @@ from baobian.server.schemas import Label
 from baobian.server.upload_schemas import (
     AnalysisRequest,
     AnalysisResult,
+    EditingRequest,
     FileName,
     ImportKind,
     LabelledRow,
@@ -27,12 +28,13 @@ from baobian.server.workspace import Upload, Workspace
 GivenName = Annotated[str, Query(min_length=1, max_length=255)]
 
 _BYTES = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+_WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 _MEDIA_TYPES = {
     "report.html": "text/html",
-    "comments.xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "comments.xlsx": _WORKBOOK,
     "summary.json": "application/json",
     "labels.csv": "text/csv",
-    "topics.txt": "text/plain",
+    "codebook.xlsx": _WORKBOOK,
     "model.baobian": "application/octet-stream",
 }
 
@@ -79,6 +81,13 @@ def routes(workspace: Workspace) -> APIRouter:
         _spell_as(label_choices(upload.model), request.labels)
         return workspace.start(upload, "analysis", analysis=request)
 
+    @router.post("/{id}/editing", **starts_a_job)
+    async def edit(id: str, request: EditingRequest) -> UploadState:
+        """Edit a codebook and count again. The files change only with the next analysis."""
+        upload = workspace.find(id)
+        _analysis_of(upload)
+        return workspace.start(upload, "editing", editing=request)
+
     @router.post("/{id}/retraining", **starts_a_job)
     async def retrain(id: str, request: RetrainingRequest) -> UploadState:
         """Train a new model from the server's, which stays as it is, and compare the two."""
@@ -96,10 +105,11 @@ def routes(workspace: Workspace) -> APIRouter:
     async def import_work(
         id: str, request: Request, kind: ImportKind, name: GivenName = "import"
     ) -> UploadState:
-        """Read a file of labels or a topic file, sent as the whole body, for the next analysis."""
+        """Read labels, a codebook or a topic file, sent as the whole body, for an analysis."""
         content = b"".join([chunk async for chunk in _chunks(request)])
         upload = workspace.find(id)
-        _analysis_of(upload)
+        if kind == "labels":
+            _analysis_of(upload)
         workspace.check_ready(upload)
         upload.request.imported_file.write_bytes(content)
         return workspace.start(upload, "importing", imported_kind=kind, imported_name=name)

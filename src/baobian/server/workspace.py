@@ -26,6 +26,7 @@ class Upload:
     model: CommentClassifier  # the one served when it came, which all its steps use
     task: asyncio.Task[None] | None = None  # its latest job, and then the wait for its deletion
     touched: float = 0
+    is_borrowed: bool = False  # by a request that waits for its job
 
     @property
     def is_busy(self) -> bool:
@@ -60,27 +61,20 @@ class Workspace:
         self, name: str, chunks: AsyncIterator[bytes], sheet: str | None = None
     ) -> Upload:
         """Save a file as it arrives, and start on its preview."""
-        served = self.deployment.current
-        model = single_label(served.model)
-        self._check_queue()
-        while len(self._uploads) >= self.limits.uploads:
-            await self.delete(self._least_missed())
-        state = UploadState(id=secrets.token_urlsafe(24), name=name, job=Job(step="preview"))
-        # Not named after the id, which would show in the messages about its files.
-        folder = Path(tempfile.mkdtemp(dir=self._folder))
-        request = JobRequest(folder=folder, name=name, model=folder / "served.baobian")
-        upload = Upload(state, request, model)
-        self._uploads[state.id] = upload
-        try:
-            request.model.write_bytes(served.content)
-            with request.file.open("wb") as file:
+        async with self._admitted(name) as upload:
+            with upload.request.file.open("wb") as file:
                 async for chunk in chunks:
                     file.write(chunk)
             self.start(upload, "preview", sheet=sheet)
-        except BaseException:
-            await self.delete(upload)
-            raise
         return upload
+
+    @asynccontextmanager
+    async def borrowed(self) -> AsyncIterator[Upload]:
+        """Yield an empty upload for one request's job, and then stop and delete it."""
+        async with self._admitted("") as upload:
+            upload.is_borrowed = True
+            yield upload
+            await self.delete(upload)
 
     async def copy(self, upload: Upload, sheet: str | None) -> Upload:
         """Start on a sheet of an upload's file as a new upload, which costs it no results."""
@@ -121,6 +115,26 @@ class Workspace:
             await asyncio.wait([upload.task])  # its process must be gone before its files go
         shutil.rmtree(upload.request.folder, ignore_errors=True)
 
+    @asynccontextmanager
+    async def _admitted(self, name: str) -> AsyncIterator[Upload]:
+        """Make room for an upload, which is deleted if the block fails."""
+        served = self.deployment.current
+        model = single_label(served.model)
+        self._check_queue()
+        while len(self._uploads) >= self.limits.uploads:
+            await self.delete(self._least_missed())
+        state = UploadState(id=secrets.token_urlsafe(24), name=name, job=Job(step="preview"))
+        # Not named after the id, which would show in the messages about its files.
+        folder = Path(tempfile.mkdtemp(dir=self._folder))
+        request = JobRequest(folder=folder, name=name, model=folder / "served.baobian")
+        upload = self._uploads[state.id] = Upload(state, request, model)
+        try:
+            request.model.write_bytes(served.content)
+            yield upload
+        except BaseException:
+            await self.delete(upload)
+            raise
+
     def _check_queue(self) -> None:
         most = self.limits.running_jobs + self.limits.waiting_jobs
         if sum(upload.is_busy for upload in self._uploads.values()) >= most:
@@ -131,7 +145,7 @@ class Workspace:
         spare = [
             each
             for each in self._uploads.values()
-            if each.task and not each.is_busy
+            if each.task and not (each.is_busy or each.is_borrowed)
             if not each.state.analysis or each.idle_seconds >= self.limits.idle_seconds
         ]
         if not spare:

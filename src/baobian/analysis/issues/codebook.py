@@ -1,14 +1,16 @@
 """The codebook: the issues that opinions are counted against, which a person can edit and keep."""
 
 import hashlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from baobian.analysis.issues.codebook_layout import Layout
 from baobian.errors import InputError
+from baobian.text import normalise
 
 Kind = Literal["problem", "strength"]
 # The kinds of opinion that each kind of issue holds.
@@ -110,20 +112,39 @@ class Codebook:
     def merge(self, issue_ids: Sequence[str], name: str) -> "Codebook":
         if not name.strip():
             raise InputError("An issue needs a name. To leave one out, hide it.")
-        return self._change(issue_ids, issue=name.strip())
+        chosen = set(map(self.find, issue_ids))
+        examples = _own_examples if len(chosen) > 1 else attrgetter("examples")
+        return self._change(chosen, lambda x: replace(x, issue=name.strip(), examples=examples(x)))
 
     def hide(self, issue_id: str, hidden: bool = True) -> "Codebook":
-        return self._change([issue_id], hidden=hidden)
+        return self._change({self.find(issue_id)}, partial(replace, hidden=hidden))
 
-    def _change(self, issue_ids: Sequence[str], **changes: Any) -> "Codebook":
-        known = {entry.id: (entry.kind, entry.issue) for entry in self.entries if entry.issue}
-        if unknown := [each for each in issue_ids if each not in known]:
-            raise InputError(f"No issue has the id {unknown[0]!r}. Take one from `summary.issues`.")
-        chosen = {known[each] for each in issue_ids}
-        changed = [
-            replace(x, **changes) if (x.kind, x.issue) in chosen else x for x in self.entries
-        ]
+    def move(self, clause: str, issue_id: str) -> "Codebook":
+        """Make a clause an example of this issue, and of no other of its kind."""
+        target, key = self.find(issue_id), normalise(clause)
+
+        def moved(entry: Entry) -> Entry:
+            given = (*_own_examples(entry), clause) if entry.id == target.id else ()
+            others = (x for x in entry.examples if normalise(x) != key)
+            return replace(entry, examples=tuple(dict.fromkeys(given or others)))
+
+        return self._change({x for x in self.issues if x.kind == target.kind}, moved)
+
+    def find(self, issue_id: str) -> Entry:
+        """Return which of `issues` has this id, or has had it merged in."""
+        for entry in self.entries:
+            if entry.issue and entry.id == issue_id:
+                return self.issue_of(entry)
+        raise InputError(f"No issue has the id {issue_id!r}. Take one from `summary.issues`.")
+
+    def _change(self, issues: set[Entry], change: Callable[[Entry], Entry]) -> "Codebook":
+        changed = (change(x) if x.issue and self.issue_of(x) in issues else x for x in self.entries)
         return replace(self, entries=tuple(changed))
+
+
+def _own_examples(entry: Entry) -> tuple[str, ...]:
+    """An entry with none goes by its name, which a new name or examples would displace."""
+    return entry.examples or (entry.issue or "",)
 
 
 def _free_id(kind: Kind, name: str, taken: set[str]) -> str:

@@ -1,10 +1,10 @@
 // Confirming the columns on a preview.
 
 const { $, say, labelName, element, Problem, confirmed, state, steps, go, handler, run } = window.baobian;
-const { savedWork, columnNames, textParts, choicesIn, analysisRequest, uploadPath, ask, receive } = window.baobian;
+const { savedWork, columnNames, textParts, choicesIn, analysisRequest, uploadPath, ask, receive, importCodebook } = window.baobian;
 
 const form = $("#choices");
-const { sheet, heading, text, more, date, rating, by } = form.elements;
+const { sheet, heading, text, more, date, rating, by, since, codebook } = form.elements;
 
 steps.columns = { isReady: () => Boolean(state.upload?.preview), draw };
 
@@ -34,6 +34,8 @@ function draw() {
   fill(more, say("none"), names, parts[2]);
   for (const select of [date, rating, by]) fill(select, say("none"), names, chosen[select.name]);
 
+  since.value = chosen.since ?? "";
+  codebook.value = "";
   $("#complaints").hidden = state.model.complaint !== null;
   const boxes = state.model.labels.map((label) => {
     const box = element("input", { type: "checkbox", checked: chosen.complaint.includes(label) });
@@ -71,9 +73,11 @@ form.onsubmit = handler(async () => {
     date: date.value || null,
     rating: rating.value || null,
     by: by.value || null,
+    since: since.value || null,
     complaint: state.model.labels.filter((_, at) => boxes[at].checked),
   };
   if (state.model.complaint === null && !choices.complaint.length) throw new Problem(say("no_complaint"));
-  await run("analysis", analysisRequest(choices));
+  const book = codebook.files.length ? await importCodebook(codebook.files[0]) : { discover: true };
+  await run("analysis", analysisRequest({ ...choices, ...book }));
   await go("report");
 });

@@ -1,6 +1,6 @@
 // The report, and the files that go out and come back in.
 
-const { $, settings, say, element, tell, state, savedWork, columnNames, changeWork } = window.baobian;
+const { $, settings, say, element, tell, confirmed, state, savedWork, columnNames, changeWork } = window.baobian;
 const { labelsIn, analysisRequest, reportLacks, uploadPath, request, bytesOf } = window.baobian;
 const { steps, go, handler, showProblem, run, noticeUse, onChosen, acceptDrops } = window.baobian;
 
@@ -76,26 +76,39 @@ for (const button of document.querySelectorAll("[data-download]")) {
   });
 }
 
-async function takeImported() {
-  const { labels, unmatched, topics, corrections } = state.upload.importing;
-  changeWork((work) => {
-    for (const { row, label } of labels) work.labels[row] = label;
-    Object.assign(work.corrections, corrections);
-    work.topics = topics || work.topics;
-  });
-  await go();
-  const said = topics ? say("topics_imported") : say("labels_imported", { count: labels.length });
-  tell("#done", said, unmatched && say("unmatched", { count: unmatched }));
+async function importFile(kind, file) {
+  const query = new URLSearchParams({ kind, name: file.name });
+  await run(`importing?${query}`, await bytesOf(file, settings.importBytes));
+  return state.upload.importing;
 }
+
+// Returns what an analysis needs to start from a codebook, or from a topic file.
+async function importCodebook(file) {
+  const { codebook, topics } = await importFile(/\.txt$/i.test(file.name) ? "topics" : "codebook", file);
+  return { codebook, topics, discover: true };
+}
+
+async function takeImported() {
+  const { labels, unmatched } = state.upload.importing;
+  if (!labels.length) return go();
+  changeWork((work) => labels.forEach(({ row, label }) => (work.labels[row] = label)));
+  await go();
+  tell("#done", say("labels_imported", { count: labels.length }), unmatched && say("unmatched", { count: unmatched }));
+}
+
+const imports = {
+  labels: (file) => importFile("labels", file).then(takeImported),
+  async codebook(file) {
+    if (state.work.codebook && !(await confirmed(say("codebook_ask", file), say("codebook_means"), say("replace")))) return;
+    await update(await importCodebook(file));
+    await go();
+    tell("#done", say("codebook_imported", file));
+  },
+};
 
 for (const button of document.querySelectorAll("[data-import]")) {
-  const input = button.nextElementSibling;
-  button.onclick = () => input.click();
-  onChosen(input, async (file) => {
-    const query = new URLSearchParams({ kind: button.dataset.import, name: file.name });
-    await run(`importing?${query}`, await bytesOf(file, settings.importBytes));
-    await takeImported();
-  });
+  button.onclick = () => button.nextElementSibling.click();
+  onChosen(button.nextElementSibling, imports[button.dataset.import]);
 }
 
-Object.assign(window.baobian, { takeImported });
+Object.assign(window.baobian, { takeImported, importCodebook });

@@ -3,7 +3,7 @@
 const { $, settings, element, state, remember, hold, uploadPath, isRunning, ask } = window.baobian;
 const { go, handler, finish, receive, takeImported } = window.baobian;
 
-const NEXT_STEPS = { preview: "columns", analysis: "report", retraining: "result" };
+const NEXT_STEPS = { preview: "columns", analysis: "report", editing: "issues", retraining: "result" };
 
 async function start() {
   $("#sign-in").hidden = !settings.needsToken;

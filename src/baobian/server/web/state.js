@@ -46,8 +46,7 @@ function workOn(text) {
     labels: {}, // by row
     sample: [], // rows, in the order drawn
     positions: { review: 0, sample: 0 },
-    topics: "", // an imported topic file
-    corrections: {}, // by an issue's name as it was found: its new name, or null to hide it
+    codebook: null, // its rows, once one has been imported or edited
   };
 }
 
@@ -59,7 +58,7 @@ function changeWork(change) {
   localStorage.setItem(state.work.key, JSON.stringify(state.work));
 }
 
-const choicesIn = ({ text, date, rating, by, complaint = [] }) => ({ text, date, rating, by, complaint });
+const choicesIn = ({ text, date, rating, by, since = null, complaint = [] }) => ({ text, date, rating, by, since, complaint });
 
 // The server may have been restarted with a model that has other labels.
 function labelsIn({ labels }) {
@@ -82,18 +81,30 @@ function analysisRequest(changes = {}) {
   const { request, retrained = false } = state.upload.analysis ?? {};
   const choices = { ...(request && choicesIn(request)), retrained, ...changes };
   const work = workOn(choices.text);
-  const { topics, corrections } = work;
-  const given = { labels: labelsIn(work), sample: labelledSample(work), topics, corrections };
-  return { ...choices, ...given, lang: settings.lang };
+  const book = { codebook: work.codebook ?? [], discover: !work.codebook, topics: storedTopics(work) };
+  return { ...book, ...choices, labels: labelsIn(work), sample: labelledSample(work), lang: settings.lang };
+}
+
+// Before there were codebooks, the browser kept a topic file, and a new name or null for some issues.
+function storedTopics({ codebook, topics = "", corrections = {} }) {
+  const lines = Object.entries(corrections).map(([old, name]) => `"${old}" -> ${name ?? "~"}`);
+  return codebook ? "" : [topics, ...lines].join("\n").trim();
+}
+
+// Keeps the codebook that a job gave, unless the analyst has had no part in it.
+function keepCodebook() {
+  const { job, analysis, editing } = state.upload;
+  const wasGiven = job.step === "analysis" && (analysis.request.codebook.length || analysis.request.topics);
+  if (wasGiven || job.step === "editing") changeWork((work) => (work.codebook = (editing ?? analysis).codebook));
 }
 
 // Returns what has changed since the report was written.
 function reportLacks() {
-  const [{ request, outdated }, wanted] = [state.upload.analysis, analysisRequest()];
-  const differs = (...keys) => keys.some((key) => !isSame(request[key], wanted[key]));
+  const [{ request, outdated, codebook }, wanted] = [state.upload.analysis, analysisRequest()];
+  const differs = (key) => !isSame(request[key], wanted[key]);
   const changed = {
     labels: differs("labels"),
-    issues: differs("topics", "corrections"),
+    issues: !isSame(codebook, state.work.codebook ?? codebook),
     language: differs("lang"),
     model: outdated,
   };
@@ -102,5 +113,5 @@ function reportLacks() {
 
 Object.assign(window.baobian, {
   ...{ state, remember, hold, savedWork, columnNames, forgetWork, textParts, changeWork, choicesIn },
-  ...{ labelsIn, labelledSample, trainingLabels, analysisRequest, reportLacks },
+  ...{ labelsIn, labelledSample, trainingLabels, analysisRequest, keepCodebook, reportLacks },
 });

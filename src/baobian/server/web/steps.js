@@ -1,6 +1,6 @@
 // Which step is showing, and the wait for a job between two of them.
 
-const { $, settings, say, tell, Problem, state, remember, hold } = window.baobian;
+const { $, settings, say, tell, Problem, state, remember, hold, keepCodebook } = window.baobian;
 const { uploadPath, refused, request, ask, discard, watch } = window.baobian;
 
 // Each step adds {isReady(), draw()}, and may name a `section` or have something to `prepare`.
@@ -65,22 +65,23 @@ function showProgress(stage, share = null) {
 }
 
 // Waits for the job of the upload that is held. If it fails, the earlier results remain.
-async function finish(upload) {
-  hold(await watch(upload, showProgress));
+async function finish(upload, onProgress = showProgress) {
+  hold(await watch(upload, onProgress));
   if (state.upload.job.refusal) throw refused(state.upload.job.refusal);
+  keepCodebook();
   const { earlier } = state.tab;
   if (!earlier || !state.upload.analysis) return;
   remember({ earlier: null });
   await discard(earlier.id);
 }
 
-async function run(route, body) {
-  showProgress("starting");
+async function run(route, body, onProgress = showProgress) {
+  onProgress("starting");
   await finish(await ask("POST", uploadPath(`/${route}`), body).catch((problem) => {
     // The network lost the answer to a first try, which had got through.
     if (problem.code === "job_running") return ask("GET", uploadPath());
     throw problem;
-  }));
+  }), onProgress);
 }
 
 // Labelling and reading send nothing, so the server is told that the upload is in use.

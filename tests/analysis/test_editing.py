@@ -1,0 +1,51 @@
+"""Editing an analysis's issues, after stand-in stages."""
+
+import pandas as pd
+import pytest
+
+from baobian.errors import InputError
+from tests.stand_ins import CRASHES, FAST, LOGIN, SLOW, KeywordNamer, analyze
+
+TEXTS = [*CRASHES, *LOGIN, *SLOW, *FAST, "广告太多", "全是广告"]
+
+
+@pytest.fixture(scope="module")
+def found():
+    return analyze(TEXTS)
+
+
+def counts(analysis):
+    return {issue.name: issue.count for issue in analysis.summary.issues}
+
+
+def id_of(analysis, name):
+    return next(issue.id for issue in analysis.book.issues if issue.issue == name)
+
+
+def test_a_split_parts_what_was_merged_and_leaves_the_rest(found):
+    merged = found.merge([id_of(found, "闪退"), id_of(found, "登录不上")], "不能用")
+    parted = merged.split(id_of(merged, "不能用"), KeywordNamer())
+    assert counts(parted) == counts(found) == {"配送慢": 6, "闪退": 5, "登录不上": 4}
+    assert id_of(parted, "配送慢") == id_of(found, "配送慢")
+    assert id_of(merged, "不能用") not in set(parted.codebook["id"])
+
+
+def test_an_issue_that_is_one_thing_or_goes_by_words_is_not_split(found):
+    with pytest.raises(InputError, match="too few or too alike"):
+        found.split(id_of(found, "配送慢"), KeywordNamer())
+    worded = analyze(TEXTS, codebook=pd.DataFrame({"issue": ["不能用"], "words": ["闪退 登"]}))
+    with pytest.raises(InputError, match="goes by its words"):
+        worded.split(id_of(worded, "不能用"), KeywordNamer())
+
+
+def test_a_merge_keeps_what_issues_with_only_a_name_held():
+    listed = analyze(TEXTS, codebook=pd.DataFrame({"issue": ["闪退", "登录不上"]}), discover=False)
+    assert counts(listed.merge(listed.codebook["id"].tolist(), "故障")) == {"故障": 9}
+
+
+def test_a_clause_moves_to_an_added_issue_and_back(found):
+    added = found.add("广告多")
+    assert counts(added) == counts(found) | {"广告多": 2}
+    moved = added.move("总是闪退", id_of(added, "广告多"))
+    assert counts(moved) == counts(found) | {"闪退": 4, "广告多": 3}
+    assert counts(moved.move("总是闪退", id_of(added, "闪退"))) == counts(added)
