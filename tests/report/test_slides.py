@@ -126,6 +126,29 @@ def test_any_text_fits_the_slide_and_stays_readable(pieces):
         assert name.font.size >= Pt(16) and lines * name.font.size < row.height
 
 
+@pytest.mark.parametrize(
+    ("words", "shorter"),
+    [
+        (f"“{'长' * 20}”增多。共 5 条。", f"“{'长' * 16}…”增多。共 5 条。"),
+        ("共 5 条。如“太慢。再也不买”。", "共 5 条。"),
+        ("It is 1.5%. It rose.", "It is 1.5%."),
+        ("共 12,345 条", "共 …"),
+    ],
+)
+def test_text_is_shortened_where_it_loses_least(words, shorter):
+    text = Text(words)
+    text.shorten()
+    assert text.words == shorter
+
+
+def test_a_companys_own_list_has_its_totals_and_what_it_lacks_is_marked(tmp_path):
+    own = pd.DataFrame({"类别": ["仓配", "产品"], "问题": ["配送慢", "价格贵"]})
+    summary = analyze(SLOW + CRASHES, codebook=own).summary
+    slide = slides_of(summary, tmp_path)["反映最多的问题是“配送慢”"]
+    assert list(chart_of(slide).plots[0].categories) == ["配送慢", "闪退"]
+    assert "各类别合计：仓配 6 条。" in text_of(slide) and "清单之外 · 5 条" in text_of(slide)
+
+
 def test_only_our_own_unedited_deck_is_replaced(run, stand_ins, tmp_path):
     pd.DataFrame({"评论": SLOW}).to_csv("in.csv", index=False)
     path = tmp_path / "out/slides.pptx"

@@ -46,13 +46,18 @@ _PLOT_PLACE = (
     '<c:xMode val="edge"/><c:yMode val="edge"/><c:x val="{x}"/><c:y val="{y}"/>'
     '<c:w val="{w}"/><c:h val="{h}"/></c:manualLayout></c:layout>'
 )
+_CUTS = (
+    (r"(“[^“”]{16,})[^“”]{4}”", r"\1…”"),
+    (r"^(.*(?:。|\.(?= )))(?![^“]*”).+", r"\1"),
+    (r"[\d.,]*.{3}$", "…"),  # with no half of a number left
+)
 _NOT_FOR_XML = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]+")
 
 LEFT, TOP, WIDTH, HEIGHT = 40, 92, 880, 396  # a slide's body
 _TITLE, _NOTE = (LEFT, 18, WIDTH, 70), (LEFT, 494, WIDTH - 50, 42)
 _PAD, _MARGIN, _LEADING, _ROOMIEST_ROW = 5, 10, 1.3, 112
 _SMALLEST_SCALE, _LONGEST_TEXT = 0.8, 600
-_BARS_WIDTH, _NAMES_WIDTH, _LEGEND_HEIGHT = 470, 190, 26
+_BARS_WIDTH, _NAMES_WIDTH, _LEGEND_HEIGHT = 480, 220, 26
 
 Box = tuple[float, float, float, float]  # left, top, width, height
 Series = Sequence[tuple[str, Sequence[Any]]]  # each one's name and values
@@ -71,16 +76,18 @@ class Text:
     def __post_init__(self) -> None:
         self.words = _NOT_FOR_XML.sub(" ", self.words[:_LONGEST_TEXT]).strip()
 
-    def height(self, width: float) -> float:
+    def lines(self, width: float) -> int:
         """Estimate generously, since the reader's fonts are unknown."""
         narrow = [x for x in self.words if unicodedata.east_asian_width(x) == "Na"]
         ems = len(self.words) - sum(0.2 if x.isupper() else 0.45 for x in narrow)
-        lines = math.ceil(ems / max((width - 2 * _MARGIN) / self.size - 1, 1))
-        return lines and lines * self.size * _LEADING + self.space_before
+        return math.ceil(ems / max((width - 2 * _MARGIN) / self.size - 1, 1))
 
     def shorten(self) -> None:
-        """Cut the end off, but never half a number."""
-        self.words = re.sub(r"[\d.,]*$", "", self.words[: len(self.words) * 9 // 10 - 1]) + "…"
+        """Cut a long name or quote; failing that the last sentence, or else the end."""
+        for pattern, stump in _CUTS:
+            self.words, cuts = re.subn(pattern, stump, self.words, count=1)
+            if cuts:
+                return
 
 
 Cell = list[Text]
@@ -241,8 +248,8 @@ def _fit(
         heights = [max(map(_height, row, widths)) for row in rows]
         heights = [max(heights)] * len(rows) if even else heights
         texts = [(x, w) for row in rows for cell, w in zip(row, widths, strict=True) for x in cell]
-        longest = max(texts, key=lambda each: len(each[0].words) * each[0].size / each[1])[0]
-        if sum(heights) <= height or len(longest.words) < 3:
+        longest = max(texts, key=lambda each: (each[0].lines(each[1]), each[0].size))[0]
+        if sum(heights) <= height or len(longest.words) < 4:
             return heights
         if (scale := scale * 0.95) < _SMALLEST_SCALE:
             longest.shorten()
@@ -252,13 +259,13 @@ def _fit(
 
 
 def _height(cell: Cell, width: float) -> float:
-    return 2 * _PAD + sum(text.height(width) for text in cell)
+    return 2 * _PAD + sum(x.lines(width) * x.size * _LEADING + x.space_before for x in cell)
 
 
 def _label(name: str) -> str:
-    """Shorten a name to two lines beside a chart's axis."""
+    """Shorten a name to one line beside a chart's axis."""
     text = Text(name, 13)
-    while text.height(_NAMES_WIDTH) > 2 * 13 * _LEADING:
+    while text.lines(_NAMES_WIDTH + 2 * _MARGIN) > 1:
         text.shorten()
     return text.words
 

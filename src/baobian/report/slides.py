@@ -82,9 +82,12 @@ class _Slides:
         summary, say = self.summary, self.say
         # A few clauses can be alike by chance, and a slide has no way to open them.
         fewest = min(FEWEST_TO_TELL, summary.analysed / 10)
-        if issues := [x for x in summary.issues[:_MOST_BARS] if x.count >= fewest]:
+        issues = [x for x in summary.issues if x.count >= (1 if x.is_own else fewest)]
+        if issues := issues[:_MOST_BARS]:
             told = (x.headline for x in self.narrator.findings() if x.section == "issues")
             note = say("issues.note", count=summary.analysed)
+            if totals := self.narrator.tally(summary.own_topics or {}, most=_MOST_BARS):
+                note = self.own("topics", totals=totals) + note
             self.deck.slide(next(told, say("issues.title")), note)
             beside = [[self._quote(x.quotes), Text(self._facts(x), 11, MUTED)] for x in issues]
             counts = [(say("column.count"), [x.count for x in issues])]
@@ -136,9 +139,11 @@ class _Slides:
         listed = [*found.issues, *(x for x in found.strengths if x.state)]
         listed = [x for x in listed if max(x.count, x.other_count) >= FEWEST_TO_TELL]
         listed = [found.complaints, *sorted(listed, key=lambda x: not x.state)[:_MOST_CONTRASTS]]
-        ours, other = words.sides(key, found)
+        ours, other = say(f"{key}.ours"), say(f"{key}.other")
         covers = {"ours": words.covers(found.ours), "other": words.covers(found.other)}
-        note = self.own("sides", a=ours, b=other, **covers) + self.own("shares")
+        note = self.own("sides", a=ours, b=words.sides(key, found)[1], **covers) + self.own(
+            "shares"
+        )
         self.deck.slide(words.told(key, found)[0], note)
         names = [named.get(x.id) or x.name or say("tile.rate") for x in listed]
         shares = [(ours, [x.share for x in listed]), (other, [x.other_share for x in listed])]
@@ -185,6 +190,8 @@ class _Slides:
             facts.append(say("issues.cost", cost=issue.star_cost))
         if issue.since:
             facts.append(self.own("rose", day=issue.since))
+        if self.summary.own_topics is not None and not issue.is_own:
+            facts.insert(0, self.own("not_on_list"))
         return " · ".join(facts)
 
     def _quote(self, quotes: list[str], size: float = 14) -> Text:
