@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
+from baobian.analysis.statistics.bursts import find_bursts, onsets
 from baobian.errors import InputError
 from baobian.report.analysis import write_analysis
 from baobian.report.findings import Narrator
@@ -61,6 +62,28 @@ def headlines(result):
 def test_an_incident_alerts_while_it_lasts_under_one_id(weeks):
     ids = [[incident.id for incident in week.summary.incidents] for week in weeks]
     assert ids == [[], [], [], [], ["I20260403"], ["I20260403"], [], []]
+
+
+def test_an_onset_stays_though_later_weeks_move_the_likeliest_start():
+    days, moved = np.arange(84).repeat(10), np.zeros(2, int)
+    for seed in range(20):
+        marks = np.random.default_rng(seed).random(len(days)) < np.where(days >= 56, 0.35, 0.05)
+        found = []
+        for end in (630, 700, 840):
+            if bursts := find_bursts(days[:end], marks[:end], {}):
+                found.append((bursts[0].first, onsets(days[:end], [marks[:end]], bursts)[0]))
+        moved += np.ptp(found, axis=0) > 0
+    assert moved[0] > moved[1] == 0
+
+
+def test_the_trend_follows_this_weeks_issues_and_undated_rows_are_owned_up_to(history, monkeypatch):
+    monkeypatch.setattr("baobian.analysis.summary.trends._ISSUES_FOLLOWED", 1)
+    table = pd.concat([history[:340], pd.DataFrame({"评论": ["太差了"]})])
+    summary = analyze(table, since="2026-04-03", lang="en").summary
+    assert list(summary.trend.periods[-1].issues) == [summary.issues[0].name] == ["闪退"]
+    assert summary.warnings == [
+        "Comments with no date count neither in this period nor before it: 1."
+    ]
 
 
 def test_a_risk_is_told_in_its_own_week_alone(weeks):

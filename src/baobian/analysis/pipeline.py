@@ -132,6 +132,7 @@ def analyze(
         if day is not None:
             theirs = theirs.within(other.dates >= _first_day(day, other, theirs))
         rival = pipeline.read(other, theirs)
+        export.warnings += [f"[{', '.join(other.names) or 'against'}] {x}" for x in other.warnings]
     reading = pipeline.read(export, verdicts)
     reading = replace(reading, period=period, label_map=label_map, since=day, rival=rival)
     with progress.task("Counting issues"):

@@ -37,14 +37,19 @@ class Comparisons:
 
     def findings(self) -> Iterator[tuple[str, str, str]]:
         """Yield the headline, detail and section of each."""
-        for key in ("since", "against"):
-            if found := getattr(self._summary, key):
-                yield *self.told(key, found), key
+        since, against = self._summary.since, self._summary.against
+        if since:
+            has_changed = any(x.state for x in (since.complaints, *since.issues))
+            if has_changed or not self._summary.incidents:  # "no change" would contradict one
+                yield *self.told("since", since), "since"
+        if against:
+            yield *self.told("against", against), "against"
 
     def without_baseline(self) -> tuple[str, str] | None:
         """Say so if the whole export is too short to show what changed."""
         summary, dates = self._summary, self._summary.dates
-        if summary.since or summary.incidents or not (dates and dates.first and dates.last):
+        is_compared = summary.since or summary.incidents or summary.latest
+        if is_compared or not (dates and dates.first and dates.last):
             return None
         days = int((np.datetime64(dates.last) - np.datetime64(dates.first)).astype(int)) + 1
         told = self._say("since.short", count=days), self._say("since.short_detail")
@@ -64,7 +69,12 @@ class Comparisons:
         differing = [x for x in found.issues + found.strengths if x.state]
         for state in ("new", "growing", "falling", "gone", "worse", "better"):
             named = [
-                say(f"{key}.named", name=x.name, a=percent(x.share), b=percent(x.other_share))
+                say(
+                    "against.praised" if x in found.strengths else f"{key}.named",
+                    name=x.name,
+                    a=percent(x.share),
+                    b=percent(x.other_share),
+                )
                 for x in differing
                 if x.state == state
             ]

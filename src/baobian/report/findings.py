@@ -283,10 +283,10 @@ class Narrator:
         told = list(map(self.incident, [*summary.incidents[:1], *latest_first][:_MOST_INCIDENTS]))
         told += [self.alert(alert) for alert in summary.alerts if alert.kind == "spike"][:1]
         told += filter(None, [self.latest()])
-        if short := self.comparisons.without_baseline():
-            told.append(Finding(*short, "notes"))
         if not (told or summary.since) and trend and trend.change and trend.change.significant:
             told += filter(None, [self.change(trend)])
+        if short := self.comparisons.without_baseline():
+            told.append(Finding(*short, "notes"))
         yield from told
 
     def _groups(self) -> Iterator[Finding]:

@@ -211,7 +211,7 @@ class Export:
         return Column(first, self._end_to_end(names))
 
     def _group(self, name: str) -> Column | None:
-        is_file = name.lower() in _FILE.values() and len(self.names) > 1
+        is_file = name.lower() in _FILE.values() and self.names
         if is_file and not all(table.profile.find(name) for table in self.tables):
             return Column(_FILE[self.lang], [self.names[code] for code in self.file_codes])
         return self._column(name, "group", "--by")

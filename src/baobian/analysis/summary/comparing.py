@@ -75,6 +75,11 @@ class Sample:
 def compare_since(history: Sample, day: np.datetime64, codebook: Codebook) -> Comparison:
     """Set the comments from `day` on beside their baseline, which is an incident's too."""
     dates = history.tally.dates
+    if undated := int(np.isnat(dates[history.rows]).sum()):
+        history.export.warn(
+            zh=f"有 {undated:,} 条评论没有可用的日期，本期和此前都没有计入。",
+            en=f"Comments with no date count neither in this period nor before it: {undated:,}.",
+        )
     now = replace(history, among=dates >= day)
     before = replace(history, among=(baseline_start(dates, day) <= dates) & (dates < day))
     found = _changes(now, before, codebook)

@@ -171,7 +171,7 @@ def _comparisons(
     bad_groups = find_alerts("group", splits, *marks)
     return {
         "dates": trends.describe_dates(export, tally.counted),
-        "trend": trends.trend(periods, history) if periods else None,
+        "trend": trends.trend(periods, history, tally.issues) if periods else None,
         "breakdowns": [trends.breakdown(each, tally, bad_groups) for each in splits if each.names],
         "alerts": spikes + bad_groups,
     }

@@ -1,6 +1,8 @@
 """Rates and topics by period and by group."""
 
 import logging
+from collections.abc import Iterable
+from copy import copy
 from itertools import islice
 
 import numpy as np
@@ -60,7 +62,10 @@ def split_by(column: Column, counted: np.ndarray) -> Partition:
     return Partition(column.name, names.tolist(), codes)
 
 
-def trend(periods: Periods, tally: Tally) -> Trend:
+def trend(periods: Periods, history: Tally, issues: Iterable[str]) -> Trend:
+    """Follow the `issues` that are reported on, which need not be the largest in `history`."""
+    tally = copy(history)
+    tally.issues = {name: history.issues[name] for name in issues}
     split = Partition(periods.unit, periods.names, periods.codes)
     slices = _slices(split, list(range(len(periods.names))), tally)
     if len(slices) < 2:
