@@ -52,8 +52,8 @@ class Sample:
     def scope(self) -> Scope:
         days = self.tally.dates[self.rows].astype("M8[D]")
         known = np.unique(days[~np.isnat(days)]).astype(str).tolist() or [None]
-        files = np.unique(self.export.file_codes[self.rows]) if self.export.names else []
-        names = [self.export.names[file] for file in files]
+        files = set(self.export.file_codes[self.rows].tolist())
+        names = [name for file, name in enumerate(self.export.names) if file in files]
         return Scope(names, known[0], known[-1], int(self.rows.sum()))
 
     def raising(self, issue_id: str | None) -> pd.DataFrame:
