@@ -14,7 +14,7 @@ from tests.test_layout import PACKAGE, SOURCES, imported_by
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
 CORE = list(map(Requirement, PROJECT["dependencies"]))
 # The extras that users install, and the part of the package that may import each.
-USERS = {"server": "server", "spark": "spark", "encoder": "fusion"}
+USERS = {"server": "server", "spark": "spark", "encoder": "fusion", "llm": "analysis"}
 EXTRAS = {name: list(map(Requirement, PROJECT["optional-dependencies"][name])) for name in USERS}
 EVERY = [*CORE, *(requirement for extra in EXTRAS.values() for requirement in extra)]
 

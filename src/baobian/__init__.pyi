@@ -17,7 +17,7 @@ from . import (
     text as text,
     trees as trees,
 )
-from .analysis import analyze as analyze
+from .analysis import LLM as LLM, analyze as analyze
 from .classifier import (
     CommentClassifier as CommentClassifier,
     CommentTagger as CommentTagger,

@@ -22,6 +22,7 @@ from baobian.analysis.issues.grouping import Grouper, MergingGrouper
 from baobian.analysis.issues.naming import CandidateNamer, Namer
 from baobian.analysis.issues.topic_file import with_topic_file
 from baobian.analysis.issues.vectors import PhraseVectors
+from baobian.analysis.llm.endpoint import LLM
 from baobian.analysis.opinions.clause_model import builtin_clause_model
 from baobian.analysis.opinions.predictions import ClauseModel
 from baobian.analysis.opinions.verdicts import Verdicts
@@ -88,6 +89,7 @@ def analyze(
     where: Mapping[str, Any] | None = None,
     against: Source | None = None,
     since: str | datetime.date | None = None,
+    llm: LLM | None = None,
     pipeline: Pipeline | None = None,
 ) -> Analysis:
     """Find which problems customers have, since when and where, and what they praise.
@@ -108,6 +110,7 @@ def analyze(
         against: A rival's comments, given as `table` is, to compare with in `summary.against`.
         since: The first day to report on. Earlier rows have the status "outside", and serve only
             the trend, the incidents and `summary.since`. Those of `against` are left out.
+        llm: A language model to draft the codebook and read the comments, which are sent masked.
         pipeline: Other stages to read and group with.
 
     >>> summary = analyze(["很好吃，下次还点", "快递太慢了，差评"]).summary
@@ -135,6 +138,10 @@ def analyze(
         export.warnings += [f"[{', '.join(other.names) or 'against'}] {x}" for x in other.warnings]
     reading = pipeline.read(export, verdicts)
     reading = replace(reading, period=period, label_map=label_map, since=day, rival=rival)
+    if llm:
+        from baobian.analysis.llm.reader import read_by  # it needs the extra
+
+        (reading, book), discover = read_by(llm, reading, book, discover), False
     with progress.task("Counting issues"):
         return reading.count(pipeline.draft(reading, book) if discover else book)
 

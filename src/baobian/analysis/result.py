@@ -13,6 +13,7 @@ from baobian.analysis.issues.codebook_table import to_frame
 from baobian.analysis.issues.naming import CandidateNamer, Namer
 from baobian.analysis.issues.splitting import split_issue
 from baobian.analysis.issues.vectors import PhraseVectors
+from baobian.analysis.llm.coverage import Coverage
 from baobian.analysis.opinions.predictions import Predictions
 from baobian.analysis.opinions.stances import complaint_probability, decide_stances
 from baobian.analysis.opinions.verdicts import OUTSIDE, Verdicts
@@ -35,6 +36,7 @@ class Reading:
     label_map: Mapping[str, str] | None = None
     since: np.datetime64 | None = None  # the first day to report on
     rival: "Reading | None" = None
+    llm: Coverage | None = None
 
     def split(self, codebook: Codebook, issue_id: str, namer: Namer) -> Codebook:
         assigner = Assigner(self.predictions, codebook, self.embed)
@@ -52,6 +54,8 @@ class Reading:
         if self.rival:
             against = compare_rival(sample, self.rival._sample(codebook), codebook)
             summary = replace(summary, against=against)
+        if self.llm:
+            summary = replace(summary, llm=self.llm.figures(sample.opinions, verdicts))
         comments = sample.comments.set_axis(export.index)
         return Analysis(summary, comments, sample.opinions, codebook, self, history)
 
@@ -63,6 +67,7 @@ class Reading:
         export, chances, clauses = self.export, self.predictions.stances, self.predictions.clauses
         opinions = opinions[verdicts.counted[opinions["row"]]].reset_index(drop=True)
         stances = decide_stances(verdicts, chances, opinions)
+        stances = self.llm.overrule(stances, verdicts) if self.llm else stances
         comments = pd.DataFrame(
             {
                 "source_row": export.numbers,

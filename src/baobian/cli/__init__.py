@@ -12,7 +12,7 @@ from baobian.cli import console, signals, streams, windows
 from baobian.errors import BaobianError
 
 COMMANDS = (
-    *("analyze", "classify", "explain", "review"),
+    *("analyze", "classify", "explain", "review", "label"),
     *("train", "update", "evaluate", "tune", "compare", "rules", "serve"),
     *("drift", "card", "encoder", "compile"),
 )

@@ -67,6 +67,9 @@ def analyze(
     ] = None,
     fail: Annotated[bool, Option("--fail", help="Exit with 3 on an incident or a risk.")] = False,
     as_json: options.Json = False,
+    llm: options.LlmModel = None,
+    llm_url: options.LlmUrl = None,
+    llm_limit: options.LlmLimit = None,
     sheet: options.Sheet = None,
     lang: options.FileLang = "zh",
     example: Annotated[
@@ -90,6 +93,7 @@ def analyze(
     given = [*files, against] if against else files
     if len(set(map(os.path.realpath, given))) < len(given):
         raise InputError.of("file_given_twice")
+    reader = options.llm(llm, llm_url, llm_limit, out / "llm-cache.db")
 
     import baobian
     from baobian import analysis
@@ -125,6 +129,7 @@ def analyze(
         where=conditions,
         against=against,
         since=since,
+        llm=reader,
     )
     paths = [*write_analysis(result, out, force=force, slides=slides), out / CODEBOOK]
     narrator = Narrator(result.summary)

@@ -1,13 +1,17 @@
 """Options that several commands share, so that each thing has one name and one description."""
 
 import json
+import os
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from baobian.errors import InputError
 from baobian.explanation import Language
+
+if TYPE_CHECKING:
+    from baobian import LLM
 
 File = Annotated[
     Path, Argument(metavar="FILE", help="A comment export in any format, or - for standard input.")
@@ -80,6 +84,27 @@ Json = Annotated[bool, Option("--json", help="Print one JSON object instead of t
 Seed = Annotated[
     int, Option("--seed", min=0, max=2**32 - 1, metavar="N", help="The seed of random choices.")
 ]
+LlmModel = Annotated[
+    str | None, Option("--llm", metavar="MODEL", help="A language model to read the comments.")
+]
+LlmUrl = Annotated[
+    str | None,
+    Option("--llm-url", metavar="URL", help="Its address. Any key is in BAOBIAN_LLM_KEY."),
+]
+LlmLimit = Annotated[
+    int | None,
+    Option("--llm-limit", min=1, metavar="N", help="The most comments to send. Default: 2000."),
+]
+
+
+def llm(model: str | None, url: str | None, limit: int | None, cache: Path | None) -> "LLM | None":
+    """Read the three flags of a language model, any of which needs the first two."""
+    if model is url is limit is None:
+        return None
+    from baobian.analysis.llm.endpoint import LLM
+
+    key = os.environ.get("BAOBIAN_LLM_KEY", "").strip()
+    return LLM(model or "", url or "", key, limit or LLM.limit, cache)
 
 
 def one_label(columns: list[str] | None) -> str | None:

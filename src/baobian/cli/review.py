@@ -63,7 +63,7 @@ def review(
         else sheets.find_labels(comments, classifier)
     )
     given = None if random else given  # a fair sample is drawn from every row, and labelled afresh
-    if given and sheets.labelled_rows(comments, given).mean() > 0.5:
+    if given and sheets.is_ready_to_check(comments, given):
         examples = tables.select_examples(comments, label=given)
         console.note(examples.summary())
         suspects, found = sheets.sheet_to_check(

@@ -200,6 +200,12 @@ class Narrator:
         notes = []
         if summary.analysed < _FEW_COMMENTS:
             notes.append(say("notes.few"))
+        if llm := summary.llm:
+            rest = summary.analysed - llm.read
+            note = say("notes.llm", model=llm.model, read=llm.read)
+            note += say("notes.llm_sample") * (rest > llm.failed)
+            note += say("notes.llm_failed", count=llm.failed) * bool(llm.failed)
+            notes.append(note + say("notes.llm_rest", count=rest) * bool(rest))
         if reasons := self.tally(summary.set_aside, "aside"):
             counts = {"rows": summary.rows, "analysed": summary.analysed}
             notes.append(say("notes.set_aside", reasons=reasons, **counts))

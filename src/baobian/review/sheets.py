@@ -104,6 +104,14 @@ def labelled_rows(comments: Comments, column: str | None) -> np.ndarray:
     return np.array([bool(cell.strip()) for cell in cells], dtype=bool)
 
 
+def is_ready_to_check(comments: Comments, column: str) -> bool:
+    """Whether most rows have a label, as do all that `label` marked as doubtful."""
+    is_labelled = labelled_rows(comments, column)
+    marks = [name for name in comments.rows.columns if name.startswith("status")]
+    statuses = (np.array(comments.rows.texts(name))[~is_labelled] for name in marks)
+    return is_labelled.mean() > 0.5 and not any("doubtful" in each for each in statuses)
+
+
 def sheet_to_label(
     comments: Comments,
     model: CommentClassifier,

@@ -61,7 +61,7 @@ class Assigner:
             + [(clause, entry, 1) for clause, entry in quoted[["clause", "entry"]].to_numpy()]
         )
         hinted = _pairs([(hit.clause, hit.phrase.entry, 0.5) for hit in hits if _is_hint(hit)])
-        for more in self._judged(self.side(kind), entries), hinted:
+        for more in self._given_or_judged(self.side(kind), entries), hinted:
             pairs = pd.concat([pairs, more[~more["clause"].isin(pairs["clause"])]])
         return pairs.drop_duplicates(["clause", "entry"], ignore_index=True)
 
@@ -87,6 +87,13 @@ class Assigner:
         table = table.assign(**columns, typicality=table["probability"].fillna(0))
         kept = ["row", "start", "end", "kind", *columns, "confidence", "specific", "typicality"]
         return table[kept].reset_index(drop=True)
+
+    def _given_or_judged(self, opinions: Opinions, entries: dict[int, Entry]) -> pd.DataFrame:
+        """Judge only the opinions whose `issues` did not come with the predictions."""
+        given = opinions.table.reindex(columns=["issues"])["issues"]
+        places = {entry.id: at for at, entry in entries.items()}
+        pairs = [(at, places[x], 1.0) for at, x in given.explode().dropna().items() if x in places]
+        return pd.concat([_pairs(pairs), self._judged(opinions[given.isna().to_numpy()], entries)])
 
     def _judged(self, opinions: Opinions, entries: dict[int, Entry]) -> pd.DataFrame:
         if not entries:

@@ -19,7 +19,8 @@ class Predictions:
         clauses: `row`, its comment's position; `start` and `end` in that comment; its normalised
             `text`; its `kind`, one of `OPINION_KINDS` or None, and the `confidence` in that; how
             `specific` it is, from 0 to 1; its general `topic` or None; its likeliest `risk`, and
-            the `risk_probability`.
+            the `risk_probability`. A model that reads with a codebook adds `issues`: a tuple of
+            ids, or None for a clause that it did not read.
         embeddings: A vector for each clause, of any length and type. Those of clauses that make
             the same point have a high cosine.
         stances: (comments, `STANCES`) probabilities, all 0 for a comment with no clause.

@@ -184,6 +184,16 @@ class Queue:
 
 
 @dataclass(frozen=True)
+class Reader:
+    """The language model that read the comments, or a random sample of them."""
+
+    model: str
+    read: int
+    failed: int  # sent to it in vain, and so read by our own model
+    ranges: dict[str, list[int]]  # if it read a sample: each large issue's count, by its id
+
+
+@dataclass(frozen=True)
 class Summary:
     """What `summary.json` holds; docs/analysis.md describes each key."""
 
@@ -230,6 +240,7 @@ class Summary:
     where: dict[str, list[str]] = field(default_factory=dict)
     since: Comparison | None = None
     against: Comparison | None = None
+    llm: Reader | None = None
 
     def __repr__(self) -> str:
         return (
