@@ -22,7 +22,18 @@ import baobian
 from baobian import CommentClassifier, InputError
 from baobian.errors import NotFittedError
 from baobian.evaluation.sample import read_labels
-from baobian.spark import classify, confusion_matrix, frames, labels, scoring, train, training
+from baobian.report.analysis import write_analysis
+from baobian.spark import (
+    analysing,
+    classify,
+    confusion_matrix,
+    frames,
+    labels,
+    scoring,
+    train,
+    training,
+)
+from tests import stand_ins
 from tests.classifier.tagging.made_up import BOTH, tagged
 from tests.shared import missing
 
@@ -353,12 +364,12 @@ sys.modules["pyspark"] = None
 import baobian.spark
 for name in baobian.spark.__all__:
     try:
-        getattr(baobian.spark, name)(None)
+        getattr(baobian.spark, name)(*[None] * (1 + (name == "opinions")))
     except baobian.errors.MissingExtraError as error:
         print(error)
 """
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
-    assert run.stdout.count(b'pip install ".[spark]"') == 3
+    assert run.stdout.count(b'pip install ".[spark]"') == 5
 
 
 def test_runners_up_and_probabilities_equal_the_librarys(reviews):
@@ -401,3 +412,112 @@ def test_a_connect_frame_need_not_be_a_subclass_as_on_spark_3(monkeypatch):
     frames.check_frame(connect.DataFrame())
     with pytest.raises(InputError, match="Expected a Spark DataFrame"):
         frames.check_frame(pd.DataFrame())
+
+
+def test_opinions_are_those_of_one_machine(session):
+    texts = [
+        "送得太慢，味道不错",
+        None,
+        FILLER,
+        "在家兼职，日赚三百，加微信 abc123",
+        "希望多放辣<br>商家回复：太好了",
+    ]
+    codebook = pd.DataFrame({"issue": ["配送慢", "不够辣"], "words": ["-太慢", None]})
+    expected = baobian.analyze(
+        pd.DataFrame({"评论": texts}), codebook=codebook, discover=False
+    ).opinions
+    frame = frame_of(session, 评论=texts, kind=range(len(texts)))
+    found = pd.DataFrame(
+        x.asDict() for x in baobian.spark.opinions(frame, codebook, "评论").collect()
+    )
+    assert found.loc[0, ["评论", "clause", "issue"]].tolist() == [texts[0], "送得太慢", "配送慢"]
+    found = found.rename(columns={"kind": "row", "kind_2": "kind"})[expected.columns]
+    pd.testing.assert_frame_equal(found.fillna(""), expected.fillna(""), check_dtype=False)
+
+
+@pytest.fixture(scope="module")
+def export():
+    """Ten weeks in three shops, with a burst of crashes, a bad shop, repeats and filler."""
+    random = np.random.default_rng(0)
+    usual = [
+        *stand_ins.SLOW,
+        *stand_ins.FAST * 3,
+        *stand_ins.TABLET,
+        *stand_ins.BARE,
+        "物流很快，就是太贵",
+    ]
+    texts = [
+        *random.choice(usual, 400),
+        *stand_ins.CRASHES * 8,
+        *stand_ins.LOGIN * 8,
+        "充电时冒烟了",
+        FILLER,
+        None,
+    ]
+    texts += ["这家店的快递实在是太慢了，我足足等了半个月才收到货"] * 4
+    days, shops = (
+        random.integers(70, size=len(texts)),
+        random.choice(["甲店", "乙店", "丙店"], len(texts)),
+    )
+    days[400:440], shops[400:440], shops[440:472] = 50 + np.arange(40) % 2, "丙店", "乙店"
+    times = np.datetime64("2026-01-01", "s") + days * 86400 + random.integers(86400, size=len(days))
+    stars = [5 if text in stand_ins.FAST else int(random.integers(1, 4)) for text in texts]
+    table = pd.DataFrame(
+        {
+            "评论": pd.Series(texts, dtype=object),
+            "日期": times.astype(str),
+            "评分": stars,
+            "店铺": shops,
+        }
+    )
+    return pd.concat([table, table[:9]], ignore_index=True)
+
+
+def figures(part):
+    """Drop what comes from the sample, and round what is summed in another order."""
+    if isinstance(part, dict):
+        sampled = {
+            "quotes",
+            "examples",
+            "things",
+            "best_praise",
+            "to_fix",
+            "warnings",
+            "complaint_rate",
+        }
+        return {key: figures(value) for key, value in part.items() if key not in sampled}
+    if isinstance(part, list):
+        return list(map(figures, part))
+    return float(f"{part:.9g}") if isinstance(part, float) else part
+
+
+def test_an_analysis_in_parts_has_the_figures_of_one_machine(
+    session, export, monkeypatch, tmp_path
+):
+    monkeypatch.setattr(analysing, "PART_ROWS", 130)
+    columns = {"text": "评论", "date": "日期", "rating": "评分", "by": "店铺"}
+    frame = frame_of(session, **export.to_dict("list"))
+    result = baobian.spark.analyze(frame, pipeline=stand_ins.PIPELINE, **columns)
+    expected = stand_ins.analyze(export, codebook=result.book, discover=False, **columns).summary
+    summary = result.summary
+
+    assert len(result.comments) < len(export) / 2
+    assert (expected.incidents[0].issue, expected.incidents[0].group) == ("闪退", "丙店")
+    assert expected.alerts
+    assert expected.set_aside["duplicate"] == 9 + 3
+    assert figures(summary.to_dict()) == figures(expected.to_dict())
+    assert summary.complaint_rate.raw == expected.complaint_rate.raw
+    assert len(summary.incidents[0].examples) == len(expected.incidents[0].examples)
+    assert [x.text for x in summary.urgent.examples] == ["充电时冒烟了"]
+
+    page, *_ = write_analysis(result, tmp_path)
+    assert f"全部 {len(export)} 行" in page.read_text("utf-8")
+    with pytest.raises(InputError, match="only a sample"):
+        result.hide(summary.issues[0].id)
+
+
+def test_a_part_with_no_comment_counts_its_rows():
+    job = analysing._Job(["text"], None, None, [], "zh", None)
+    batch = pa.record_batch({"input_0": ["", FILLER], "place": [0, 1], "home": [0, 1]})
+    ((counts,),) = (x["counts"].to_pylist() for x in job.annotate(None, [batch]))
+    assert dict(counts) == {"number/rows": 2, "set_aside/empty": 1, "set_aside/placeholder": 1}

@@ -22,6 +22,7 @@ from baobian.analysis.statistics.periods import Unit
 from baobian.analysis.summary.comparing import Sample, compare_rival
 from baobian.analysis.summary.figures import Summary
 from baobian.analysis.summary.summarising import summarise
+from baobian.analysis.summary.totals import Totals
 
 
 @dataclass(frozen=True)
@@ -97,6 +98,7 @@ class Analysis:
             the probability that it raises that issue.
         book: What the opinions were counted against. `codebook` is the same as a frame.
         history: Its `comments` and `opinions` count the days before `since` too.
+        totals: On Spark, the counts of all rows, of which `comments` then holds only some.
     """
 
     summary: Summary
@@ -105,6 +107,7 @@ class Analysis:
     book: Codebook
     reading: Reading
     history: Sample
+    totals: Totals | None = None
 
     @property
     def export(self) -> Export:

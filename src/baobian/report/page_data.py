@@ -55,7 +55,8 @@ def embed(analysis: Analysis) -> Embedded:
     """Take comments in a random order while there is room, and then those that figures lack."""
     rows = _Rows(analysis)
     shuffled = np.random.default_rng(0).permutation(len(analysis.comments))
-    counted = shuffled[rows.counted[shuffled]]
+    drawn = analysis.totals.drawn if analysis.totals else len(shuffled)
+    counted = shuffled[rows.counted[shuffled] & (shuffled < drawn)]
     sample = _within(_SAMPLE_BYTES, rows.encoded(counted, is_extra=False))
     wanted = rows.by_need(shuffled)
     wanted = wanted[~np.isin(wanted, list(sample))]
@@ -71,7 +72,7 @@ def embed(analysis: Analysis) -> Embedded:
         points=rows.points,
         periods=rows.periods.names if rows.periods else [],
         sources=analysis.export.names if analysis.export.source_of(0) else [],
-        sampled=len(sample) if len(sample) < len(counted) else None,
+        sampled=len(sample) if len(sample) < len(counted) or analysis.totals else None,
     )
 
 

@@ -59,23 +59,21 @@ def trend_chart(trend: Trend, narrator: Narrator) -> Markup:
 def incident_chart(analysis: Analysis, incident: Incident) -> Markup:
     """Count what rose in and around an incident, beside what its baseline would have given."""
     narrator, export = Narrator(analysis.summary), analysis.export
-    stances, opinions = analysis.history.comments["stance"], analysis.history.opinions
+    tally, opinions = analysis.totals or analysis.history.tally, analysis.history.opinions
     name, view = incident.issue or incident.thing, incident_view(incident)
-    said = opinions[opinions["kind"].isin(SIDES["problem"])]
+    marks = tally.issues[incident.issue] if incident.issue else tally.complaints
     if incident.thing:
-        rows = [row for row in said["row"].unique() if incident.thing in fold(export.masked[row])]
-    else:
-        rows = said["row"][said["issue"] == name] if name else stances.index[stances == "complaint"]
-    marks = np.isin(stances.index, rows)
-    dated = stances.notna().to_numpy() & ~np.isnat(export.dates) & ~export.dating.rough
-    days = export.dates[dated].astype("M8[D]").astype(int)
+        marks = tally.rows_of(opinions[opinions["kind"].isin(SIDES["problem"])])
+        marks[marks] = [incident.thing in fold(export.masked[row]) for row in np.flatnonzero(marks)]
+    days = tally.dates[tally.is_exact].astype("M8[D]").astype(int)
     start, stop = np.array([incident.first, incident.last], "M8[D]").astype(int) + np.array([0, 1])
     step = 1 if stop - start <= _LONGEST_BY_DAY else 7
     before = start - step * np.arange(_BARS_BEFORE, 0, -1)
     after = stop + step * np.arange(_BARS_AFTER + 1)
     edges = np.concatenate([before, np.arange(start, stop, step), after])
     edges = np.unique(edges.clip(min(days.min(), start), max(days.max() + 1, stop)))
-    sizes, counts = (np.histogram(each, edges - 0.5)[0] for each in (days, days[marks[dated]]))
+    weights = (each[tally.is_exact].astype(int) for each in (tally.sizes, marks))
+    sizes, counts = (np.histogram(days, edges - 0.5, weights=each)[0] for each in weights)
 
     firsts, lasts = (each.astype("M8[D]").astype(str) for each in (edges[:-1], edges[1:] - 1))
     say = narrator.say

@@ -1,9 +1,8 @@
-"""Classifying, measuring and training on a Spark DataFrame (docs/spark.md).
+"""Analysing, classifying, measuring and training on a Spark DataFrame (docs/spark.md).
 
 PySpark is imported only when a function is called, and never needed by the rest of baobian.
 """
 
-from baobian.spark.scoring import classify, confusion_matrix
-from baobian.spark.training import train
+import lazy_loader
 
-__all__ = ["classify", "confusion_matrix", "train"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

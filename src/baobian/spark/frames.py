@@ -68,7 +68,7 @@ def select(frame: DataFrame, names: Sequence[str], *, keep: bool = False) -> Dat
     return numbered.select("*", *named) if keep else numbered.select(*named)
 
 
-def rows_of(batch: pa.RecordBatch, names: Sequence[str]) -> Batch:
+def rows_of(batch: pa.RecordBatch | pa.Table, names: Sequence[str]) -> Batch:
     """Return the columns that `select` was asked for, under their own names again."""
     columns = map(_valid, batch.columns[-len(names) :])
     return Batch(dict(zip(names, columns, strict=True)), range(len(batch)))

@@ -11,7 +11,7 @@ from baobian.text.normalising import code_points
 
 # How many letters make it more than chance that two comments are the same. Many people write
 # 味道不错，送得也快 by themselves, but not in the same minute, and not the same twenty characters.
-_UNUSUAL, _UNIQUE = 8, 20
+_UNUSUAL, UNIQUE = 8, 20
 _PASTED_COPIES = 3
 # Review farms vary a template to get past filters. A text this long is one of theirs if most of its
 # shingles, or runs of characters, are also in this many other texts.
@@ -53,8 +53,8 @@ class Repeats:
         sure = (
             (dated & (named | self._shows("s")))
             | ((letters >= _UNUSUAL) & (named | (dated & (elsewhere | self._shows("m")))))
-            | ((letters >= _UNIQUE) & (elsewhere | (dated & rare)))
-            | _saved_again(same, letters >= _UNIQUE)
+            | ((letters >= UNIQUE) & (elsewhere | (dated & rare)))
+            | _saved_again(same, letters >= UNIQUE)
         )
         marks = np.zeros(len(among), bool)
         marks[rows] = sure & (rows != firsts) & ~identified
@@ -64,7 +64,7 @@ class Repeats:
 
     def pasted(self, among: np.ndarray) -> list[np.ndarray]:
         """Return the rows of each long text that `among` has many times, the commonest first."""
-        rows = np.flatnonzero(among & (self._letters >= _UNIQUE))
+        rows = np.flatnonzero(among & (self._letters >= UNIQUE))
         same = self._groups(rows)
         long = np.flatnonzero(self._letters[rows] >= _PADDED)
         templates = _templates([self.texts[row][:_OPENING] for row in rows[long]])

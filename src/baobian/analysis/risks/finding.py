@@ -1,5 +1,6 @@
 """The gravest risk that each comment tells of, whatever its stance."""
 
+import numpy as np
 import pandas as pd
 
 _GRAVITY = {
@@ -29,6 +30,9 @@ def find_risks(clauses: pd.DataFrame) -> pd.DataFrame:
 
 
 def most_urgent_first(risks: pd.DataFrame) -> pd.DataFrame:
-    """Order a frame with `risk` and `severity`. Danger to life comes before all else."""
-    urgency = risks["severity"] + (risks["risk"] == "safety")
-    return risks.iloc[(-urgency.to_numpy(float)).argsort(kind="stable")]
+    return risks.iloc[(-urgency(risks)).argsort(kind="stable")]
+
+
+def urgency(risks: pd.DataFrame) -> np.ndarray:
+    """Score a frame with `risk` and `severity`. Danger to life comes before all else."""
+    return (risks["severity"] + (risks["risk"] == "safety")).to_numpy(float)

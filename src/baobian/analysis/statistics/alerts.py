@@ -11,6 +11,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from scipy.stats import hypergeom
 
+from baobian.analysis.statistics.bursts import rise
+
 FALSE_ALARMS = 0.04
 # In a large file nearly any difference is real, so an alert must also be large enough to matter.
 _SMALLEST_RATIO, _SMALLEST_ISSUE_RATIO = 1.25, 2
@@ -37,15 +39,20 @@ class Alert:
 
 @dataclass(frozen=True)
 class Partition:
-    """A way to divide the comments: `codes` gives each one's place in `names`, or -1."""
+    """A way to divide the comments: `codes` gives each one's place in `names`, or -1.
+
+    `sizes` says how many comments each row stands for.
+    """
 
     within: str
     names: list[str]
     codes: np.ndarray
+    sizes: np.ndarray | int = 1
 
     def counts(self, marks: np.ndarray | None = None) -> np.ndarray:
-        codes = self.codes if marks is None else self.codes[marks]
-        return np.bincount(codes[codes >= 0], minlength=len(self.names))
+        weights = (self.codes >= 0) * (self.sizes if marks is None else marks)
+        rows = np.flatnonzero(weights)
+        return np.bincount(self.codes[rows], weights[rows], len(self.names)).astype(int)
 
     def rows_of(self, name: str) -> np.ndarray:
         return self.codes == self.names.index(name)
@@ -63,10 +70,9 @@ def find_alerts(
         found = _surest_first(_test(kind, split, {None: complaints}, level, _SMALLEST_RATIO))
         for alert in found + _surest_first(_test(kind, split, topics, level, _SMALLEST_RATIO)):
             inside = split.rows_of(alert.name)
-            if not (told[inside].any() or _is_its_trade(alert, inside, praised)):
+            if not (told[inside].any() or _is_its_trade(alert, inside, praised, split.sizes)):
                 told |= inside
-                outside = (split.codes >= 0) & ~inside
-                drivers = [] if alert.topic else _find_drivers(inside, outside, topics)
+                drivers = [] if alert.topic else _find_drivers(split, inside, topics)
                 alerts.append(replace(alert, drivers=drivers))
     return sorted(alerts, key=lambda alert: (alert.topic is not None, alert.p_value))
 
@@ -77,11 +83,9 @@ def find_standouts(split: Partition, issues: Marks) -> list[Alert]:
     return _surest_first(_test("group", split, issues, level, _SMALLEST_ISSUE_RATIO))
 
 
-def _find_drivers(inside: np.ndarray, outside: np.ndarray, topics: Marks) -> list[str]:
-    excess = {
-        topic: marks[inside].sum() - marks[outside].mean() * inside.sum()
-        for topic, marks in topics.items()
-    }
+def _find_drivers(split: Partition, inside: np.ndarray, topics: Marks) -> list[str]:
+    outside = (split.codes >= 0) & ~inside
+    excess = {name: rise(marks, inside, outside, split.sizes)[0] for name, marks in topics.items()}
     most = sorted(excess, key=lambda topic: -excess[topic])[:3]
     return [topic for topic in most if excess[topic] >= max(2, excess[most[0]] / 3)]
 
@@ -94,11 +98,13 @@ def _surest_first(alerts: Iterator[Alert]) -> list[Alert]:
     return sorted(alerts, key=lambda alert: alert.p_value)
 
 
-def _is_its_trade(alert: Alert, inside: np.ndarray, praised: Marks) -> bool:
+def _is_its_trade(
+    alert: Alert, inside: np.ndarray, praised: Marks, sizes: np.ndarray | int
+) -> bool:
     if alert.topic is None or alert.topic not in praised:
         return alert.topic is not None and alert.topic in alert.name
-    marks = praised[alert.topic]
-    return marks[inside].sum() > 2 and marks[inside].mean() > 2 * marks[~inside].mean()
+    count = praised[alert.topic][inside].sum()
+    return count > 2 and rise(praised[alert.topic], inside, ~inside, sizes)[0] > count / 2
 
 
 def _test(

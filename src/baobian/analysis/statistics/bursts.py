@@ -35,16 +35,19 @@ class Burst:
 
 
 def find_bursts(
-    days: np.ndarray, complaints: np.ndarray, issues: Mapping[str, np.ndarray]
+    days: np.ndarray,
+    complaints: np.ndarray,
+    issues: Mapping[str, np.ndarray],
+    sizes: np.ndarray | int = 1,
 ) -> list[Burst]:
-    """Return bursts that share no day, the surest first. The marks are aligned with `days`."""
-    windows = _Windows(days)
-    series = {name: marks for name, marks in issues.items() if marks.sum() >= _SMALLEST_EXCESS}
+    """Return bursts that share no day, the surest first. The rest are as in a `Tally`."""
+    windows = _Windows(days, sizes)
+    series = {name: windows.daily(x) for name, x in issues.items() if x.sum() >= _SMALLEST_EXCESS}
     found: list[Burst] = []
     for places, level in windows.tests():
-        found += windows.rises(None, complaints, places, level)
-        for name, marks in series.items():
-            found += windows.rises(name, marks, places, level / len(series))
+        found += windows.rises(None, windows.daily(complaints), places, level)
+        for name, daily in series.items():
+            found += windows.rises(name, daily, places, level / len(series))
     return _told_once(found)
 
 
@@ -53,10 +56,12 @@ def bursting(dates: np.ndarray, groups: Sequence[np.ndarray]) -> np.ndarray:
     dated, found = ~np.isnat(dates), np.zeros(len(groups), bool)
     windows = _Windows(dates[dated].astype("M8[D]").astype(np.int64))
     large = [at for at, rows in enumerate(groups) if len(rows) >= _SMALLEST_EXCESS]
-    for places, level in windows.tests():
-        for at in large:
-            marks = np.bincount(groups[at], minlength=len(dates))[dated] > 0
-            found[at] |= any(windows.rises(None, marks, places, level / len(large)))
+    positions, tests = dated.cumsum() - 1, list(windows.tests())
+    for at in large:
+        daily = windows.daily_of(np.unique(positions[groups[at][dated[groups[at]]]]))
+        found[at] = any(
+            any(windows.rises(None, daily, x, level / len(large))) for x, level in tests
+        )
     return found
 
 
@@ -69,19 +74,25 @@ def find_rare_bursts(days: np.ndarray, series: Mapping[str, np.ndarray]) -> list
     places = np.arange(len(windows.starts))
     level = _FALSE_ALARMS_IN_THINGS / max(len(places) * len(series), 1)
     for name, rows in series.items():
-        found += _told_once(windows.rises(name, rows, places, level, _SMALLEST_THING_ODDS_RATIO))
+        daily = windows.daily_of(rows)
+        found += _told_once(windows.rises(name, daily, places, level, _SMALLEST_THING_ODDS_RATIO))
     return sorted(found, key=lambda burst: burst.p_value)
 
 
-def onsets(days: np.ndarray, series: Iterable[np.ndarray], bursts: Sequence[Burst]) -> list[int]:
+def onsets(
+    days: np.ndarray,
+    series: Iterable[np.ndarray],
+    bursts: Sequence[Burst],
+    sizes: np.ndarray | int = 1,
+) -> list[int]:
     """Return the day from which each burst first showed in one of the `series` of marks.
 
     Later days move the likeliest start of a burst, and may change which issue leads it. They do
     not change the earliest window that rose. The bursts must share no day.
     """
-    windows, found = _Windows(days), []
-    places = np.arange(len(windows.starts))
-    signs = [x for marks in series for x in windows.rises(None, marks, places, _FIRST_SIGN)]
+    windows, found = _Windows(days, sizes), []
+    places, dailies = np.arange(len(windows.starts)), map(windows.daily, series)
+    signs = [x for daily in dailies for x in windows.rises(None, daily, places, _FIRST_SIGN)]
     signs.sort(key=lambda sign: (sign.last, sign.p_value, -sign.first))
     for burst in bursts:
         ended = max((x.last for x in bursts if x.last < burst.first), default=-np.inf)
@@ -96,14 +107,12 @@ def baseline_start(dates: np.ndarray, day: np.datetime64) -> np.datetime64:
     return np.append(earlier, day - _BASELINE_DAYS).min()
 
 
-def rise(marks: np.ndarray, inside: np.ndarray, outside: np.ndarray) -> tuple[float, float]:
+def rise(
+    marks: np.ndarray, inside: np.ndarray, outside: np.ndarray, sizes: np.ndarray | int = 1
+) -> tuple[float, float]:
     """Return how many more of the rows `inside` are marked than expected, and the chance of it."""
-    count, usual, size, others = (
-        marks[inside].sum(),
-        marks[outside].sum(),
-        inside.sum(),
-        outside.sum(),
-    )
+    count, usual = marks[inside].sum(), marks[outside].sum()
+    size, others = (inside * sizes).sum(), (outside * sizes).sum()
     chance = hypergeom.sf(count - 1, size + others, count + usual, size)
     return float(count - usual / max(others, 1) * size), float(chance)
 
@@ -111,9 +120,9 @@ def rise(marks: np.ndarray, inside: np.ndarray, outside: np.ndarray) -> tuple[fl
 class _Windows:
     """Runs of days, each with its baseline, as positions among the days that have comments."""
 
-    def __init__(self, days: np.ndarray) -> None:
+    def __init__(self, days: np.ndarray, sizes: np.ndarray | int = 1) -> None:
         self.days, self.codes = np.unique(days, return_inverse=True)
-        totals = self._running(np.ones(len(days), bool))
+        totals = np.append(0, self.daily(np.broadcast_to(sizes, len(days))).cumsum())
         starts = np.repeat(np.arange(len(self.days)), len(_LENGTHS))
         ends = np.searchsorted(self.days, np.add.outer(self.days, _LENGTHS).ravel())
         starts, ends = np.unique([starts, ends], axis=1)
@@ -151,12 +160,12 @@ class _Windows:
     def rises(
         self,
         issue: str | None,
-        marks: np.ndarray,
+        daily: np.ndarray,
         places: np.ndarray,
         level: float,
         odds_ratio: float = _SMALLEST_ODDS_RATIO,
     ) -> Iterator[Burst]:
-        totals = self._running(marks)
+        totals = np.append(0, daily.cumsum())
         origins, starts, ends = self.origins[places], self.starts[places], self.ends[places]
         counts, usual = totals[ends] - totals[starts], totals[starts] - totals[origins]
         sizes, others = self.sizes[places], self.others[places]
@@ -174,8 +183,11 @@ class _Windows:
             since, first, last = self.days[[origins[at], starts[at], ends[at] - 1]].tolist()
             yield Burst(since, first, last, issue, float(chance))
 
-    def _running(self, marks: np.ndarray) -> np.ndarray:
-        return np.append(0, np.bincount(self.codes[marks], minlength=len(self.days)).cumsum())
+    def daily(self, marks: np.ndarray) -> np.ndarray:
+        return np.bincount(self.codes, marks, len(self.days)).astype(int)
+
+    def daily_of(self, rows: np.ndarray) -> np.ndarray:
+        return np.bincount(self.codes[rows], minlength=len(self.days))
 
 
 def _told_once(bursts: Iterable[Burst]) -> list[Burst]:

@@ -1,4 +1,4 @@
-"""The two frames of an analysis as marks on rows, which are what gets counted and tested."""
+"""The two frames of an analysis as row masks, which are what gets counted and tested."""
 
 from collections.abc import Sequence
 
@@ -11,17 +11,26 @@ from baobian.analysis.statistics.alerts import Marks
 
 
 class Tally:
-    """Every attribute has an entry for each row. Topics and issues come the commonest first."""
+    """Every attribute has an entry for each row. Topics and issues come the commonest first.
+
+    In `Totals` a row stands for `sizes` comments, and a mark says how many of them have it. So
+    what is given either kind must sum the marks, and never count rows.
+    """
 
     def __init__(self, export: Export, comments: pd.DataFrame, opinions: pd.DataFrame) -> None:
         self._opinions = opinions
-        self.counted = comments["stance"].notna().to_numpy()
+        self.sizes = self.counted = comments["stance"].notna().to_numpy()
         self.complaints = (comments["stance"] == "complaint").to_numpy()
         self.stars = np.where(self.counted, export.stars, np.nan)
         self.dates = np.where(self.counted, export.dates, np.datetime64("NaT", "s"))
+        self.is_exact = ~np.isnat(self.dates) & ~export.dating.rough  # the day itself is known
+        self.occasions, self.versions = export.occasions, export.versions
+        self.groups = export.groups
         self.issues = self.marks(SIDES["problem"], "issue")
         self.topics = self.marks(["complaint"], "topic")
         self.praise_topics = self.marks(["praise"], "topic")
+        self.complaining = self.complaints | self.holding("complaint")
+        self.praising = (self.counted & ~self.complaints) | self.holding("praise")
 
     def marks(self, kinds: Sequence[str], column: str) -> Marks:
         side = self._opinions[self._opinions["kind"].isin(kinds)]

@@ -1,5 +1,7 @@
 """Each issue's size and cost, and from those what to fix and what to advertise."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -8,7 +10,7 @@ from baobian.analysis.issues.codebook import Codebook, Kind
 from baobian.analysis.opinions.topics import majority, topic_in
 from baobian.analysis.statistics.tally import Tally
 from baobian.analysis.summary.examples import SHOWN, Excerpts
-from baobian.analysis.summary.figures import Issue, Topic
+from baobian.analysis.summary.figures import Issue, Stars, Topic
 from baobian.analysis.summary.things import Things
 
 _MOST_WITH_EXAMPLES = 30
@@ -35,7 +37,6 @@ def describe_issues(
     for rank, (entry, members) in enumerate(groups.items()):
         name, is_own = str(entry.issue), entry.origin == "own"
         rows = tally.rows_of(members)
-        stars, others = _mean_stars(tally.stars[rows]), _mean_stars(tally.stars[~rows])
         likes = export.likes[rows]
         issues.append(
             Issue(
@@ -50,13 +51,28 @@ def describe_issues(
                 things.of_issue(name, members) if things else {},
                 float(rows.sum() / tally.counted.sum()),
                 *excerpts.typical(members, SHOWN * (is_own or rank < _MOST_WITH_EXAMPLES)),
-                stars=stars,
-                star_cost=None if stars is None or others is None else others - stars,
+                **rate_issue(rows, tally),
                 likes=None if np.isnan(likes).all() else int(np.nansum(likes)),
                 is_own=is_own,
             )
         )
     return issues
+
+
+def rate_issue(marks: np.ndarray, tally: Tally) -> dict[str, Any]:
+    """Return the `stars` and `star_cost` of the comments that are marked."""
+    stars, others = _mean_stars(tally, marks), _mean_stars(tally, tally.sizes.astype(int) - marks)
+    return {
+        "stars": stars,
+        "star_cost": None if stars is None or others is None else others - stars,
+    }
+
+
+def describe_stars(tally: Tally) -> Stars | None:
+    if not (rated := int(tally.sizes[np.isfinite(tally.stars)].sum())):
+        return None
+    total, low = np.nansum(tally.stars * tally.sizes), tally.sizes[tally.stars <= 2].sum()
+    return Stars(rated, float(total / rated), float(low / rated))
 
 
 def describe_topics(opinions: pd.DataFrame, total: int, excerpts: Excerpts) -> list[Topic]:
@@ -103,5 +119,6 @@ def _largest_first(opinions: pd.DataFrame, column: str) -> list[tuple[str, pd.Da
     return sorted(groups, key=lambda pair: -pair[1]["row"].nunique())
 
 
-def _mean_stars(stars: np.ndarray) -> float | None:
-    return float(np.nanmean(stars)) if np.isfinite(stars).sum() >= _FEWEST_RATINGS else None
+def _mean_stars(tally: Tally, marks: np.ndarray) -> float | None:
+    rated = marks[np.isfinite(tally.stars)].sum()
+    return float(np.nansum(tally.stars * marks) / rated) if rated >= _FEWEST_RATINGS else None

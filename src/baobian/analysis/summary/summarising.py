@@ -1,8 +1,10 @@
 """Summarising the annotated rows: counts, issues, lists, and what changed and where."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -25,7 +27,7 @@ from baobian.analysis.summary.comparing import (
     warn_of_pooling,
 )
 from baobian.analysis.summary.examples import Excerpts
-from baobian.analysis.summary.figures import Issue, Stars, Summary
+from baobian.analysis.summary.figures import Issue, Summary
 from baobian.analysis.summary.incidents import find_incidents
 from baobian.analysis.summary.routing import Routes
 from baobian.analysis.summary.things import Things
@@ -33,6 +35,7 @@ from baobian.text.masking import mask_names, presentable
 
 # Text is feedback if this share of it names something, or is a short verdict.
 _FEEDBACK_SHARE, _SHORT, _FEWEST_TO_TELL = 0.27, 10, 30
+MOST_PASTED = 10
 
 
 def summarise(
@@ -56,7 +59,7 @@ def summarise(
         )
     problems, ever = (x[x["kind"].isin(SIDES["problem"])] for x in (opinions, history.opinions))
     things = Things(export, ever)
-    incidents = find_incidents(export, history.tally, ever, history.excerpts, things, since)
+    incidents = find_incidents(history.tally, ever, history.excerpts, things, since)
     describe = partial(
         scorecard.describe_issues, codebook=codebook, export=export, tally=tally, excerpts=excerpts
     )
@@ -88,6 +91,10 @@ def summarise(
     )
 
 
+def describe_pasted(copies: Iterable[tuple[str, int]]) -> list[dict[str, Any]]:
+    return [{"text": presentable(text)[:60], "count": count} for text, count in copies]
+
+
 def _is_feedback(export: Export, opinions: pd.DataFrame, tally: Tally) -> bool:
     is_short = np.array([len(text) <= _SHORT for text in export.texts])
     telling = opinions[(opinions["specific"] >= SPECIFIC) | is_short[opinions["row"]]]
@@ -98,31 +105,25 @@ def _is_feedback(export: Export, opinions: pd.DataFrame, tally: Tally) -> bool:
 def _counts(export: Export, comments: pd.DataFrame, tally: Tally) -> dict[str, Any]:
     statuses, stances = Counter(comments["status"].tolist()), Counter(comments["stance"].tolist())
     inside = comments["status"].to_numpy() != OUTSIDE
-    pasted = [(export.texts[row], count) for row, count in export.pasted.items() if inside[row]][
-        :10
-    ]
-    stars = tally.stars[np.isfinite(tally.stars)]
+    pasted = ((export.texts[row], count) for row, count in export.pasted.items() if inside[row])
     return {
         "rows": len(comments) - statuses[OUTSIDE],
         "analysed": int(tally.counted.sum()),
         "set_aside": {status: statuses[status] for status in SET_ASIDE},
-        "pasted": [{"text": presentable(text)[:60], "count": count} for text, count in pasted],
+        "pasted": describe_pasted(islice(pasted, MOST_PASTED)),
         "complaints": stances["complaint"],
         "mixed": stances["mixed"],
         "stances": {stance: stances[stance] for stance in STANCES},
         "labelled": int(comments["label"][tally.counted].notna().sum()),
         "unsure": statuses["unsure"],
         "opinions": {kind: int(tally.holding(kind).sum()) for kind in OPINION_KINDS},
-        "stars": Stars(len(stars), float(stars.mean()), float(np.mean(stars <= 2)))
-        if len(stars)
-        else None,
+        "stars": scorecard.describe_stars(tally),
     }
 
 
 def _topics(opinions: pd.DataFrame, tally: Tally, excerpts: Excerpts) -> dict[str, Any]:
     faults, praise = (opinions[opinions["kind"] == kind] for kind in ("complaint", "praise"))
-    complaining = tally.complaints | tally.holding("complaint")
-    praising = (tally.counted & ~tally.complaints) | tally.holding("praise")
+    complaining, praising = tally.complaining, tally.praising
     specific = tally.rows_of(faults[faults["specific"] >= SPECIFIC])
     raised = opinions[opinions["kind"].isin(SIDES["problem"])].dropna(subset="issue")
     in_no_issue = complaining & ~tally.rows_of(raised)
@@ -167,11 +168,10 @@ def _comparisons(
     spikes = []
     if periods and periods.unit == "file":
         spikes = find_alerts("spike", [Partition("file", periods.names, periods.codes)], *marks)
-    splits = [trends.split_by(column, tally.counted) for column in export.groups]
-    bad_groups = find_alerts("group", splits, *marks)
+    breakdowns, bad_groups = trends.compare_groups(tally)
     return {
         "dates": trends.describe_dates(export, tally.counted),
         "trend": trends.trend(periods, history, tally.issues) if periods else None,
-        "breakdowns": [trends.breakdown(each, tally, bad_groups) for each in splits if each.names],
+        "breakdowns": breakdowns,
         "alerts": spikes + bad_groups,
     }

@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.stats import hypergeom
 
 from baobian.analysis.ingest.export import Column, Export
-from baobian.analysis.statistics.alerts import Alert, Marks, Partition, find_standouts
+from baobian.analysis.statistics.alerts import Alert, Marks, Partition, find_alerts, find_standouts
 from baobian.analysis.statistics.periods import Periods, Unit, natural_unit
 from baobian.analysis.statistics.tally import Tally
 from baobian.analysis.summary.figures import Breakdown, Change, Dates, Slice, Trend
@@ -54,19 +54,19 @@ def choose_periods(
     return Periods("file", [export.names[file] for file in files], codes)
 
 
-def split_by(column: Column, counted: np.ndarray) -> Partition:
+def _split_by(column: Column, tally: Tally) -> Partition:
     """Divide the counted comments by a column. A blank cell belongs to no group."""
     cells = np.array(column.cells, object)
-    cells[~counted | (cells == "")] = None
+    cells[~tally.counted | (cells == "")] = None
     codes, names = pd.factorize(cells)
-    return Partition(column.name, names.tolist(), codes)
+    return Partition(column.name, names.tolist(), codes, tally.sizes)
 
 
 def trend(periods: Periods, history: Tally, issues: Iterable[str]) -> Trend:
     """Follow the `issues` that are reported on, which need not be the largest in `history`."""
     tally = copy(history)
     tally.issues = {name: history.issues[name] for name in issues}
-    split = Partition(periods.unit, periods.names, periods.codes)
+    split = Partition(periods.unit, periods.names, periods.codes, tally.sizes)
     slices = _slices(split, list(range(len(periods.names))), tally)
     if len(slices) < 2:
         return Trend(periods.unit, slices, None)
@@ -74,7 +74,13 @@ def trend(periods: Periods, history: Tally, issues: Iterable[str]) -> Trend:
     return Trend(periods.unit, slices, _change(slices[-2], slices[-1], partial))
 
 
-def breakdown(split: Partition, tally: Tally, alerts: list[Alert]) -> Breakdown:
+def compare_groups(tally: Tally) -> tuple[list[Breakdown], list[Alert]]:
+    splits = [_split_by(column, tally) for column in tally.groups]
+    alerts = find_alerts("group", splits, tally.complaints, tally.topics, tally.praise_topics)
+    return [_breakdown(each, tally, alerts) for each in splits if each.names], alerts
+
+
+def _breakdown(split: Partition, tally: Tally, alerts: list[Alert]) -> Breakdown:
     standouts = find_standouts(split, tally.issues)
     flagged = {alert.name for alert in alerts + standouts if alert.within == split.within}
     sizes = split.counts()
@@ -92,7 +98,9 @@ def _slices(
     lows, highs = (ends.tolist() for ends in wilson(counts, sizes))
     faulted, praised = _by_topic(split, tally.topics), _by_topic(split, tally.praise_topics)
     issues = _by_topic(split, dict(islice(tally.issues.items(), most_issues)))
-    stars = pd.Series(tally.stars).groupby(split.codes).mean().dropna().to_dict()
+    rated = pd.DataFrame({"sum": tally.stars * tally.sizes, "size": tally.sizes}, split.codes)
+    rated = rated.dropna().groupby(level=0).sum()
+    stars = (rated["sum"] / rated["size"]).to_dict()
 
     def describe(at: int) -> Slice:
         rates = counts[at] / sizes[at], lows[at], highs[at]
