@@ -24,7 +24,7 @@ result = {
     "analysis": {"overview": "", "retrained": False, "review": review}
     | {"request": {}, "sample": [], "issues": [], "codebook": []},
 }.get(order["step"])
-for name in ("report.html", "comments.xlsx", "summary.json", "codebook.xlsx"):
+for name in ("report.html", "comments.xlsx", "summary.json", "codebook.xlsx", "slides.pptx"):
     open(name, "w").write("{}")
 answer = {"summary": {}, "comments": [], "opinions": [], "codebook": []}
 open("answer.json", "w").write(json.dumps(answer))

@@ -6,6 +6,7 @@ import re
 import openpyxl
 import pytest
 from playwright.sync_api import expect
+from pptx import Presentation
 
 import baobian
 from baobian.analysis.issues.codebook_table import read_codebook
@@ -457,6 +458,15 @@ def test_an_added_issue_is_counted_and_a_moved_comment_becomes_its_example(edito
         examples = {entry.issue: entry.examples for entry in read_codebook(file).issues}
     assert examples["广告多"] == ("广告多", "总是闪退") and "总是闪退" not in examples["闪退"]
     assert reported(editor) == editor.counts
+
+
+@in_one_language
+def test_the_slides_are_downloaded_with_the_latest_edits(editor):
+    rename(editor, "配送慢", "送得太晚")
+    editor.open("report")
+    with editor.download("slides.pptx").open("rb") as file:
+        titles = [slide.shapes.title.text for slide in Presentation(file).slides]
+    assert titles[:3] == [TITLES["zh"], "主要发现", "反映最多的问题是“送得太晚”"]
 
 
 @in_one_language

@@ -44,7 +44,9 @@ class _Slides:
         summary, say, deck, dates = self.summary, self.say, self.deck, self.summary.dates
         deck.slide(say("title"), size=40, box=(LEFT, 70, WIDTH, 70))
         more = f" {say('more_files', count=len(summary.sources))}" * (len(summary.sources) > 3)
-        days = self.narrator.days(dates.first, dates.last) if dates and dates.first else ""
+        days = ""
+        if dates and dates.first and dates.last:
+            days = self.narrator.days(dates.first, dates.last)
         about = [Text(days, 20, ACCENT), Text(say.join(summary.sources[:3]) + more, 16, MUTED)]
         about.append(Text(self.narrator.comparisons.scope(), 12, MUTED, space_before=6))
         deck.text(about, (LEFT, 140, WIDTH, 115))

@@ -113,7 +113,7 @@ def analyse(request: JobRequest) -> AnalysisResult:
         **dict(list_issues(analysis)),
     )
     with together():  # and last, so that a failure leaves all the earlier files
-        write_analysis(analysis, request.folder, force=True)
+        write_analysis(analysis, request.folder, force=True, slides=True)
         kept.save(analysis.reading)
         if labels:
             write_labels(request.folder / "labels.csv", comments, labels)

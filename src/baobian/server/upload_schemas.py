@@ -14,7 +14,13 @@ Step = Literal["preview", "analysis", "editing", "retraining", "importing", "ans
 ImportKind = Literal["labels", "codebook", "topics"]
 Stage = Literal["starting", "reading", "analysing", "writing", "picking", "training"]
 FileName = Literal[
-    "report.html", "comments.xlsx", "summary.json", "codebook.xlsx", "labels.csv", "model.baobian"
+    "report.html",
+    "comments.xlsx",
+    "summary.json",
+    "codebook.xlsx",
+    "slides.pptx",
+    "labels.csv",
+    "model.baobian",
 ]
 Rows = list[dict[str, Label | None]]
 IssueKind = Literal["problem", "strength"]

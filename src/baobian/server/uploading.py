@@ -32,6 +32,7 @@ _WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 _MEDIA_TYPES = {
     "report.html": "text/html",
     "comments.xlsx": _WORKBOOK,
+    "slides.pptx": "application/vnd.openxmlformats-officedocument.presentationml.presentation",
     "summary.json": "application/json",
     "labels.csv": "text/csv",
     "codebook.xlsx": _WORKBOOK,
