@@ -450,6 +450,7 @@ def test_an_added_issue_is_counted_and_a_moved_comment_becomes_its_example(edito
     with editor.editing():
         editor.page.keyboard.press("Enter")
     editor.sees("#done", "已添加“广告多”，共 2 条")
+    expect(editor.page.locator(".issue mark")).to_have_count(0)  # all are new, so none stands out
     editor.issue("闪退").locator("summary").click()
     with editor.editing():
         editor.page.get_by_label("把“总是闪退”移到").select_option(label="广告多")
@@ -497,7 +498,7 @@ def test_a_topic_file_or_an_own_list_replaces_the_codebook_and_a_bad_one_does_no
     editor.import_("codebook", "闪退、登录不上 -> 不能用\n".encode("gbk"), "topics.txt")
     editor.sees("#done", "topics.txt")
     assert editor.counts == {"不能用": 9, "配送慢": 6}
-    editor.import_("codebook", gbk_csv([["问题", "类型"], ["卡顿", "其他"]]), "坏.csv")
+    editor.import_("codebook", gbk_csv([["问题", "说明"], ["卡顿", "#NAME?"]]), "坏.csv")
     editor.page.click("#yes")
     editor.sees("#problem", "坏.csv")
     assert editor.counts == {"不能用": 9, "配送慢": 6}
@@ -514,8 +515,8 @@ def test_a_topic_file_or_an_own_list_replaces_the_codebook_and_a_bad_one_does_no
 @in_one_language
 def test_the_changes_that_the_browser_kept_before_there_were_codebooks_still_apply(editor):
     editor.page.evaluate(
-        """(corrections) => localStorage.setItem(baobian.state.work.key,
-        JSON.stringify({...baobian.state.work, codebook: undefined, topics: "", corrections}))""",
+        """(corrections) => baobian.changeWork((work) =>
+        Object.assign(work, {codebook: undefined, topics: "", corrections}))""",
         {"闪退": "崩溃", "登录不上": None},
     )
     editor.open("columns")

@@ -52,7 +52,9 @@ def edited(codebook: Codebook, edit: Edit | None, reading: Reading) -> Codebook:
         case Split():
             codebook = reading.split(codebook, edit.id, kept.stages().namer)
         case Add():
-            codebook = codebook.add([Entry(edit.name, None, edit.description, kind=edit.kind)])
+            added = Entry(edit.name, None, edit.description, kind=edit.kind)
+            *earlier, added = codebook.add([added]).entries
+            codebook = Codebook((*earlier, replace(added, is_new=True)))  # yet the analyst's own
         case Move():
             codebook = codebook.move(edit.clause, edit.id)
     return from_rows(to_rows(to_frame(codebook)))  # count what a download would give

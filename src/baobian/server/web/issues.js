@@ -65,7 +65,7 @@ function members(issue) {
   const summary = element("summary", {}, [say("members"), issue.description].filter(Boolean).join(" · "));
   const details = element("details", { open: opened.has(key), hidden: !issue.count }, summary);
   const row = ({ clause, text }) => element("div", { className: "member" },
-    element("span", {}, element("b", {}, clause), text),
+    element("span", {}, element("b", {}, clause), text === clause ? "" : text),
     menu(issue, say("move"), { ariaLabel: say("move_to", { clause }) }, ({ id }) => ({ action: "move", id, clause })));
   const fill = () => {
     opened[details.open ? "add" : "delete"](key);
