@@ -30,9 +30,9 @@ ROWS = [
 ]
 
 
-def client_of(model, *, host="127.0.0.1", token=None, **limits):
+def client_of(model, *, host="127.0.0.1", token=None, llm=None, **limits):
     """Return a client that calls the application directly: no socket is opened."""
-    app = create_app(model, host=host, token=token, limits=Limits(**limits))
+    app = create_app(model, host=host, token=token, limits=Limits(**limits), llm=llm)
     return TestClient(app, base_url="http://127.0.0.1:8000")
 
 

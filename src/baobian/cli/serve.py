@@ -31,6 +31,9 @@ def serve(
     watch: Annotated[
         bool, Option("--watch", help="Take the new model whenever its file is replaced.")
     ] = False,
+    llm: options.LlmModel = None,
+    llm_url: options.LlmUrl = None,
+    llm_limit: options.LlmLimit = None,
 ) -> None:
     """Serve a model over HTTP, with a page for analysts.
 
@@ -44,12 +47,15 @@ def serve(
     """
     from baobian import server
 
+    reader = options.llm(llm, llm_url, llm_limit, None)
     limits = server.Limits(keep_seconds=60 * keep)
     # Once it has wound down, uvicorn raises the signal again. Being asked to stop is no failure.
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with suppress(KeyboardInterrupt):
             source = "builtin" if model is None else model
-            server.serve(source, host=host, port=port, token=token, limits=limits, watch=watch)
+            server.serve(
+                source, host=host, port=port, token=token, limits=limits, watch=watch, llm=reader
+            )
     finally:
         signal.signal(signal.SIGTERM, previous)

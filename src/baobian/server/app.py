@@ -10,6 +10,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, PlainTextResponse
 
 from baobian import __version__
+from baobian.analysis.llm.endpoint import LLM
 from baobian.errors import InputError
 from baobian.explanation import Language
 from baobian.server import analysing, classifying, uploading
@@ -36,6 +37,7 @@ def create_app(
     token: str | None = None,
     limits: Limits | None = None,
     watch: bool = False,
+    llm: LLM | None = None,
 ) -> FastAPI:
     """Return the ASGI application. Run it with one worker: a process holds its own uploads.
 
@@ -45,12 +47,13 @@ def create_app(
         token: What callers must send as a bearer token. Only a loopback `host` may have none.
         limits: By default, `Limits()`.
         watch: Whether to reload the file whenever it changes.
+        llm: A language model to read every analysis's comments. No request can name another.
     """
     access, limits = Access(host, token), limits or Limits()
     deployment = Deployment(model, classifying.warm_up)
     if watch and deployment.file is None:
         raise InputError.of("no_file_to_reload")
-    workspace, metrics = Workspace(deployment, limits), ServerMetrics(deployment)
+    workspace, metrics = Workspace(deployment, limits, llm), ServerMetrics(deployment)
     rendered = lru_cache(len(get_args(Language)))(render_page)
 
     @asynccontextmanager
@@ -99,7 +102,9 @@ def create_app(
 
     @app.get("/", include_in_schema=False)
     async def page(lang: Language = "zh") -> HTMLResponse:
-        return HTMLResponse(rendered(lang, deployment.current.model, limits, token is not None))
+        return HTMLResponse(
+            rendered(lang, deployment.current.model, limits, token is not None, llm)
+        )
 
     if token is not None:
         _describe_token(app.openapi())

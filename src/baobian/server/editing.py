@@ -62,7 +62,7 @@ def edited(codebook: Codebook, edit: Edit | None, reading: Reading) -> Codebook:
 
 def list_issues(analysis: Analysis) -> Issues:
     """List each kind's issues in the codebook's order, and then its opinions that have none."""
-    clauses = analysis.reading.predictions.clauses[["row", "start", "text"]]
+    clauses = analysis.reading.predictions.clauses[["row", "start", "text"]].drop_duplicates()
     opinions = analysis.opinions.merge(clauses).sort_values("typicality", kind="stable")
     opinions = opinions[(opinions["specific"] >= SPECIFIC) | opinions["issue"].notna()]
     issues = []

@@ -15,6 +15,7 @@ from subprocess import DEVNULL, PIPE, Popen
 
 from pydantic import BaseModel
 
+from baobian.analysis.llm.endpoint import LLM
 from baobian.errors import BaobianError
 from baobian.server.analyze_schemas import AnalyzeForm
 from baobian.server.limits import MEGABYTE
@@ -41,6 +42,7 @@ class JobRequest(BaseModel):
     folder: Path
     name: str
     model: Path
+    llm: LLM | None = None  # the operator's
     step: Step = "preview"
     sheet: str | None = None
     analysis: AnalysisRequest = AnalysisRequest()

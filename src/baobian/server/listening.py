@@ -8,6 +8,7 @@ from typing import Any
 import uvicorn
 from uvicorn.protocols.http.auto import AutoHTTPProtocol
 
+from baobian.analysis.llm.endpoint import LLM
 from baobian.errors import InputError
 from baobian.server.app import create_app
 from baobian.server.deployment import ModelSource
@@ -26,6 +27,7 @@ def serve(
     token: str | None = None,
     limits: Limits | None = None,
     watch: bool = False,
+    llm: LLM | None = None,
 ) -> None:
     """Serve until SIGTERM or Ctrl+C, then let running requests finish and delete the uploads.
 
@@ -33,7 +35,7 @@ def serve(
     """
     limits = limits or Limits()
     config = uvicorn.Config(
-        create_app(model, host=host, token=token, limits=limits, watch=watch),
+        create_app(model, host=host, token=token, limits=limits, watch=watch, llm=llm),
         access_log=False,  # a path holds an upload's id, which is the key to its comments
         log_level="warning",
         lifespan="on",

@@ -3,6 +3,7 @@
 import tomllib
 from pathlib import Path
 
+from baobian.analysis.llm.endpoint import LLM
 from baobian.classifier.common import CommentModel
 from baobian.explanation import Language
 from baobian.report.page import environment, policy_hash, render
@@ -24,7 +25,9 @@ _SCRIPTS = (
 )
 
 
-def render_page(lang: Language, model: CommentModel, limits: Limits, needs_token: bool) -> str:
+def render_page(
+    lang: Language, model: CommentModel, limits: Limits, needs_token: bool, llm: LLM | None
+) -> str:
     settings = {
         "lang": lang,
         "offersNeutral": len(label_choices(model)) > len(model.classes_),
@@ -41,7 +44,9 @@ def render_page(lang: Language, model: CommentModel, limits: Limits, needs_token
         "sentences": _script_sentences(lang),
     }
     scripts = [f"{name}.js" for name in _SCRIPTS]
-    return render(_WEB, lang, scripts=scripts, settings=settings, report_hashes=_report_hashes())
+    return render(
+        _WEB, lang, scripts=scripts, settings=settings, report_hashes=_report_hashes(), llm=llm
+    )
 
 
 def _report_hashes() -> str:

@@ -97,6 +97,7 @@ def analyse(request: JobRequest) -> AnalysisResult:
         lang=asked.lang,
         codebook=from_rows(asked.codebook),
         discover=asked.discover,
+        llm=request.llm,
         pipeline=kept.pipeline,
     )
     with progress.task("Picking rows to label"):
@@ -212,6 +213,7 @@ def answer(request: JobRequest) -> None:
         against=_read_rival(part("against"), form.against.name, form.text)
         if form.against
         else None,
+        llm=request.llm,
         pipeline=stages(),
     )
     frames = {

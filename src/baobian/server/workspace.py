@@ -7,9 +7,10 @@ import tempfile
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from baobian.analysis.llm.endpoint import LLM
 from baobian.classifier import CommentClassifier, single_label
 from baobian.server.deployment import Deployment
 from baobian.server.jobs import JobRequest, run_job
@@ -43,8 +44,8 @@ class Upload:
 class Workspace:
     """Used from the event loop alone, so it needs no locks."""
 
-    def __init__(self, deployment: Deployment, limits: Limits) -> None:
-        self.deployment, self.limits = deployment, limits
+    def __init__(self, deployment: Deployment, limits: Limits, llm: LLM | None = None) -> None:
+        self.deployment, self.limits, self._llm = deployment, limits, llm
         self._uploads: dict[str, Upload] = {}
         self._turns = asyncio.Semaphore(limits.running_jobs)
 
@@ -126,7 +127,8 @@ class Workspace:
         state = UploadState(id=secrets.token_urlsafe(24), name=name, job=Job(step="preview"))
         # Not named after the id, which would show in the messages about its files.
         folder = Path(tempfile.mkdtemp(dir=self._folder))
-        request = JobRequest(folder=folder, name=name, model=folder / "served.baobian")
+        llm = replace(self._llm, cache=str(folder / "llm-cache.db")) if self._llm else None
+        request = JobRequest(folder=folder, name=name, model=folder / "served.baobian", llm=llm)
         upload = self._uploads[state.id] = Upload(state, request, model)
         try:
             request.model.write_bytes(served.content)

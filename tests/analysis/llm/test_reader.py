@@ -102,9 +102,12 @@ def test_the_reading_proposes_what_the_draft_lacked_and_next_week_pays_for_new_c
     result = analyze(COMMENTS, llm=llm)
     assert counts(result)["闪退问题"] == 5 and len(requests) == 3
     assert counts(analyze(COMMENTS[::-1], llm=llm)) == counts(result) and len(requests) == 3
-    later = analyze([*COMMENTS, "送得好慢啊"], codebook=result.codebook, llm=llm)
-    assert counts(later) == counts(result) | {"配送慢": 7}
+    edited = result.merge([issue.id for issue in result.summary.issues[1:3]], "打不开").codebook
+    later = analyze([*COMMENTS, "送得好慢啊"], codebook=edited, llm=llm)
+    assert counts(later) == {"打不开": 9, "配送慢": 7, "支持平板": 3}
     assert [request.texts for request in requests[3:]] == [{"1": "送得好慢啊"}]
+    analyze(COMMENTS, codebook=edited.assign(description="另有所指"), llm=llm)
+    assert len(requests[4].texts) == len(COMMENTS)
 
 
 def test_without_discovery_an_unknown_name_makes_no_issue(endpoint):

@@ -47,11 +47,11 @@ def read_by(
         session.announce(distinct, per_request=2500, per_comment=80)
         if discover and not codebook.issues:
             codebook = _draft(session, codebook, distinct)
-        answers = session.ask_each(_instructions(codebook), distinct, _check_reading)
+        instructions = prompts.READ.substitute(codebook=_listing(codebook))
+        answers = session.ask_each(instructions, distinct, _check_reading, _subject(codebook))
+        answers = _renamed(answers, {(x.kind, x.id): _name(x)[1] for x in codebook.entries if x.id})
         if discover:
-            codebook, answers = _extend(
-                session, codebook, {x: answers[x] for x in distinct if x in answers}
-            )
+            codebook, answers = _extend(session, codebook, answers)
         read = {row: answers[text] for row, text in sent.items() if text in answers}
         sizes = Counter(name for x in read.values() for name in set(_names(x[1])))
         kept = (x for x in codebook.entries if x.id in known or sizes[_name(x)] >= _FEWEST)
@@ -59,7 +59,7 @@ def read_by(
         predictions = _as_predictions(reading.predictions, texts, read, codebook)
         codebook = _with_examples(codebook, predictions, reading.embed)
         # So a run that is given this codebook pays only for other comments.
-        session.remember(_instructions(codebook), answers)
+        session.remember(_subject(codebook), _renamed(answers, _ids(codebook)))
     stances = np.full(len(export.texts), None)
     stances[list(read)] = [stance for stance, _ in read.values()]
     coverage = Coverage(llm.model, stances, np.isin(np.arange(len(stances)), list(texts)))
@@ -100,8 +100,12 @@ def _extend(session: Session, codebook: Codebook, answers: Answers) -> tuple[Cod
         for at in draft["from"]
         if at in numbered and numbered[at][0] == draft["kind"]
     }
-    return _add(codebook, drafts), {
-        text: [stance, [[k, renamed.get((_SIDE_OF.get(k), x), x), y] for k, x, y in opinions]]
+    return _add(codebook, drafts), _renamed(answers, renamed)
+
+
+def _renamed(answers: Answers, names: dict[Name, str]) -> Answers:
+    return {
+        text: [stance, [[k, names.get((_SIDE_OF.get(k), x), x), y] for k, x, y in opinions]]
         for text, (stance, opinions) in answers.items()
     }
 
@@ -120,8 +124,16 @@ def _topics(codebook: Codebook) -> dict[str, str]:
     return {_line(x): x for x in (own if codebook.is_own_list else [*TOPICS, *own])}
 
 
-def _instructions(codebook: Codebook) -> str:
-    return prompts.READ.substitute(codebook=_listing(codebook))
+def _subject(codebook: Codebook) -> str:
+    """Return what answers are cached under, which renaming, merging and hiding leave alone."""
+    meanings = [
+        (x.id, x.description or x.examples[:3] or x.issue) for x in codebook.entries if x.id
+    ]
+    return prompts.READ.template + repr(sorted(meanings, key=repr))
+
+
+def _ids(codebook: Codebook) -> dict[Name, str]:
+    return {_name(entry): entry.id for entry in codebook.issues}
 
 
 def _listing(codebook: Codebook) -> str:
@@ -187,7 +199,7 @@ def _as_predictions(
     ours: Predictions, texts: dict[int, str], read: dict[int, Any], codebook: Codebook
 ) -> Predictions:
     """Each opinion takes the clause with most of its words. One with two kinds is repeated."""
-    table, ids = ours.clauses, {_name(entry): entry.id for entry in codebook.issues}
+    table, ids = ours.clauses, _ids(codebook)
     rows, starts, ends = (table[name].to_numpy() for name in ("row", "start", "end"))
     is_read = np.isin(rows, list(read)) & (starts < LONGEST)
     names: dict[int, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))

@@ -101,10 +101,18 @@ class Session:
         return answer
 
     def ask_each(
-        self, instructions: str, texts: Sequence[str], check: Callable[[Any, str], Any]
+        self,
+        instructions: str,
+        texts: Sequence[str],
+        check: Callable[[Any, str], Any],
+        subject: str = "",
     ) -> dict[str, Any]:
-        """Return the answers that passed `check`, by text. Raise `InputError` if most did not."""
-        recalled = {text: self._recall(instructions, text) for text in texts}
+        """Return the answers that passed `check`, by text. Raise `InputError` if most did not.
+
+        They are cached under `subject`, or else under the instructions.
+        """
+        subject = subject or instructions
+        recalled = {text: self._recall(subject, text) for text in texts}
         answers = {text: answer for text, answer in recalled.items() if answer is not None}
         failed: list[str] = []
 
@@ -119,7 +127,7 @@ class Session:
                         for at, text in enumerate(part, start=1)
                         if (answer := self._checked(check, reply.get(str(at)), text)) is not None
                     }
-                    self.remember(instructions, found)
+                    self.remember(subject, found)
                     answers.update(found)
                     failed.extend(part if size == _BATCHES[-1] and not found else ())
             return len(batch)
@@ -133,23 +141,23 @@ class Session:
             raise self.failure()
         if failed:
             log.warning("%d comments are left to baobian's own model: %s", len(failed), self._cause)
-        return answers
+        return {text: answers[text] for text in recalled if text in answers}
 
-    def remember(self, instructions: str, answers: Mapping[str, Any]) -> None:
-        rows = [(self._key(instructions, text), json.dumps(x)) for text, x in answers.items()]
+    def remember(self, subject: str, answers: Mapping[str, Any]) -> None:
+        rows = [(self._key(subject, text), json.dumps(x)) for text, x in answers.items()]
         with self._lock, self._cache:
             self._cache.executemany("replace into answers values (?, ?)", rows)
 
     def failure(self) -> InputError:
         return InputError.of("llm_failed", model=self.llm.model, cause=self._cause)
 
-    def _recall(self, instructions: str, text: str) -> Any:
+    def _recall(self, subject: str, text: str) -> Any:
         query = "select answer from answers where key = ?"
-        row = self._cache.execute(query, [self._key(instructions, text)]).fetchone()
+        row = self._cache.execute(query, [self._key(subject, text)]).fetchone()
         return row and json.loads(row[0])
 
-    def _key(self, instructions: str, text: str) -> bytes:
-        return _digest(self.llm.model, instructions, text)
+    def _key(self, subject: str, text: str) -> bytes:
+        return _digest(self.llm.model, subject, text)
 
     def _ask(self, instructions: str, data: str) -> dict[str, Any] | None:
         if self._is_over:
