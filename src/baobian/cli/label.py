@@ -66,7 +66,8 @@ def _read_classes(path: Path) -> dict[str, str]:
 
     with open_table(path, expected=_NAME_COLUMNS) as table:
         rows = table.read()
-    columns = [map(str.strip, rows.texts(name)) for name in list(rows.columns)[:2]]
+    columns = [[cell.strip() for cell in rows.texts(name)] for name in rows.columns]
+    columns = columns[len(columns) > 2 and "".join(columns[0]).isdecimal() :][:2]  # past any 序号
     pairs = [(name, "".join(about)) for name, *about in zip(*columns, strict=True) if name]
     if len(dict(pairs)) < len(pairs):
         raise InputError.of("bad_classes", names=[name for name, _ in pairs][:30])

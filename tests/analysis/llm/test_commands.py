@@ -21,7 +21,7 @@ TRUTH = {
 def files(tmp_path):
     pd.DataFrame({"评论": list(TRUTH)}).to_csv(tmp_path / "rows.csv", index=False)
     table = pd.DataFrame(CLASSES.items(), columns=["类别", "说明"])
-    table.to_csv(tmp_path / "classes.csv", index=False, encoding="gbk")
+    table.to_csv(tmp_path / "classes.csv", index_label="序号", encoding="gbk")
 
 
 def test_analyze_says_where_text_goes_and_what_the_model_writes_stays_text(
