@@ -239,7 +239,9 @@ def test_training_shows_its_progress(tiny, rows, caplog):
     fresh, steps = CommentClassifier(encoder=tiny), Counter()
     with caplog.at_level(logging.INFO, "baobian"):
         fresh.fit(rows.text[:40], rows.label[:40])
-    assert any(re.fullmatch(r"Embedding: \d+ of 40.", said) for said in caplog.messages)
+    assert any(
+        re.fullmatch(r"Embedding: \d+% done, about \d+ min left.", x) for x in caplog.messages
+    )
 
     def watcher(description, total):
         return progress.nullcontext(lambda done: steps.update({description: done}))

@@ -1,6 +1,7 @@
 """Progress of long work. The library announces it; an edge decides whether to show it."""
 
 import logging
+import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -38,13 +39,15 @@ def long_task(description: str, total: float | None) -> AbstractContextManager[A
     """Open a task that may take many minutes. If nobody watches, it is logged now and then."""
     if _watcher.get() or not total:
         return task(description, total)
-    done, last_said = 0.0, time.monotonic()
+    done, started = 0.0, time.monotonic()
+    last_said = started
 
     def advance(steps: float) -> None:
         nonlocal done, last_said
         done += steps
-        if done == steps or time.monotonic() - last_said >= _QUIET_SECONDS:
-            logger.info("%s: %s of %s.", description, f"{done:,.0f}", f"{total:,.0f}")
+        if 0 < done < total and (done == steps or time.monotonic() - last_said >= _QUIET_SECONDS):
+            left = math.ceil((time.monotonic() - started) * (total / done - 1) / 60)
+            logger.info("%s: %d%% done, about %d min left.", description, 100 * done / total, left)
             last_said = time.monotonic()
 
     return nullcontext(advance)

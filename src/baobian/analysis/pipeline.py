@@ -31,7 +31,6 @@ from baobian.analysis.statistics.periods import UNITS, Unit
 from baobian.classifier import CommentClassifier, load, single_label
 from baobian.errors import InputError
 from baobian.explanation import Language
-from baobian.text import fingerprints
 
 
 @dataclass(frozen=True)
@@ -55,17 +54,17 @@ class Pipeline:
 
     def draft(self, reading: Reading, codebook: Codebook) -> Codebook:
         """Return the codebook with the issues and strengths that it lacks."""
-        export, counted = reading.export, reading.verdicts.counted
+        export, counted = reading.export, reading.verdicts.counted & reading.drawn
         dates = np.where(counted, export.dates, np.datetime64("NaT", "s"))
-        comments = fingerprints(export.texts), dates, np.where(counted, export.stars, np.nan)
+        comments = reading.keys, dates, np.where(counted, export.stars, np.nan)
         if rival := reading.rival:
             # An issue that is drafted from one side's words would match more of that side's.
             unknown = np.full(len(rival.export.texts), np.nan)
-            theirs = fingerprints(rival.export.texts), unknown.astype("M8[s]"), unknown
-            both = Assigner(reading.predictions + rival.predictions, codebook, reading.embed)
+            theirs = rival.keys, unknown.astype("M8[s]"), unknown
+            both = Assigner(reading.sampled() + rival.sampled(), codebook, reading.embed)
             pooled = map(np.append, comments, theirs)
             codebook = Drafter(both, self.grouper, self.namer, *pooled).extend(codebook)
-        assigner = Assigner(reading.predictions, codebook, reading.embed)
+        assigner = Assigner(reading.sampled(), codebook, reading.embed)
         return Drafter(assigner, self.grouper, self.namer, *comments).extend(codebook)
 
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from baobian._utils import progress
 from baobian.analysis.ingest.export import Export
 from baobian.analysis.issues.assigning import Assigner
 from baobian.analysis.issues.codebook import Codebook, Entry, Kind
@@ -23,6 +25,9 @@ from baobian.analysis.summary.comparing import Sample, compare_rival
 from baobian.analysis.summary.figures import Summary
 from baobian.analysis.summary.summarising import summarise
 from baobian.analysis.summary.totals import Totals
+from baobian.text import fingerprints
+
+AT_ONCE = 50_000  # comments that are drafted from, or assigned together
 
 
 @dataclass(frozen=True)
@@ -39,8 +44,20 @@ class Reading:
     rival: "Reading | None" = None
     llm: Coverage | None = None
 
+    @cached_property
+    def keys(self) -> np.ndarray:
+        return fingerprints(self.export.texts)
+
+    @property
+    def drawn(self) -> np.ndarray:
+        """Mark the comments to draft from. They go by fingerprint, whatever the rows' order."""
+        return self.keys <= np.sort(self.keys[self.verdicts.counted])[:AT_ONCE][-1]
+
+    def sampled(self) -> Predictions:
+        return self.predictions.among(self.drawn)
+
     def split(self, codebook: Codebook, issue_id: str, namer: Namer) -> Codebook:
-        assigner = Assigner(self.predictions, codebook, self.embed)
+        assigner = Assigner(self.sampled(), codebook, self.embed)
         return split_issue(assigner, codebook, issue_id, namer)
 
     def count(self, codebook: Codebook) -> "Analysis":
@@ -61,11 +78,15 @@ class Reading:
         return Analysis(summary, comments, sample.opinions, codebook, self, history)
 
     def _sample(self, codebook: Codebook) -> Sample:
-        assigner = Assigner(self.predictions, codebook, self.embed)
-        return self._annotate(assigner.opinions(codebook, self.export.lang), self.verdicts)
+        batches, found = np.arange(len(self.export.texts)) // AT_ONCE, []
+        for batch in progress.track(range(batches[-1] + 1), "Assigning issues"):
+            assigner = Assigner(self.predictions.among(batches == batch), codebook, self.embed)
+            found.append(assigner.opinions(codebook, self.export.lang))
+        return self._annotate(pd.concat(found, ignore_index=True), self.verdicts)
 
     def _annotate(self, opinions: pd.DataFrame, verdicts: Verdicts) -> Sample:
-        export, chances, clauses = self.export, self.predictions.stances, self.predictions.clauses
+        export, chances = self.export, self.predictions.stances
+        risks = find_risks(self.predictions.clauses)
         opinions = opinions[verdicts.counted[opinions["row"]]].reset_index(drop=True)
         stances = decide_stances(verdicts, chances, opinions)
         stances = self.llm.overrule(stances, verdicts) if self.llm else stances
@@ -79,7 +100,7 @@ class Reading:
                 "confidence": verdicts.confidence,
                 "label": pd.Series(verdicts.labels, dtype=object),
             }
-        ).join(find_risks(clauses[verdicts.status[clauses["row"]] != OUTSIDE]))
+        ).join(risks[verdicts.status[risks.index] != OUTSIDE])
         return Sample(export, comments, opinions)
 
 

@@ -97,6 +97,7 @@ def analyze(
 
     import baobian
     from baobian import analysis
+    from baobian.analysis.ingest.sources import check_size
     from baobian.analysis.issues.codebook_table import read_codebook
     from baobian.classifier import single_label
     from baobian.report.analysis import CODEBOOK, FILES, check_folder, write_analysis
@@ -112,7 +113,10 @@ def analyze(
     conditions = _conditions(where or [])
     expected = [name for name in (rating, date, audit, *(by or ()), *conditions) if name]
     result = analysis.analyze(
-        [read_comments(file, text=text, sheet=sheet, expected=expected) for file in files],
+        [
+            read_comments(file, text=text, sheet=sheet, expected=expected, check=check_size)
+            for file in files
+        ],
         single_label(baobian.load(model)) if model else None,
         text=text,
         date=date,

@@ -37,6 +37,7 @@ def write_analysis(
 ) -> list[Path]:
     """Write the `FILES` and the `CODEBOOK` into `folder`, all or none. Return the former's paths.
 
+    A list that is too long for Excel goes to a new CSV file, whose path follows those.
     With `slides`, the deck `SLIDES` is written with them, and its path comes last.
 
     Raises:
@@ -51,7 +52,7 @@ def write_analysis(
         write(json.dumps(figures, ensure_ascii=False, indent=1, allow_nan=False) + "\n", summary)
         write_codebook(analysis.book, Path(folder) / CODEBOOK, analysis.summary.lang)
         with progress.task("Writing the workbook"):
-            write_sheets(analysis.by_position(), workbook)
+            paths += write_sheets(analysis.by_position(), workbook)
         if slides:
             from baobian.report.slides import write_slides  # python-pptx is slow to import
 

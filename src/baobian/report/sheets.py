@@ -4,19 +4,24 @@ import logging
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, islice
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from baobian._utils import progress
 from baobian.analysis import Analysis
 from baobian.analysis.issues.codebook import SIDES
 from baobian.analysis.summary.routing import Routes
 from baobian.report.figure_sheets import figure_sheets
 from baobian.report.findings import Narrator
 from baobian.report.words import Wording
-from baobian.tables import Sheet, free_name, write_workbook
-from baobian.tables.formats.workbook import EXCEL_CELL_CHARACTERS
+from baobian.tables import Batch, Sheet, free_name, write_table, write_workbook
+from baobian.tables.batch import BATCH_ROWS
+from baobian.tables.formats.workbook import EXCEL_CELL_CHARACTERS, EXCEL_ROWS
 from baobian.tables.parsing.labels import NEGATIVE, NEUTRAL, POSITIVE
 
 log = logging.getLogger(__name__)
@@ -24,12 +29,42 @@ log = logging.getLogger(__name__)
 _LONGEST_CELL = EXCEL_CELL_CHARACTERS // 2 - 1  # Excel counts an emoji as two
 
 
-def write_sheets(analysis: Analysis, path: str | os.PathLike[str]) -> None:
-    narrator = Narrator(analysis.summary)
-    write_workbook(path, [*figure_sheets(narrator), *_lists(analysis, narrator.say)])
+def write_sheets(analysis: Analysis, path: str | os.PathLike[str]) -> list[Path]:
+    """Write the workbook. Return the new CSV files, beside it, of lists too long for Excel."""
+    narrator, beside = Narrator(analysis.summary), []
+
+    def lists() -> Iterator[Sheet]:
+        for sheet, length in _lists(analysis, narrator.say):
+            with progress.long_task(f"Writing {sheet.name}", length) as advance:
+                batches = _in_batches(sheet, advance)
+                if length < EXCEL_ROWS:
+                    yield replace(sheet, rows=chain.from_iterable(batches))
+                else:
+                    beside.append(_write_beside(Path(path), sheet, batches))
+                    yield Sheet(sheet.name, [narrator.say("sheet.beside")], [[beside[-1].name]])
+
+    write_workbook(path, chain(figure_sheets(narrator), lists()))
+    return beside
 
 
-def _lists(analysis: Analysis, say: Wording) -> Iterator[Sheet]:
+def _in_batches(sheet: Sheet, advance: progress.Advance) -> Iterator[list[Sequence[Any]]]:
+    rows = iter(sheet.rows)
+    while batch := list(islice(rows, BATCH_ROWS)):
+        yield batch
+        advance(len(batch))
+
+
+def _write_beside(workbook: Path, sheet: Sheet, batches: Iterator[list[Sequence[Any]]]) -> Path:
+    """A CSV file has no seal to show that it is ours, so it takes a name that is free."""
+    taken = [file.stem for file in workbook.parent.glob("*.csv")]
+    path = workbook.with_name(free_name(f"{workbook.stem}-{sheet.name}", taken) + ".csv")
+    columns = (dict(zip(sheet.columns, zip(*x, strict=True), strict=True)) for x in batches)
+    write_table(path, lambda: (Batch(x, range(len(x[sheet.columns[0]]))) for x in columns))
+    return path
+
+
+def _lists(analysis: Analysis, say: Wording) -> Iterator[tuple[Sheet, int]]:
+    """Yield each list, and its length."""
     export, comments, opinions = analysis.export, analysis.comments, analysis.opinions
     routes, table = Routes.of(export, comments, opinions), _Table(analysis, say)
 
@@ -164,20 +199,20 @@ class _Table:
         self.place: dict[str, Sequence[Any]] = {say("column.row"): export.numbers}
         if export.source_of(0):
             self.place[say("column.file")] = list(map(export.source_of, rows))
-        self.coloured = list(self._renamed(self.verdicts))
+        self.coloured, self.length = list(self._renamed(self.verdicts)), len(rows)
 
-    def every_row(self, name: str) -> Sheet:
+    def every_row(self, name: str) -> tuple[Sheet, int]:
         columns = self.own | self._renamed(self.verdicts | self.added | self.place)
         cells = zip(*columns.values(), strict=True)
-        return Sheet(name, list(columns), cells, coloured=self.coloured)
+        return Sheet(name, list(columns), cells, coloured=self.coloured), self.length
 
-    def sheet(self, name: str, rows: list[int], leading: dict[str, Any]) -> Sheet:
+    def sheet(self, name: str, rows: list[int], leading: dict[str, Any]) -> tuple[Sheet, int]:
         """List `rows` with all the user's columns, after any `leading` ones that say why."""
         columns = self.own | self._renamed(self.verdicts | self.place)
-        picked = ([cells[row] for row in rows] for cells in columns.values())
+        picked = (map(cells.__getitem__, rows) for cells in columns.values())
         names = [*self._renamed(leading), *columns]
         cells = zip(*leading.values(), *picked, strict=True)
-        return Sheet(name, names, cells, coloured=self.coloured)
+        return Sheet(name, names, cells, coloured=self.coloured), len(rows)
 
     def _renamed(self, columns: dict[str, Any]) -> dict[str, Any]:
         return {free_name(name, self.own): cells for name, cells in columns.items()}

@@ -1,7 +1,7 @@
 """A table's comments, with the columns that go with them."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -85,19 +85,21 @@ def read_comments(
     text: Sequence[str] | None = None,
     sheet: str | None = None,
     expected: Sequence[str] = (),
+    check: Callable[[int], None] | None = None,
 ) -> Comments:
     """Read a whole file, find its comments unless `text` names them, and log the choice.
 
     Args:
         file, name, sheet, expected: As for `open_table`.
         text: The columns to read as the comment, by name or by number from "1".
+        check: Is told how many rows have been read so far, and may raise.
 
     >>> from io import BytesIO
     >>> read_comments(BytesIO("订单号,评价\\n007,太慢了".encode())).texts
     ['太慢了']
     """
     with open_table(file, name=name, sheet=sheet, expected=[*(text or ()), *expected]) as table:
-        rows = table.read()
+        rows = table.read(check)
     return Comments.of(rows, table.name, text, table.selection)
 
 

@@ -3,8 +3,8 @@
 import os
 import re
 import sys
-from collections.abc import Collection, Generator, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
@@ -55,9 +55,14 @@ class Table:
                 advance(100 * (batch.done - done))
                 done = batch.done
 
-    def read(self) -> Batch:
-        """Return all the rows at once."""
-        batches = list(self.batches())
+    def read(self, check: Callable[[int], None] | None = None) -> Batch:
+        """Return all the rows at once. `check` is told how many there are so far."""
+        batches = []
+        with closing(self.batches()) as remaining:
+            for batch in remaining:
+                batches.append(batch)
+                if check:
+                    check(sum(map(len, batches)))
         columns: dict[str, list[Any]] = {
             name: [cell for batch in batches for cell in batch.cells(name)] for name in self.columns
         }

@@ -15,7 +15,7 @@ from baobian.analysis.ingest.dating import Dating, date_rows
 from baobian.analysis.ingest.duplicates import Repeats
 from baobian.analysis.ingest.narrowing import conditions, rows_where
 from baobian.analysis.ingest.set_aside import SetAside, set_aside
-from baobian.analysis.ingest.sources import Source, read_source
+from baobian.analysis.ingest.sources import Source, check_size, read_source
 from baobian.analysis.ingest.stars import find_by_values, rate_rows, warn_of_unreadable
 from baobian.base.algorithm import JoinedComments
 from baobian.classifier import CommentClassifier
@@ -32,7 +32,6 @@ from baobian.text.masking import mask, mask_names
 
 log = logging.getLogger(__name__)
 
-MOST_ROWS = 500_000
 _FILE = {"zh": "文件", "en": "file"}  # what `by` calls the file that a row came from
 
 
@@ -100,8 +99,7 @@ class Export:
         self.tables, sample = _set_sample_apart(tables, audit)
         self.names = _names(self.tables)
         self.texts = [text for table in self.tables for text in table.texts]
-        if len(self.texts) > MOST_ROWS:
-            raise InputError.of("too_many_rows", rows=len(self.texts), limit=MOST_ROWS)
+        check_size(len(self.texts))
         self.comments = listed or self.texts
         self.index = pd.RangeIndex(len(self.texts)) if index is None else index
         self.numbers = [number for table in self.tables for number in table.rows.numbers]

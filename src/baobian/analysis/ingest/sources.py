@@ -17,6 +17,8 @@ from baobian.tables.parsing.written_date import is_date
 
 Source: TypeAlias = str | os.PathLike[str] | Comments | pd.DataFrame | Iterable[Any]
 
+MOST_ROWS = 1_500_000
+
 _FILE_NAME = re.compile(
     r".{1,4096}\.(?:[ct]sv|txt|xls[xm]?|json|jsonl|ndjson|parquet|xml|html?|arff|db|sqlite3?)",
     re.IGNORECASE,
@@ -35,6 +37,7 @@ def read_source(source: Source, text: Sequence[str], expected: Sequence[str]) ->
     if isinstance(source, pd.DataFrame):
         if source.empty:
             raise InputError("The table has no rows. Give one with a column of comments.")
+        check_size(len(source))
         return _indexed(Batch.of(source), source.index, text)
     is_one = isinstance(source, str | os.PathLike | Comments)
     items: list[Any] = [source] if is_one else list(source) if isinstance(source, Iterable) else []
@@ -47,14 +50,20 @@ def read_source(source: Source, text: Sequence[str], expected: Sequence[str]) ->
             [
                 replace(item)  # a copy, whose roles the export may add to
                 if isinstance(item, Comments)
-                else read_comments(item, text=text, expected=expected)
+                else read_comments(item, text=text, expected=expected, check=check_size)
                 for item in items
             ]
         )
+    check_size(len(items))
     texts = texts_of(items if isinstance(source, Iterator) else source)
     rows = Batch({"text": texts}, range(1, len(texts) + 1))
     index = source.index if isinstance(source, pd.Series) else pd.RangeIndex(len(texts))
     return _indexed(rows, index, ["text"])._replace(texts=texts)
+
+
+def check_size(rows: int) -> None:
+    if rows > MOST_ROWS:
+        raise InputError.of("too_many_rows", limit=MOST_ROWS)
 
 
 def _is_file(item: Any) -> bool:

@@ -27,7 +27,8 @@ class Assigner:
         phrases = [x for at, entry in enumerate(entries) for x in parse_words(entry.words, at)]
         self._hits, off = find_words(phrases, predictions.clauses)
         clauses = _with_signs(predictions.clauses, self._hits)
-        self._all = Opinions(clauses, predictions.embeddings)[clauses["kind"].notna().to_numpy()]
+        is_opinion = clauses["kind"].notna().to_numpy()
+        self._all = Opinions(clauses[is_opinion], predictions.embeddings[is_opinion])
         self._off = {topic_in(entries[at].topic, "zh") for at in off if not entries[at].issue}
         self._taught = self._taught_topics(codebook)
         hints = {hit.clause: entries[hit.phrase.entry] for hit in self._hits if _is_hint(hit)}

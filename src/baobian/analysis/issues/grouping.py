@@ -41,7 +41,8 @@ class MergingGrouper:
         marks = terms(opinions.texts)
         wording = tf_idf(marks, idf(marks, smoothing=5))
         similarity = (1 - self.wording_weight) * opinions.vectors @ opinions.vectors.T
-        similarity += (self.wording_weight * wording @ wording.T).toarray()
+        for rows in np.array_split(np.arange(len(opinions)), 8):  # in parts, to save memory
+            similarity[rows] += (self.wording_weight * wording[rows] @ wording.T).toarray()
         groups = _average_link(similarity, self.min_similarity)
         is_kept = np.bincount(groups) > 1
         groups = np.where(is_kept, is_kept.cumsum() - 1, -1)[groups]
@@ -73,5 +74,5 @@ def _cosines(products: np.ndarray) -> np.ndarray:
 def _average_link(similarity: np.ndarray, least: float) -> np.ndarray:
     if len(similarity) < 2:
         return np.zeros(len(similarity), int)
-    distances = np.maximum(1 - squareform(similarity, checks=False), 0)
+    distances = np.maximum(1 - squareform(similarity, checks=False), 0).astype(float)
     return fcluster(linkage(distances, "average"), 1 - least, "distance") - 1

@@ -12,6 +12,7 @@ from baobian._utils import progress
 from baobian.analysis.opinions.classes import OUTPUTS, REASONS, STANCES, WINDOW
 from baobian.analysis.opinions.encoder import Encoder, window_bounds
 from baobian.analysis.opinions.predictions import OPINION_KINDS, SPECIFIC, Predictions
+from baobian.analysis.opinions.spooling import SpooledRows
 from baobian.analysis.opinions.topics import TOPICS
 from baobian.text import normalise
 from baobian.text.clauses import Clauses
@@ -39,8 +40,10 @@ class BertClauseModel:
         self._encoder = encoder
 
     def read(self, comments: Sequence[str]) -> Predictions:
-        tables, embeddings, stances = [], [], np.zeros((len(comments), len(STANCES)))
-        with progress.task("Reading comments", total=sum(map(len, comments))) as advance:
+        embeddings = SpooledRows(OUTPUTS["embeddings"])
+        tables, stances = [], np.zeros((len(comments), len(STANCES)))
+        tokens = np.zeros((len(comments), 1))
+        with progress.long_task("Reading comments", total=sum(map(len, comments))) as advance:
             for places in _batches(comments):
                 parts = [comments[row][start : start + _LONGEST] for row, start in places.tolist()]
                 clauses, scores, sizes = self._score(Clauses.of(parts))
@@ -50,12 +53,10 @@ class BertClauseModel:
                 tables.append(pd.DataFrame(located | _decide(scores)))
                 embeddings.append(_quantised(scores[:, _COLUMNS["embeddings"]]))
                 np.add.at(stances, rows, scores[:, _COLUMNS["stances"]] * sizes[:, None])
-                tables[-1]["tokens"] = sizes
+                np.add.at(tokens, rows, sizes[:, None])
                 advance(sum(map(len, parts)))
-        table = pd.concat(tables, ignore_index=True)
-        tokens = np.bincount(table["row"], table.pop("tokens"), len(comments))[:, None]
         stances = softmax(stances / np.maximum(tokens, 1), axis=1) * (tokens > 0)
-        return Predictions(table, np.concatenate(embeddings), stances)
+        return Predictions(pd.concat(tables, ignore_index=True), embeddings, stances)
 
     def embed(self, phrases: Sequence[str]) -> np.ndarray:
         wordpiece = self._encoder.wordpiece

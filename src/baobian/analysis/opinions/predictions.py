@@ -7,6 +7,8 @@ from typing import Protocol
 import numpy as np
 import pandas as pd
 
+from baobian.analysis.opinions.spooling import SpooledRows
+
 OPINION_KINDS = ("complaint", "praise", "request", "question")
 SPECIFIC = 0.5  # below this, an opinion is a bare verdict or a vague wish
 
@@ -27,8 +29,14 @@ class Predictions:
     """
 
     clauses: pd.DataFrame
-    embeddings: np.ndarray
+    embeddings: np.ndarray | SpooledRows
     stances: np.ndarray
+
+    def among(self, comments: np.ndarray) -> "Predictions":
+        """Return only the clauses of the comments that a mask marks, which keep their `row`."""
+        kept = comments[self.clauses["row"].to_numpy()]
+        clauses = self.clauses[kept].reset_index(drop=True)
+        return Predictions(clauses, self.embeddings[kept], self.stances)
 
     def __add__(self, other: "Predictions") -> "Predictions":
         """Return those of both, as if the other comments came after these."""
