@@ -1,27 +1,20 @@
-"""How well `baobian analyze` names issues and finds incidents, and how fast it is."""
+"""How well `baobian analyze` names issues and finds incidents."""
 
-import json
-import subprocess
-import sys
-import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import psutil
 
 import baobian
 from baobian.analysis.statistics.bursts import find_bursts
 from baobian.analysis.statistics.tally import Tally
 from baobian.report.findings import Narrator
-from benchmarks.common import character_svm, show
+from benchmarks.common import REVIEWS, show
 from benchmarks.issues import measuring
 from builtin.sources import arguments, corpus
 
-REVIEWS = ("takeaway", "hotel", "shopping", "games", "herbal")
 SHUFFLES = 100
 # Model-written: one problem in five wordings, each of which is planted in five settings.
 PLANTED = (
@@ -82,49 +75,8 @@ def _timelines(data: Path) -> list[Path]:
     return sorted((data / "corpora" / "timelines").glob("*.csv"))
 
 
-def speed(data: Path) -> Iterator[Row]:
-    """Run the command on comments with dates, shops and ratings. Past 100,000, some repeat."""
-    pool = pd.concat(corpus(data, name, "train")[["text", "label"]] for name in REVIEWS)
-    pool = pool.drop_duplicates("text").sample(100_000, random_state=0)
-    for rows in pool[:20_000], pool, pd.concat([pool, pool.assign(text=pool["text"] + "啊")]):
-        yield _time(rows)
-
-
-def _time(rows: pd.DataFrame) -> Row:
-    peer = character_svm().fit(rows["text"][:20_000], rows["label"][:20_000])
-    started = time.process_time()
-    peer.predict(rows["text"])
-    peer_seconds = time.process_time() - started
-
-    random = np.random.default_rng(0)
-    export = {
-        "评论": rows["text"],
-        "评分": np.where(rows["label"] == "negative", 1, 5),
-        "日期": np.datetime64("2026-01-01", "s") + random.integers(300 * 86400, size=len(rows)),
-        "店铺": [f"{shop}号店" for shop in random.integers(50, size=len(rows))],
-    }
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        pd.DataFrame(export).to_csv(folder / "in.csv", index=False)
-        command = [sys.executable, "-m", "baobian", "analyze", folder / "in.csv", "-o", folder]
-        process = psutil.Popen(command, stdout=subprocess.DEVNULL)
-        seconds = peak = 0.0
-        while process.status() != psutil.STATUS_ZOMBIE:
-            seconds, peak = sum(process.cpu_times()[:2]), max(peak, process.memory_info().rss)
-            time.sleep(0.05)
-        process.wait()
-        return {
-            "rows": json.loads((folder / "summary.json").read_text("utf-8"))["rows"],
-            "CPU s": seconds,
-            "peer's CPU s": peer_seconds,
-            "ratio": seconds / peer_seconds,
-            "peak MB": peak / 1e6,
-            "report MB": (folder / "report.html").stat().st_size / 1e6,
-        }
-
-
 def main() -> None:
-    parts = {part.__name__: part for part in (largest, planted, shuffled, speed)}
+    parts = {part.__name__: part for part in (largest, planted, shuffled)}
     parser = arguments(__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     options = parser.parse_args()
