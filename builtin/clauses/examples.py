@@ -1,5 +1,6 @@
 """Comments cut into clauses, with whatever labels they have. labels/README.md has the formats."""
 
+import random
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -19,6 +20,9 @@ TOPIC_CODES = "送单质价服售包味量鲜卫身效描稳账惠广功观硬�
 STANCE_NAMES = dict(zip(STANCE_CODES, STANCES, strict=True))
 _RISK_TARGETS = {"yes": 1.0, "doubtful": 0.5, "no": 0.0}
 _NO_RISK = dict.fromkeys(REASONS, 0.0)
+# Ways to say that a thing is so, and that it is not.
+_SO = ("{}", "{}", "很{}", "特别{}", "比较{}", "挺{}的", "非常{}", "真的{}", "也{}", "比以前{}")
+_NOT_SO = ("不{}", "不算{}", "一点也不{}", "没有想象的{}")
 _RISK_CONTEXT = 2  # clauses on each side
 
 
@@ -120,6 +124,18 @@ def risk_examples(data: Path) -> Iterator[Example]:
     for reason, text in _table(LABELS / "risk_sentences.tsv")[1:]:
         risks = {each: float(each == reason) for each in REASONS}
         yield Example([Clause(normalise(text), risks=risks)])
+
+
+def quantity_examples(draw: random.Random) -> Iterator[Example]:
+    """Yield a phrase for each thing and adjective, where the thing decides whether more is good."""
+    for things, good, bad in _table(LABELS / "quantities.tsv"):
+        for thing in things.split():
+            for adjectives, classes in (good, "pc"), (bad, "cp"):
+                first, *others = adjectives.split()
+                for adjective in first, draw.choice([first, *others]):
+                    is_denied = draw.random() < 0.12
+                    text = thing + draw.choice(_NOT_SO if is_denied else _SO).format(adjective)
+                    yield Example([Clause(normalise(text), classes[is_denied], risks=_NO_RISK)])
 
 
 def public_examples(data: Path, name: str) -> Iterator[Example]:

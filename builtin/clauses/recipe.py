@@ -12,6 +12,7 @@ from builtin.clauses.examples import (
     Example,
     Reading,
     public_examples,
+    quantity_examples,
     readings,
     risk_examples,
     written,
@@ -42,7 +43,8 @@ def student(data: Path, folder: Path, taught: Network) -> Network:
     exports = readings(data, "exports")
     unseen = [x for x in exports if not _is_taught(x)]
     named = [*exports, *unseen, *readings(data, "general"), *written(), *written()]
-    steps = plan(named, _others(data, public=130_000, risks=90_000, seed=1))
+    quantities = [x for seed in range(5) for x in quantity_examples(random.Random(seed))]
+    steps = plan(named, [*_others(data, public=130_000, risks=90_000, seed=1), *quantities])
     return train(network, steps, 8e-5, folder / "student.pt")
 
 
