@@ -17,6 +17,7 @@ from builtin.clauses.network import Network, Tokens
 
 # Weights take seven bits, since processors without VNNI would overflow on eight.
 _WEIGHT_LEVELS, _ACTIVATION_LEVELS = 63, 255
+_MIGRATION = 0.72  # how much of the range moves. At a half, one clause in twenty changed class
 _RUNTIME = "com.microsoft"
 _CALIBRATION_BATCH = 32
 
@@ -73,7 +74,8 @@ class _Graph:
         (SmoothQuant; Xiao et al. 2023)."""
         ranges, weights = self._ranges[layers[0]], [_array(layer.weight) for layer in layers]
         largest = np.abs(ranges).max(axis=0)
-        smoothing = np.sqrt(np.maximum(largest, np.median(largest)) / np.abs(weights).max((0, 1)))
+        largest = np.maximum(largest, np.median(largest))
+        smoothing = largest**_MIGRATION / np.abs(weights).max((0, 1)) ** (1 - _MIGRATION)
         low, high = (ranges[0] / smoothing).min(), (ranges[1] / smoothing).max()
         step = np.array((high - low) / _ACTIVATION_LEVELS, np.float32)
         zero = np.array(np.round(-low / step), np.uint8)

@@ -45,6 +45,8 @@ def student(data: Path, folder: Path, taught: Network) -> Network:
     named = [*exports, *unseen, *readings(data, "general"), *written(), *written()]
     quantities = [x for seed in range(5) for x in quantity_examples(random.Random(seed))]
     steps = plan(named, [*_others(data, public=130_000, risks=90_000, seed=1), *quantities])
+    others = [*_others(data, public=50_000, risks=50_000, seed=2), *quantities[::3]]
+    steps += plan([*exports, *written()], others, seed=1)
     return train(network, steps, 8e-5, folder / "student.pt")
 
 

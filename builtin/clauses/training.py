@@ -17,9 +17,9 @@ _CHARACTERS = 900  # from one reading in each step
 _HEAD_RATE, _WARM_UP, _CHECKPOINT_STEPS = 1e-3, 40, 100
 
 
-def plan(readings: Sequence[Reading], others: Sequence[Example]) -> list[Step]:
+def plan(readings: Sequence[Reading], others: Sequence[Example], seed: int = 0) -> list[Step]:
     """Deal each reading into steps, and share the other examples among them."""
-    draw = random.Random(0)
+    draw = random.Random(seed)
     hands = [(hand, x.codebook) for x in readings for hand in _deal(x.examples, draw)]
     draw.shuffle(hands)
     rest = _shuffled(others, draw)

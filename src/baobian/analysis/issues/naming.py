@@ -73,7 +73,8 @@ def _entry(
     examples = [wordings[at] for at in _herd(vectors, centroid, _EXAMPLES)]
     typical = [wordings[at] for at in np.argsort(-vectors @ centroid + _long(wordings))]
     said = [text for text in typical if text != name and is_printable(text)][:_DESCRIBED_BY]
-    return Entry(name, majority(group.table["topic"].tolist()), "、".join(said), tuple(examples))
+    topic = majority(group.table["topic"].tolist())
+    return Entry(name, topic, "、".join(said), tuple(examples), origin="drafted")
 
 
 def _long(texts: list[str]) -> np.ndarray:

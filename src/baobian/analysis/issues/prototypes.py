@@ -12,7 +12,6 @@ from baobian.text import normalise
 
 LIKELY = 0.35  # the probability from which an opinion raises an issue
 _CANDIDATES = 3  # entries for each opinion
-# With this many examples, an entry's name is only a label, so that renaming it changes no count.
 _ENOUGH_EXAMPLES = 3
 _BATCH = 8192
 
@@ -73,7 +72,8 @@ class Prototypes:
 
 
 def _phrases(entry: Entry) -> list[str]:
-    if len(entry.examples) >= _ENOUGH_EXAMPLES or not entry.issue:
-        return [*entry.examples, *filter(None, [entry.description])]
+    """A drafted entry's name is only a label, so that renaming it changes no count."""
+    if not entry.issue or (entry.examples and entry.origin != "own"):
+        return list(entry.examples)
     described = [f"{entry.issue}:{entry.description}"] if entry.description else []
     return [entry.issue, *described, *entry.examples]
