@@ -1,4 +1,4 @@
-"""Rebuild what drafting and assigning have learned: the standard names, and two logistic models.
+"""Rebuild what drafting and assigning have learned: the standard names, and three logistic models.
 
 The models are fitted on `labels/development`, which the clause model never sees.
 """
@@ -11,44 +11,62 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import rjieba
 from sklearn.linear_model import LogisticRegression
 
 from baobian.analysis.issues.assigning import Assigner
 from baobian.analysis.issues.codebook import Codebook, Entry
 from baobian.analysis.issues.grouping import MergingGrouper
 from baobian.analysis.issues.judging import WEIGHTS, Features
-from baobian.analysis.issues.naming import STANDARD_NAMES, CandidateNamer, StandardNames
+from baobian.analysis.issues.name_candidates import STANDARD_NAMES, StandardNames, candidates
+from baobian.analysis.issues.naming import CandidateNamer
 from baobian.analysis.issues.prototypes import Prototypes
 from baobian.analysis.issues.vectors import Opinions, PhraseVectors
 from baobian.analysis.opinions.clause_model import builtin_clause_model
 from baobian.analysis.opinions.predictions import ClauseModel, Predictions
 from baobian.text.clauses import Clauses
-from builtin.clauses.examples import Reading, readings, written
-from builtin.sources import arguments
+from builtin.clauses.examples import LABELS, Reading, readings, table, written
+from builtin.sources import arguments, keys
 
-_LONGEST_NAME, _FEWEST_TO_DRAFT = 9, 5
+_NAME_LENGTHS, _FEWEST_TO_DRAFT = range(2, 10), 5
 _NEAR = 0.3  # the cosine under which two groups are too far apart to learn anything from
 
 
 class Labelled(NamedTuple):
     """The complaints and requests of an export, and what its reader made of them."""
 
+    name: str
     opinions: Opinions
     truth: pd.DataFrame  # opinions by issues: 1, 0, or NaN in a comment that was not read
     codebook: list[Entry]
 
 
 def standard_names(sources: Sequence[Reading], model: ClauseModel) -> StandardNames:
-    uses = Counter(
-        (name, "strength" if clause.classes == "p" else "problem")
+    """Gather the readers' names and the written ones."""
+    named = [
+        (reading.name.partition("-")[0], name, clause)
         for reading in sources
         for example in reading.examples
         for clause in example.clauses
         for name in clause.points or ()
-        if len(name) <= _LONGEST_NAME
+    ]
+    rows = [(industry, name, clause.classes == "p") for industry, name, clause in named]
+    for industry, code, line in table(LABELS / "names.tsv"):
+        rows += [(industry, name, code == "p") for name in line.split()]
+    uses = Counter((name, praises) for _, name, praises in set(rows) if len(name) in _NAME_LENGTHS)
+    names, praises = map(list, zip(*sorted(uses), strict=True))
+    said = pd.DataFrame(
+        [(word, word in x.text) for _, name, x in named for word in rjieba.cut(name.lower())]
+    ).groupby(0)[1]
+    rates = (said.sum() + 1) / (said.size() + 2)
+    return StandardNames(
+        np.array(names),
+        np.where(praises, "strength", "problem"),
+        np.array([uses[key] for key in sorted(uses)]),
+        model.embed(names),
+        np.array(rates.index, str),
+        rates.to_numpy(),
     )
-    names, kinds = map(np.array, zip(*uses, strict=True))
-    return StandardNames(names, kinds, np.array(list(uses.values())), model.embed(names.tolist()))
 
 
 def labelled(reading: Reading, predictions: Predictions, embed: PhraseVectors) -> Labelled:
@@ -66,7 +84,7 @@ def labelled(reading: Reading, predictions: Predictions, embed: PhraseVectors) -
         for name, point in reading.codebook.items()
         if point.code == "c" and name in truth
     ]
-    return Labelled(opinions, truth, codebook)
+    return Labelled(reading.name, opinions, truth, codebook)
 
 
 def merging_examples(export: Labelled, grouper: MergingGrouper) -> pd.DataFrame:
@@ -82,6 +100,18 @@ def merging_examples(export: Labelled, grouper: MergingGrouper) -> pd.DataFrame:
     more = {"target": (shares @ shares.T).to_numpy(), "weight": np.outer(weights, weights)}
     columns = {name: values[known] for name, values in features.items()} | more
     return pd.DataFrame({name: values[pairs] for name, values in columns.items()})
+
+
+def naming_examples(
+    export: Labelled, standard: StandardNames, embed: PhraseVectors
+) -> Iterator[pd.DataFrame]:
+    """Yield the candidate names that were judged, for each group that was."""
+    said = keys(export.opinions.texts)
+    for name, members, good, bad in table(LABELS / "name_verdicts.tsv"):
+        if name == export.name and len(group := export.opinions[np.isin(said, members.split())]):
+            ((names, features),) = candidates([group], "problem", standard, embed)
+            targets = [1 if x in good else 0 if x in bad else np.nan for x in keys(names)]
+            yield _flat({**features, "target": np.array(targets), "weight": np.ones(1)}).dropna()
 
 
 def assigning_examples(
@@ -119,13 +149,15 @@ def _flat(features: Features) -> pd.DataFrame:
 
 
 def fit_all(exports: Sequence[Labelled], embed: PhraseVectors) -> None:
-    """Write the weights. Assigning learns from drafts, so merging comes first."""
-    grouper, namer = MergingGrouper(), CandidateNamer()
-    weights = {"merging": fit(pd.concat(merging_examples(x, grouper) for x in exports))}
-    WEIGHTS.write_text(json.dumps(weights), "utf-8")
-    parts = [part for x in exports for part in assigning_examples(x, grouper, namer, embed)]
-    weights["assigning"] = fit(pd.concat(parts))
-    WEIGHTS.write_text(json.dumps(weights, indent=2) + "\n", "utf-8")
+    """Write the weights. Each model learns from what those before it give."""
+    grouper, namer, weights = MergingGrouper(), CandidateNamer(), {}
+    for model, examples in (
+        ("merging", lambda x: [merging_examples(x, grouper)]),
+        ("naming", lambda x: naming_examples(x, namer.standard, embed)),
+        ("assigning", lambda x: assigning_examples(x, grouper, namer, embed)),
+    ):
+        weights[model] = fit(pd.concat(part for x in exports for part in examples(x)))
+        WEIGHTS.write_text(json.dumps(weights, indent=2) + "\n", "utf-8")
 
 
 def build(data: Path) -> None:

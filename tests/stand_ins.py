@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import rjieba
 
 import baobian
 from baobian.analysis.issues.codebook import Entry
@@ -130,7 +131,9 @@ def opinions_of(texts):
 def namer_of(*names):
     """Return the real namer, with these as its standard names of problems."""
     kinds, uses = np.full(len(names), "problem"), np.full(len(names), 100)
-    return CandidateNamer(StandardNames(np.array(names), kinds, uses, KeywordModel().embed(names)))
+    literal = np.array([" ".join(rjieba.cut(name)) for name in names])
+    vectors = KeywordModel().embed(names)
+    return CandidateNamer(StandardNames(np.array(names), kinds, uses, literal, vectors))
 
 
 PIPELINE = Pipeline(KeywordModel(), KeywordGrouper(), KeywordNamer())

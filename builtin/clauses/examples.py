@@ -87,7 +87,7 @@ def readings(data: Path, folder: str) -> list[Reading]:
 
 def reading(data: Path, path: Path) -> Reading:
     texts, found = comments_by_key(data), Reading(path.stem, [], {})
-    for key, *labels in _table(path):
+    for key, *labels in table(path):
         if not labels:
             found.unread.append(texts[key])
             continue
@@ -99,14 +99,14 @@ def reading(data: Path, path: Path) -> Reading:
                 clause.risks = {}
         found.examples.append(example)
     if (codebook := path.with_suffix(".codebook.tsv")).exists():
-        found.codebook = {name: Point(*fields) for name, *fields in _table(codebook)}
+        found.codebook = {name: Point(*fields) for name, *fields in table(codebook)}
     return found
 
 
 def written() -> Iterator[Reading]:
     for path in sorted((LABELS / "written").glob("*.tsv")):
         examples = []
-        for stance, *fields in _table(path):
+        for stance, *fields in table(path):
             parts = [item.partition(" |") for item in fields]
             clauses = [_label(Clause(normalise(text)), codes.split()) for text, _, codes in parts]
             examples.append(Example(clauses, stance, "".join(text for text, _, _ in parts)))
@@ -116,19 +116,19 @@ def written() -> Iterator[Reading]:
 def risk_examples(data: Path) -> Iterator[Example]:
     """Yield clauses that are, or only look like, a risk, each with the clauses around it."""
     texts = comments_by_key(data)
-    for key, start, reason, verdict in _table(LABELS / "risks.tsv"):
+    for key, start, reason, verdict in table(LABELS / "risks.tsv"):
         example, starts = _cut(texts[key])
         at = _place(starts, int(start))
         example.clauses[at].risks = {reason: _RISK_TARGETS[verdict]}
         yield Example(example.clauses[max(at - _RISK_CONTEXT, 0) : at + _RISK_CONTEXT + 1])
-    for reason, text in _table(LABELS / "risk_sentences.tsv")[1:]:
+    for reason, text in table(LABELS / "risk_sentences.tsv")[1:]:
         risks = {each: float(each == reason) for each in REASONS}
         yield Example([Clause(normalise(text), risks=risks)])
 
 
 def quantity_examples(draw: random.Random) -> Iterator[Example]:
     """Yield a phrase for each thing and adjective, where the thing decides whether more is good."""
-    for things, good, bad in _table(LABELS / "quantities.tsv"):
+    for things, good, bad in table(LABELS / "quantities.tsv"):
         for thing in things.split():
             for adjectives, classes in (good, "pc"), (bad, "cp"):
                 first, *others = adjectives.split()
@@ -150,7 +150,7 @@ def public_examples(data: Path, name: str) -> Iterator[Example]:
         yield example
 
 
-def _table(path: Path) -> list[list[str]]:
+def table(path: Path) -> list[list[str]]:
     return [line.split("\t") for line in path.read_text("utf-8").splitlines()]
 
 

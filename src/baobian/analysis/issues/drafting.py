@@ -13,13 +13,15 @@ from baobian.analysis.issues.codebook import SIDES, Codebook, Entry, Kind
 from baobian.analysis.issues.grouping import Grouper
 from baobian.analysis.issues.naming import Namer
 from baobian.analysis.issues.prototypes import Prototypes
-from baobian.analysis.issues.vectors import Opinions, unit
+from baobian.analysis.issues.vectors import Opinions, PhraseVectors, unit
 from baobian.analysis.statistics.bursts import bursting
 
 _SAMPLE = 4000  # opinions that are compared in pairs
-# An issue needs this many comments, and this share of those on its side, unless it bursts.
-_FEWEST, _SHARES = 3, {"problem": 0.006, "strength": 0.015}
+# Unless it bursts, an issue needs this many comments, and a share of those on its side that grows
+# with each issue drafted before it, up to the greatest share. That ends the list at 20 to 50.
+_FEWEST, _SHARES, _GREATEST_SHARE = 3, {"problem": 0.0003, "strength": 0.001}, 0.02
 _SAME_ISSUE = 0.75  # the cosine at which a group is only the fringe of an entry
+_SAME_NAME = 0.8  # a cosine
 _HIGH_RATING, _NO_LOWER = 4.5, 0.2  # in stars
 _MEMBER = 0.65  # the cosine to a group's centroid, at which an opinion is taken to be in it
 
@@ -49,30 +51,33 @@ class Drafter:
         return codebook
 
     def _round(self, codebook: Codebook, kind: Kind, side: Opinions) -> list[Entry]:
-        fewest = max(_FEWEST, _SHARES[kind] * side.table["row"].nunique())
         free = side[~side.table.index.isin(self.assigner.match(codebook, kind)["clause"])]
         known = [entry for entry in codebook.entries if entry.issue and entry.kind == kind]
-        groups = list(self._groups(free, fewest, follows_bursts=kind == "problem"))
+        before, comments = sum(x.origin != "own" for x in known), side.table["row"].nunique()
+
+        def fewest(rank: int) -> float:
+            share = min(_SHARES[kind] * max(before + rank, 10), _GREATEST_SHARE)
+            return max(_FEWEST, 2 + share * comments)
+
+        groups = list(self._groups(free, fewest(0), follows_bursts=kind == "problem"))
         groups = _distinct(
             groups, Prototypes(known, self.assigner.embed).centroids if known else []
         )
-        drafts: dict[str | None, Entry] = {}
-        for entry in filter(None, self.namer.name(groups, kind, self.assigner.embed)):
-            if twin := drafts.get(entry.issue):
-                entry = replace(twin, examples=twin.examples + entry.examples)
-            if all(entry.issue != other.issue for other in known):
-                drafts[entry.issue] = replace(entry, kind=kind, is_new=True)
+        named = filter(None, self.namer.name(groups, kind, self.assigner.embed))
+        joined = join_namesakes([*known, *named], self.assigner.embed, len(known))
+        drafts = [replace(entry, kind=kind, is_new=True) for entry in joined]
 
-        pairs = self.assigner.match(codebook.add(drafts.values()), kind)
+        pairs = self.assigner.match(codebook.add(drafts), kind)
         pairs = pairs[pairs["clause"].isin(free.table.index)]
         rows = free.table["row"][pairs["clause"]].to_numpy()
         held = [rows[pairs["entry"] == len(codebook.entries) + at] for at in range(len(drafts))]
         sizes = np.array([len(set(each)) for each in held])
-        is_kept = (sizes >= fewest) | bursting(self.dates, held)
+        order = np.argsort(-sizes, kind="stable")
+        needed = [fewest(rank) for rank in np.argsort(order).tolist()]
+        is_kept = (sizes >= needed) | bursting(self.dates, held)
         complaining = side.table["row"][side.table["kind"] == "complaint"].to_numpy()
         is_kept &= ~np.array([self._is_belied(each, complaining) for each in held], bool)
-        entries = list(drafts.values())
-        return [entries[at] for at in np.argsort(-sizes, kind="stable") if is_kept[at]]
+        return [drafts[at] for at in order if is_kept[at]]
 
     def _is_belied(self, rows: np.ndarray, complaining: np.ndarray) -> bool:
         """Whether supposed complainers rate as highly as those who have no complaint."""
@@ -104,6 +109,20 @@ class Drafter:
         groups = [opinions[labels == label] for label in range(labels.max() + 1)]
         groups = [group for group in groups if group.table["row"].nunique() >= _FEWEST]
         return sorted(groups, key=len, reverse=True)
+
+
+def join_namesakes(entries: list[Entry], embed: PhraseVectors, known: int = 0) -> list[Entry]:
+    """Return the entries after the `known` ones, each joined to any before it whose name means
+    the same. One that joins a known entry is dropped, since those never change."""
+    vectors = embed([entry.issue or "" for entry in entries])
+    kept = dict(enumerate(entries[:known]))
+    for at, entry in enumerate(entries[known:], known):
+        twin = max(kept, key=lambda other: vectors[other] @ vectors[at], default=None)
+        if twin is None or vectors[twin] @ vectors[at] < _SAME_NAME:
+            kept[at] = entry
+        else:
+            kept[twin] = replace(kept[twin], examples=kept[twin].examples + entry.examples)
+    return list(kept.values())[known:]
 
 
 def _centroid(group: Opinions) -> np.ndarray:

@@ -27,9 +27,9 @@ class MergingGrouper:
         min_probability: The mean probability of being one issue, at which groups merge.
     """
 
-    min_similarity: float = 0.6
+    min_similarity: float = 0.35
     wording_weight: float = 0.2
-    min_probability: float = 0.4
+    min_probability: float = 0.2
 
     def group(self, opinions: Opinions) -> np.ndarray:
         small, features = self.small_groups(opinions)

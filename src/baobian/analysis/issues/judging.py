@@ -1,4 +1,4 @@
-"""The logistic models that merge groups and assign opinions. `builtin/issues.py` fits them."""
+"""The logistic models that merge, name and assign. `builtin/issues.py` fits them."""
 
 import json
 from collections.abc import Mapping

@@ -1,27 +1,21 @@
 """From a group of opinions to an entry of a codebook: examples, and a name that is true of it."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache
-from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 import numpy as np
-import rjieba
 
 from baobian.analysis.issues.codebook import Entry, Kind
+from baobian.analysis.issues.judging import Features, probability
+from baobian.analysis.issues.name_candidates import StandardNames, builtin_names, candidates
 from baobian.analysis.issues.vectors import Opinions, PhraseVectors, unit
 from baobian.analysis.opinions.topics import majority
-from baobian.text.quoting import is_printable, without_link
+from baobian.text.quoting import without_link
 
-STANDARD_NAMES = Path(__file__).parents[1] / "data" / "names.npz"
-
-_EXAMPLES, _EXAMPLE_CANDIDATES, _DESCRIBED_BY = 10, 20, 3
-_EXAMPLE_LENGTHS, _NAME_LENGTHS = range(2, 31), range(2, 10)
-_NAME_CANDIDATES = 30
-_TRUE_OF = 0.4  # the cosine from which a name is true of an opinion
+_EXAMPLES, _EXAMPLE_CANDIDATES, _EXAMPLE_LENGTHS = 10, 20, range(2, 31)
+_LIKELY_NAME, _LIKELY_SYNONYM, _MOST_SYNONYMS = 0.35, 0.25, 3
 _MASKED = re.compile(r"\*\*")
 
 
@@ -32,24 +26,9 @@ class Namer(Protocol):
         """Return an entry for each group, or None for one that no name is true of."""
 
 
-class StandardNames(NamedTuple):
-    """Names that readers gave to issues in many industries, and the vector of each."""
-
-    names: np.ndarray
-    kinds: np.ndarray
-    uses: np.ndarray  # how many comments had each
-    embeddings: np.ndarray
-
-
-@cache
-def builtin_names() -> StandardNames:
-    with np.load(STANDARD_NAMES) as arrays:
-        return StandardNames(**arrays)
-
-
 @dataclass(frozen=True)
 class CandidateNamer:
-    """Chooses among the nearest standard names and the members' own short phrases."""
+    """Chooses, of the standard names and the members' own phrases, the likeliest to be right."""
 
     standard: StandardNames = field(default_factory=builtin_names)
 
@@ -58,27 +37,33 @@ class CandidateNamer:
     ) -> list[Entry | None]:
         wordings = list(map(_wordings, groups))
         embed([text for each in wordings for text in each])  # all at once is much quicker
-        standard = StandardNames(*(x[self.standard.kinds == kind] for x in self.standard))
-        standard = standard._replace(embeddings=unit(standard.embeddings))
-        pairs = zip(groups, wordings, strict=True)
-        return [_entry(group, x, embed(x), standard) if x else None for group, x in pairs]
+        offers = candidates(groups, kind, self.standard, embed)
+        return [
+            _entry(group, texts, embed, names, features)
+            for group, texts, (names, features) in zip(groups, wordings, offers, strict=True)
+        ]
 
 
 def _entry(
-    group: Opinions, wordings: list[str], vectors: np.ndarray, standard: StandardNames
+    group: Opinions,
+    wordings: list[str],
+    embed: PhraseVectors,
+    names: list[str],
+    features: Features,
 ) -> Entry | None:
-    centroid = group.vectors.mean(axis=0)
-    if not (name := _best_name(group, wordings, vectors, standard)):
+    chances = probability("naming", features)
+    if not wordings or chances.max(initial=0) < _LIKELY_NAME:
         return None
-    examples = [wordings[at] for at in _herd(vectors, centroid, _EXAMPLES)]
-    typical = [wordings[at] for at in np.argsort(-vectors @ centroid + _long(wordings))]
-    said = [text for text in typical if text != name and is_printable(text)][:_DESCRIBED_BY]
-    topic = majority(group.table["topic"].tolist())
-    return Entry(name, topic, "、".join(said), tuple(examples), origin="drafted")
-
-
-def _long(texts: list[str]) -> np.ndarray:
-    return np.array([0.01 * max(len(text) - 8, 0) for text in texts])
+    first, *rest = np.argsort(-chances, kind="stable").tolist()
+    said = [names[first]]
+    for at in rest:
+        is_said = chances[at] >= _LIKELY_SYNONYM and not features["characters unsaid"][at]
+        if is_said and all(len(set(names[at]) - set(x)) > 1 for x in said):
+            said.append(names[at])
+    description = f"提到{'、'.join(said[: _MOST_SYNONYMS + 1])}等情况"
+    chosen = _herd(embed(wordings), group.vectors.mean(axis=0), _EXAMPLES)
+    topic, examples = majority(group.table["topic"].tolist()), (wordings[at] for at in chosen)
+    return Entry(said[0], topic, description, tuple(examples), origin="drafted")
 
 
 def _wordings(group: Opinions) -> list[str]:
@@ -97,29 +82,3 @@ def _herd(vectors: np.ndarray, centroid: np.ndarray, most: int) -> list[int]:
         fit[chosen] = -np.inf
         chosen.append(int(fit.argmax()))
     return chosen
-
-
-def _best_name(
-    group: Opinions, wordings: list[str], vectors: np.ndarray, standard: StandardNames
-) -> str | None:
-    centroid = unit(group.vectors.mean(axis=0))
-    nearest = np.argsort(-standard.embeddings @ centroid)[:_NAME_CANDIDATES]
-    own = [at for at, x in enumerate(wordings) if len(x) in _NAME_LENGTHS and is_printable(x)]
-    names = [*standard.names[nearest].tolist(), *(wordings[at] for at in own)]
-    candidates = np.vstack([standard.embeddings[nearest], vectors[own]])
-    priors = np.append(0.06 + 0.012 * np.log(standard.uses[nearest]), np.zeros(len(own)))
-    is_standard = np.arange(len(names)) < len(nearest)
-    shares = Counter(x for text in group.texts for x in set(text))
-    grounding = np.array([np.mean([shares[x] for x in name]) for name in names]) / len(group)
-    support = np.array([_support(name, group.texts) for name in names])
-    is_true = (np.mean(group.vectors @ candidates.T >= _TRUE_OF, axis=0) > 0.5) & (
-        support >= np.where(is_standard, 0.1, 0.5)
-    )
-    scores = candidates @ centroid + priors + 0.25 * np.sqrt(grounding) + 0.1 * np.sqrt(support)
-    return names[np.where(is_true, scores, -np.inf).argmax()] if is_true.any() else None
-
-
-def _support(name: str, texts: list[str]) -> float:
-    """Return the share of the texts that mention the least mentioned thing in a name."""
-    things = [word for word, tag in rjieba.tag(name) if tag[0] == "n" or tag == "eng"]
-    return min((float(np.mean([x in text for text in texts])) for x in things), default=1.0)

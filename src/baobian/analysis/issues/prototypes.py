@@ -10,7 +10,7 @@ from baobian.analysis.issues.judging import Features, probability
 from baobian.analysis.issues.vectors import Opinions, PhraseVectors, idf, means, terms, tf_idf, unit
 from baobian.text import normalise
 
-LIKELY = 0.35  # the probability from which an opinion raises an issue
+LIKELY = 0.28  # the probability from which an opinion raises an issue
 _CANDIDATES = 3  # entries for each opinion
 _ENOUGH_EXAMPLES = 3
 _BATCH = 8192
@@ -74,6 +74,6 @@ class Prototypes:
 def _phrases(entry: Entry) -> list[str]:
     """A drafted entry's name is only a label, so that renaming it changes no count."""
     if not entry.issue or (entry.examples and entry.origin != "own"):
-        return list(entry.examples)
+        return [*entry.examples, *filter(None, [entry.description])]
     described = [f"{entry.issue}:{entry.description}"] if entry.description else []
     return [entry.issue, *described, *entry.examples]
