@@ -18,7 +18,12 @@ from baobian.analysis.issues.assigning import Assigner
 from baobian.analysis.issues.codebook import Codebook, Entry
 from baobian.analysis.issues.grouping import MergingGrouper
 from baobian.analysis.issues.judging import WEIGHTS, Features
-from baobian.analysis.issues.name_candidates import STANDARD_NAMES, StandardNames, candidates
+from baobian.analysis.issues.name_candidates import (
+    STANDARD_NAMES,
+    UNKNOWN_RATE,
+    StandardNames,
+    candidates,
+)
 from baobian.analysis.issues.naming import CandidateNamer
 from baobian.analysis.issues.prototypes import Prototypes
 from baobian.analysis.issues.vectors import Opinions, PhraseVectors
@@ -55,10 +60,12 @@ def standard_names(sources: Sequence[Reading], model: ClauseModel) -> StandardNa
         rows += [(industry, name, code == "p") for name in line.split()]
     uses = Counter((name, praises) for _, name, praises in set(rows) if len(name) in _NAME_LENGTHS)
     names, praises = map(list, zip(*sorted(uses), strict=True))
-    said = pd.DataFrame(
-        [(word, word in x.text) for _, name, x in named for word in rjieba.cut(name.lower())]
-    ).groupby(0)[1]
-    rates = (said.sum() + 1) / (said.size() + 2)
+    # A word that only one industry's names have is foreign elsewhere, unless the members say it.
+    said = [
+        (word, at, word in x.text) for at, name, x in named for word in rjieba.cut(name.lower())
+    ]
+    by_industry = pd.DataFrame(said).groupby([0, 1])[2].mean().groupby(level=0)
+    rates = (by_industry.sum() + 2 * UNKNOWN_RATE) / (by_industry.size() + 2)
     return StandardNames(
         np.array(names),
         np.where(praises, "strength", "problem"),

@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-import rjieba
 
 import baobian
 from baobian.analysis.issues.codebook import Entry
-from baobian.analysis.issues.naming import CandidateNamer, StandardNames
+from baobian.analysis.issues.name_candidates import StandardNames
+from baobian.analysis.issues.naming import CandidateNamer
 from baobian.analysis.issues.vectors import Opinions
 from baobian.analysis.opinions.classes import STANCES
 from baobian.analysis.opinions.predictions import Predictions
@@ -131,9 +131,8 @@ def opinions_of(texts):
 def namer_of(*names):
     """Return the real namer, with these as its standard names of problems."""
     kinds, uses = np.full(len(names), "problem"), np.full(len(names), 100)
-    literal = np.array([" ".join(rjieba.cut(name)) for name in names])
-    vectors = KeywordModel().embed(names)
-    return CandidateNamer(StandardNames(np.array(names), kinds, uses, literal, vectors))
+    vectors, none = KeywordModel().embed(names), np.array([])
+    return CandidateNamer(StandardNames(np.array(names), kinds, uses, vectors, none, none))
 
 
 PIPELINE = Pipeline(KeywordModel(), KeywordGrouper(), KeywordNamer())

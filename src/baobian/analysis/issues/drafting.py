@@ -20,10 +20,10 @@ _SAMPLE = 4000  # opinions that are compared in pairs
 # Unless it bursts, an issue needs this many comments, and a share of those on its side that grows
 # with each issue drafted before it, up to the greatest share. That ends the list at 20 to 50.
 _FEWEST, _SHARES, _GREATEST_SHARE = 3, {"problem": 0.0003, "strength": 0.001}, 0.02
-_SAME_ISSUE = 0.75  # the cosine at which a group is only the fringe of an entry
-_SAME_NAME = 0.8  # a cosine
+_SAME_ISSUE = 0.7  # the cosine at which a group is only the fringe of an entry
+_SAME_NAME = 0.72  # a cosine
 _HIGH_RATING, _NO_LOWER = 4.5, 0.2  # in stars
-_MEMBER = 0.65  # the cosine to a group's centroid, at which an opinion is taken to be in it
+_MEMBER = 0.55  # the cosine to a group's centroid, at which an opinion is taken to be in it
 
 
 @dataclass(frozen=True)

@@ -20,8 +20,10 @@ STANDARD_NAMES = Path(__file__).parents[1] / "data" / "names.npz"
 
 _NEAREST, _OWN, _OWN_LENGTHS = 60, 6, range(3, 10)
 _MEMBERS = 200  # that a name is checked against
-_RARE, _UNKNOWN_RATE = 0.05, 0.6  # shares of the members
-_PADDING = re.compile("太|很|挺|超级|非常|特别|有点|比较|真的|实在|根本|总是|老是|[也都还就又]|[了啊呀的]+$")
+_RARE, UNKNOWN_RATE = 0.05, 0.7  # shares of the members
+_PADDING = re.compile(
+    "^[也都还就又是说]+|太|很|挺|超级|非常|特别|有点|比较|真的|实在|根本|总是|老是|(?<!不)[了啊呀的]+$"
+)
 _CHATTY = "cmpqruxy"  # jieba's tags for conjunctions, numbers, pronouns, particles and the like
 
 
@@ -73,7 +75,7 @@ def _grounding(names: list[str], texts: list[str], rates: dict[str, float]) -> d
         return sum(word in text for text in texts) / len(texts)
 
     def shortfall(word: str) -> float:
-        return max(rates.get(word, _UNKNOWN_RATE) - 2 * share(word), 0)
+        return max(rates.get(word, UNKNOWN_RATE) - 2 * share(word), 0)
 
     names = [name.lower() for name in names]
     return {

@@ -1,6 +1,5 @@
 """From a group of opinions to an entry of a codebook: examples, and a name that is true of it."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -12,11 +11,10 @@ from baobian.analysis.issues.judging import Features, probability
 from baobian.analysis.issues.name_candidates import StandardNames, builtin_names, candidates
 from baobian.analysis.issues.vectors import Opinions, PhraseVectors, unit
 from baobian.analysis.opinions.topics import majority
-from baobian.text.quoting import without_link
+from baobian.text.quoting import is_printable, without_link
 
 _EXAMPLES, _EXAMPLE_CANDIDATES, _EXAMPLE_LENGTHS = 10, 20, range(2, 31)
-_LIKELY_NAME, _LIKELY_SYNONYM, _MOST_SYNONYMS = 0.35, 0.25, 3
-_MASKED = re.compile(r"\*\*")
+_LIKELY_NAME, _SYNONYMS, _LONGEST_SYNONYM = 0.35, 3, 14
 
 
 class Namer(Protocol):
@@ -54,22 +52,23 @@ def _entry(
     chances = probability("naming", features)
     if not wordings or chances.max(initial=0) < _LIKELY_NAME:
         return None
-    first, *rest = np.argsort(-chances, kind="stable").tolist()
-    said = [names[first]]
-    for at in rest:
-        is_said = chances[at] >= _LIKELY_SYNONYM and not features["characters unsaid"][at]
-        if is_said and all(len(set(names[at]) - set(x)) > 1 for x in said):
-            said.append(names[at])
-    description = f"提到{'、'.join(said[: _MOST_SYNONYMS + 1])}等情况"
-    chosen = _herd(embed(wordings), group.vectors.mean(axis=0), _EXAMPLES)
-    topic, examples = majority(group.table["topic"].tolist()), (wordings[at] for at in chosen)
-    return Entry(said[0], topic, description, tuple(examples), origin="drafted")
+    order, vectors, centroid = np.argsort(-chances), embed(wordings), group.vectors.mean(axis=0)
+    is_synonym = (chances >= _LIKELY_NAME) & (features["characters unsaid"] == 0)
+    typical = [wordings[at] for at in np.argsort(-vectors @ centroid)]
+    said = [names[order[0]]]
+    for text in *(names[at] for at in order if is_synonym[at]), *filter(is_printable, typical):
+        if len(text) <= _LONGEST_SYNONYM and all(len(set(text) - set(x)) > 1 for x in said):
+            said.append(text)
+    description = f"包括{'、'.join(said[1 : _SYNONYMS + 1])}等说法" if said[1:] else ""
+    topic = majority(group.table["topic"].tolist())
+    examples = tuple(wordings[at] for at in _herd(vectors, centroid, _EXAMPLES))
+    return Entry(said[0], topic, description, examples, origin="drafted")
 
 
 def _wordings(group: Opinions) -> list[str]:
     """Return different clauses that, between them, stand for the group."""
     firsts = {text: at for at, text in reversed(list(enumerate(map(without_link, group.texts))))}
-    texts = [text for text in firsts if len(text) in _EXAMPLE_LENGTHS and not _MASKED.search(text)]
+    texts = [text for text in firsts if len(text) in _EXAMPLE_LENGTHS and "*" not in text]
     vectors = group.vectors[[firsts[text] for text in texts]]
     return [texts[at] for at in _herd(vectors, group.vectors.mean(axis=0), _EXAMPLE_CANDIDATES)]
 

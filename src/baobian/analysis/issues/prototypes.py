@@ -11,7 +11,7 @@ from baobian.analysis.issues.vectors import Opinions, PhraseVectors, idf, means,
 from baobian.text import normalise
 
 LIKELY = 0.28  # the probability from which an opinion raises an issue
-_CANDIDATES = 3  # entries for each opinion
+_CANDIDATES = 2  # entries for each opinion
 _ENOUGH_EXAMPLES = 3
 _BATCH = 8192
 

@@ -11,7 +11,7 @@ from baobian.errors import InputError
 # They are tried in turn, so that an issue falls into as few parts as it can.
 _GROUPERS = [
     MergingGrouper(min_similarity=similarity, min_probability=probability)
-    for similarity, probability in ((0.6, 0.5), (0.65, 0.7), (0.7, 0.85), (0.8, 0.98))
+    for similarity, probability in ((0.4, 0.4), (0.5, 0.7), (0.6, 0.9), (0.7, 1))
 ]
 _SAMPLE = 4000  # opinions that are compared in pairs
 _FEWEST, _SMALLEST_SHARE = 3, 0.1  # of a part's opinions

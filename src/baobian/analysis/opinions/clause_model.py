@@ -18,7 +18,7 @@ from baobian.text import normalise
 from baobian.text.clauses import Clauses
 
 # The probability that each of `OPINION_KINDS` needs, chosen on builtin/labels/development.
-_NEEDED = np.array([0.4, 0.45, 0.35, 0.35])
+_NEEDED = np.array([0.35, 0.45, 0.27, 0.4])
 _LIKELY_TOPIC, _LIKELY_PAUSE = 0.6, 0.6
 # In characters. A longer comment is read in parts, so that memory does not depend on it.
 _BATCH, _LONGEST = 40_000, 5_000
@@ -120,7 +120,7 @@ def _decide(scores: np.ndarray) -> dict[str, np.ndarray | pd.Series]:
         "confidence": confidence,
         "specific": specific,
         "topic": _named(np.where(has_topic, topics.argmax(axis=1), -1), list(TOPICS)),
-        "risk": _named(risks.argmax(axis=1), REASONS),
+        "risk": _named((2 * risks >= risks.max(axis=1)[:, None]).argmax(axis=1), REASONS),
         "risk_probability": risks.max(axis=1),
     }
 

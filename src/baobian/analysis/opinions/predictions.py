@@ -20,7 +20,7 @@ class Predictions:
     Attributes:
         clauses: `row`, its comment's position; `start` and `end` in that comment; its normalised
             `text`; its `kind`, one of `OPINION_KINDS` or None, and the `confidence` in that; how
-            `specific` it is, from 0 to 1; its general `topic` or None; its likeliest `risk`, and
+            `specific` it is, from 0 to 1; its general `topic` or None; its main `risk`, and
             the `risk_probability`. A model that reads with a codebook adds `issues`: a tuple of
             ids, or None for a clause that it did not read.
         embeddings: A vector for each clause, of any length and type. Those of clauses that make
