@@ -27,7 +27,7 @@ from baobian.analysis.summary.summarising import summarise
 from baobian.analysis.summary.totals import Totals
 from baobian.text import fingerprints
 
-AT_ONCE = 50_000  # comments that are drafted from, or assigned together
+AT_ONCE = 20_000  # comments that are drafted from, or assigned together
 
 
 @dataclass(frozen=True)

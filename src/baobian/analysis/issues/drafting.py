@@ -99,7 +99,8 @@ class Drafter:
         for first in range(0, len(in_time), _SAMPLE):
             groups = self._split(free[np.sort(in_time[first : first + _SAMPLE])])
             rows = free.table["row"].to_numpy()
-            near = [rows[free.vectors @ _centroid(group) >= _MEMBER] for group in groups]
+            centroids = np.reshape(list(map(_centroid, groups)), (-1, free.vectors.shape[1]))
+            near = [rows[cosines >= _MEMBER] for cosines in centroids @ free.vectors.T]
             yield from (groups[at] for at in np.flatnonzero(bursting(self.dates, near)))
 
     def _split(self, opinions: Opinions) -> list[Opinions]:
