@@ -146,8 +146,9 @@ def analyze(
     rows = rows.mapInArrow(job.with_homes, rows.withColumn("home", rows["place"]).schema)
     is_drawn = f"pmod(xxhash64(home), {parts}) = 0"
     drawn = job.table(frames.collect(rows.where(is_drawn).orderBy("place").limit(2 * PART_ROWS)))
-    options = {"codebook": codebook, "discover": discover, "period": period, "pipeline": pipeline}
-    sample = one_machine.analyze(drawn, **job.columns, **options)
+    sample = one_machine.analyze(
+        drawn, **job.columns, codebook=codebook, discover=discover, period=period, pipeline=pipeline
+    )
     if parts == 1:
         return sample
 

@@ -13,6 +13,7 @@ import pandas as pd
 
 from baobian.analysis.ingest.export import Column
 from baobian.analysis.issues.codebook import SIDES, Codebook
+from baobian.analysis.opinions.topics import topic_in
 from baobian.analysis.statistics.alerts import Marks
 from baobian.analysis.statistics.periods import Periods, Unit
 from baobian.analysis.statistics.tally import Tally
@@ -21,8 +22,8 @@ from baobian.analysis.summary.comparing import Sample
 from baobian.analysis.summary.figures import Incident, Issue, Summary, Topic
 
 # The fields of a `Summary` that add up: numbers, tables of them, and the lengths of lists.
-_NUMBERS = ("rows", "analysed", "complaints", "unsure", "mixed", "urgent_unanswered")
-_NUMBERS += ("bare_complaints", "scattered_complaints")
+_NUMBERS = ["rows", "analysed", "complaints", "unsure", "mixed", "urgent_unanswered"]
+_NUMBERS += ["bare_complaints", "scattered_complaints"]
 _TABLES = ("set_aside", "stances", "opinions", "urgent_reasons")
 _QUEUES = ("urgent", "questions", "high_rated_complaints", "low_rated_praise")
 _ISSUES = {"issues": SIDES["problem"], "strengths": SIDES["strength"], "requests": ("request",)}
@@ -118,8 +119,8 @@ class Totals(Tally):
         if sample.dates and sample.trend:
             unit: Unit = sample.trend.unit  # type: ignore[assignment]
             days, lacking = self.dates[~np.isnat(self.dates)].astype("M8[D]"), self.sums("dates")
-            span = {"first": str(days.min()), "last": str(days.max())}
-            figures["dates"] = replace(sample.dates, **span, **lacking)
+            span: dict[str, Any] = {"first": str(days.min()), "last": str(days.max()), **lacking}
+            figures["dates"] = replace(sample.dates, **span)
             figures["trend"] = trends.trend(Periods.of(self.dates, unit), self, self.issues)
         # The range is for the model's errors, which are no smaller in more comments.
         rate, raw = sample.complaint_rate, numbers["complaints"] / numbers["analysed"]
@@ -134,11 +135,23 @@ class Totals(Tally):
 
         def describe(name: str, marks: np.ndarray) -> Issue:
             entry, seen, count = entries[name], sampled.get(name), int(marks.sum())
-            named = entry.id, name, entry.description, entry.is_new, (seen or entry).topic
-            counts = count, asking[name], complaints[name], {}, count / int(self.sizes.sum())
-            shown = (seen.quotes, seen.examples) if seen else ([], [])
-            stars = scorecard.rate_issue(marks, self)
-            return Issue(*named, *counts, *shown, **stars, likes=None, is_own=entry.origin == "own")
+            return Issue(
+                id=entry.id,
+                name=name,
+                description=entry.description,
+                is_new=entry.is_new,
+                is_own=entry.origin == "own",
+                topic=seen.topic if seen else topic_in(entry.topic, sample.lang),
+                count=count,
+                asking=asking[name],
+                complaints=complaints[name],
+                share=count / int(self.sizes.sum()),
+                quotes=seen.quotes if seen else [],
+                examples=seen.examples if seen else [],
+                things={},
+                likes=None,
+                **scorecard.rate_issue(marks, self),
+            )
 
         found = self.series(side)
         unraised = [issue for name, issue in sampled.items() if name not in found]
