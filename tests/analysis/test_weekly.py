@@ -162,6 +162,25 @@ def test_where_gives_what_those_rows_alone_would(history):
     assert narrowed.summary.breakdowns == alone.summary.breakdowns
 
 
+@pytest.mark.parametrize(
+    ("column", "cells", "is_shown"),
+    [
+        ("骑手", ["江山", "张伟", "李强", "王芳"], False),
+        ("订单号", [f"202412345678901{at}" for at in range(4)], False),
+        ("买家昵称", [f"tb_1234{at}" for at in range(4)], False),
+        ("用户ID", [f"8823124{at}" for at in range(4)], False),
+        ("门店", ["金华", "杭州", "宁波", "温州"], True),
+        ("商品ID", [f"10001204397{at}" for at in range(4)], True),
+        ("客户", ["华为", "腾讯", "美团", "京东"], True),
+    ],
+)
+def test_a_value_of_where_is_masked_as_its_whole_column_would_be(column, cells, is_shown):
+    table = pd.DataFrame({"评论": SLOW[:4], column: cells})
+    summary = analyze(table, text="评论", where={column: cells[0]}, by=column).summary
+    assert summary.where[column] == [summary.breakdowns[0].groups[0].name]
+    assert (cells[0] in str(summary.to_dict())) == is_shown
+
+
 @pytest.fixture(scope="module")
 def products():
     ours = comments("2026-03-02", 20, 10, [(SLOW, 0.1), (CRASHES, 0.4)])

@@ -69,7 +69,7 @@ class Export:
         dates, stars: When each row was written, or NaT; its rating out of five, or NaN.
             If too many dates are missing, all are NaT.
         dating: The dates as they were read, and which are rough or unreadable.
-        groups: The columns to compare by, with their cells fit to be shown.
+        groups, where: The columns to compare by, and the conditions, fit to be shown.
         numbers, file_codes: Each row's number in its own table, and that table's position.
         index: Each row's label in the frame or series that it came from, or else its position.
         names: What to call each file, with its sheet if it has several. Empty without files.
@@ -92,10 +92,10 @@ class Export:
         where: Mapping[str, Any] | None = None,
         lang: Language = "zh",
     ) -> None:
-        self.lang, self.where = lang, conditions(where or {})
+        self.lang, wanted = lang, conditions(where or {})
         self.warnings: list[str] = []
-        expected = [name for name in (date, rating, audit, *by, *self.where) if name]
-        tables, listed, index = rows_where(read_source(source, text, expected), self.where)
+        expected = [name for name in (date, rating, audit, *by, *wanted) if name]
+        tables, listed, index = rows_where(read_source(source, text, expected), wanted)
         self.tables, sample = _set_sample_apart(tables, audit)
         self.names = _names(self.tables)
         self.texts = [text for table in self.tables for text in table.texts]
@@ -111,8 +111,9 @@ class Export:
         self.rating_column, self.stars = self._read_stars(rating)
         groups = [self._group(name) for name in dict.fromkeys(by or [""])]
         self.groups = [
-            Column(each.name, mask_names(_one_spelling(each.cells))) for each in groups if each
+            Column(x.name, self._mask_cells(x.name, _one_spelling(x.cells))) for x in groups if x
         ]
+        self.where = {name: self._mask_cells(name, values) for name, values in wanted.items()}
         self.audit = self._read_audit(audit, sample) if audit else None
         self._warn_of_unread()
 
@@ -213,6 +214,15 @@ class Export:
         if is_file and not all(table.profile.find(name) for table in self.tables):
             return Column(_FILE[self.lang], [self.names[code] for code in self.file_codes])
         return self._column(name, "group", "--by")
+
+    def _mask_cells(self, name: str, cells: list[str]) -> list[str]:
+        """Judge cells by their whole column, of which `where` may have left only one value."""
+        others, heading = [], ""
+        for table, known in zip(self.tables, self._companions, strict=True):
+            if column := table.profile.find(name):
+                others += table.profile.samples.get(column, [])
+                heading = column if column in (known.author, known.order) else heading
+        return mask_names([*cells, *others], heading)[: len(cells)]
 
     def _read_dates(self) -> Dating:
         if (column := self.date_column) is None:

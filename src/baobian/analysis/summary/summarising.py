@@ -31,7 +31,7 @@ from baobian.analysis.summary.figures import Issue, Summary
 from baobian.analysis.summary.incidents import find_incidents
 from baobian.analysis.summary.routing import Routes
 from baobian.analysis.summary.things import Things
-from baobian.text.masking import mask_names, presentable
+from baobian.text.masking import presentable
 
 # Text is feedback if this share of it names something, or is a short verdict.
 _FEEDBACK_SHARE, _SHORT, _FEWEST_TO_TELL = 0.27, 10, 30
@@ -82,7 +82,7 @@ def summarise(
         to_advertise=scorecard.to_advertise(strengths, tally) if is_feedback else [],
         incidents=incidents,
         latest=compare_latest(sample, codebook),
-        where={column: mask_names(values) for column, values in export.where.items()},
+        where=export.where,
         since=None if since is None else compare_since(history, since, codebook),
         **_counts(export, comments, tally),
         **_topics(opinions, tally, excerpts),

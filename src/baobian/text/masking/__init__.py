@@ -37,11 +37,12 @@ def mask_label(label: str) -> str:
     return _cover(label, [*contacts.find(folded, any_code=bool(names)), *names])
 
 
-def mask_names(cells: Sequence[str]) -> list[str]:
+def mask_names(cells: Sequence[str], heading: str = "") -> list[str]:
     """Make the names of groups or files fit to be shown, keeping different names different.
 
     The column settles doubtful cells. Among products' numbers, one that could be a phone number
     stays whole. A name that is also a word, such as 金华, is masked among people but not cities.
+    With a `heading`, such as 订单号, each cell is read as what that introduces.
 
     >>> mask_names(["100012043978", "13800138000", "5089253"])
     ['100012043978', '13800138000', '5089253']
@@ -56,6 +57,8 @@ def mask_names(cells: Sequence[str]) -> list[str]:
         masked |= {name: "*" * len(name) for name in short if people.could_be_name(fold(name))}
     elif len(words := [name for name in short if people.is_word(fold(name))]) > len(short) / 2:
         masked |= {word: word for word in words}
+    if heading:
+        masked = {x: mask_label(f"{heading}:{y}")[len(heading) + 1 :] for x, y in masked.items()}
     shown: dict[str, str] = {}
     copies: Counter[str] = Counter()
     for name, hidden in masked.items():
