@@ -8,7 +8,7 @@ import pytest
 
 from baobian.report.analysis import render_analysis
 from tests.chat_server import by_keywords, completion
-from tests.stand_ins import BARE, CRASHES, FAST, LOGIN, SLOW, TABLET, analyze
+from tests.stand_ins import BARE, CRASHES, FAST, LOGIN, SLOW, TABLET, KeywordNamer, analyze
 
 COMMENTS = [*CRASHES, *LOGIN, *SLOW, *FAST, *TABLET, *BARE]
 COUNTS = {"配送慢": 6, "闪退": 5, "登录不上": 4, "支持平板": 3}
@@ -64,6 +64,17 @@ def test_its_answers_decide_and_survive_renaming_merging_and_hiding(endpoint):
     edited = result.merge([ids["闪退"], ids["登录不上"]], "打不开").hide(ids["配送慢"])
     assert counts(edited.rename(ids["支持平板"], "平板")) == {"打不开": 10, "平板": 3}
     assert len(requests) == 2
+
+
+def test_an_issue_that_is_added_or_split_after_its_reading_is_counted_by_our_own_model(endpoint):
+    result = analyze([*COMMENTS, "广告太多", "全是广告"], llm=endpoint()[0])
+    assert counts(result.add("广告多")) == COUNTS | {"广告多": 2}
+    crashes = [f"第{n}次闪退" for n in range(15)]  # more than an issue has examples
+    listed = pd.DataFrame({"issue": ["闪退", "登录不上"]})
+    result = analyze([*crashes, *LOGIN], codebook=listed, llm=endpoint()[0])
+    merged = result.merge(result.codebook["id"].tolist(), "打不开")
+    parted = merged.split(merged.summary.issues[0].id, KeywordNamer())
+    assert counts(parted) == {"闪退": 15, "登录不上": 4}
 
 
 def test_the_analysts_label_and_words_outrank_it(endpoint):

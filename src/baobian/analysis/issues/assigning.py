@@ -23,7 +23,7 @@ class Assigner:
     """
 
     def __init__(self, predictions: Predictions, codebook: Codebook, embed: PhraseVectors) -> None:
-        self.embed, entries = embed, codebook.entries
+        self.embed, self._offered, entries = embed, predictions.offered, codebook.entries
         phrases = [x for at, entry in enumerate(entries) for x in parse_words(entry.words, at)]
         self._hits, off = find_words(phrases, predictions.clauses)
         clauses = _with_signs(predictions.clauses, self._hits)
@@ -90,11 +90,14 @@ class Assigner:
         return table[kept].reset_index(drop=True)
 
     def _given_or_judged(self, opinions: Opinions, entries: dict[int, Entry]) -> pd.DataFrame:
-        """Judge only the opinions whose `issues` did not come with the predictions."""
+        """Judge only what the `issues` that came with the predictions leave open."""
         given = opinions.table.reindex(columns=["issues"])["issues"]
         places = {entry.id: at for at, entry in entries.items()}
         pairs = [(at, places[x], 1.0) for at, x in given.explode().dropna().items() if x in places]
-        return pd.concat([_pairs(pairs), self._judged(opinions[given.isna().to_numpy()], entries)])
+        added = [at for at, entry in entries.items() if entry.id not in self._offered]
+        judged = self._judged(opinions if added else opinions[given.isna().to_numpy()], entries)
+        is_open = judged["clause"].isin(given.index[given.isna()]) | judged["entry"].isin(added)
+        return pd.concat([_pairs(pairs), judged[is_open]])
 
     def _judged(self, opinions: Opinions, entries: dict[int, Entry]) -> pd.DataFrame:
         if not entries:

@@ -234,9 +234,8 @@ def _as_predictions(
     table = pd.concat([table[~is_read], theirs]).sort_index(kind="stable")
     for name in ("kind", "topic", "risk", "issues"):
         table[name] = table[name].astype(object).where(table[name].notna(), None)
-    return replace(
-        ours, clauses=table.reset_index(drop=True), embeddings=ours.embeddings[table.index]
-    )
+    embeddings, offered = ours.embeddings[table.index], frozenset(x.id for x in codebook.entries)
+    return Predictions(table.reset_index(drop=True), embeddings, ours.stances, offered)
 
 
 def _with_examples(codebook: Codebook, predictions: Predictions, embed: PhraseVectors) -> Codebook:

@@ -1,7 +1,7 @@
 """What a clause model says of some comments, and what the pipeline asks of one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
@@ -26,17 +26,19 @@ class Predictions:
         embeddings: A vector for each clause, of any length and type. Those of clauses that make
             the same point have a high cosine.
         stances: (comments, `STANCES`) probabilities, all 0 for a comment with no clause.
+        offered: The ids that `issues` were chosen from. They say nothing of an issue added later.
     """
 
     clauses: pd.DataFrame
     embeddings: np.ndarray | SpooledRows
     stances: np.ndarray
+    offered: frozenset[str] = frozenset()
 
     def among(self, comments: np.ndarray) -> "Predictions":
         """Return only the clauses of the comments that a mask marks, which keep their `row`."""
         kept = comments[self.clauses["row"].to_numpy()]
         clauses = self.clauses[kept].reset_index(drop=True)
-        return Predictions(clauses, self.embeddings[kept], self.stances)
+        return replace(self, clauses=clauses, embeddings=self.embeddings[kept])
 
     def __add__(self, other: "Predictions") -> "Predictions":
         """Return those of both, as if the other comments came after these."""
@@ -45,6 +47,7 @@ class Predictions:
             pd.concat([self.clauses, later], ignore_index=True),
             np.concatenate([self.embeddings, other.embeddings]),
             np.concatenate([self.stances, other.stances]),
+            self.offered | other.offered,
         )
 
 
