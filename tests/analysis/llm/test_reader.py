@@ -154,10 +154,13 @@ def test_without_a_model_named_the_client_is_not_even_imported():
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
-def test_the_same_share_of_a_rival_is_read_within_the_limit(endpoint):
+def test_a_rival_is_sampled_and_drafted_from_with_us_within_the_limit(endpoint):
     ours, theirs = (
-        [f"第{n}{word}太慢" for n in range(size)] for word, size in (("次", 60), ("单", 30))
+        [f"第{n}次{x}" for n in range(size)] for x, size in (("太慢", 60), ("闪退", 30))
     )
     llm, requests = endpoint(limit=30)
-    assert analyze(ours, against=theirs, llm=llm).summary.llm.read == 20
-    assert [len(request.texts) for request in requests] == [20, 20, 10]
+    summary = analyze(ours, against=theirs, llm=llm).summary
+    assert [len(request.texts) for request in requests] == [30, 30]
+    assert summary.llm.read == sum(text in ours for text in requests[1].texts.values()) < 30
+    found = {x.name: (x.count, x.other_count, x.state) for x in summary.against.issues}
+    assert found == {"配送慢": (60, 0, "worse"), "闪退": (0, 30, "better")}

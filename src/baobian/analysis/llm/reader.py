@@ -4,6 +4,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import reduce
+from operator import add
 from typing import Any
 
 import numpy as np
@@ -35,12 +37,14 @@ Name = tuple[Kind | None, str]
 def read_by(
     llm: LLM, reading: Reading, codebook: Codebook, discover: bool
 ) -> tuple[Reading, Codebook]:
-    """Return the reading with the model's answers in place of ours, and the codebook for it."""
-    export, rows = reading.export, np.flatnonzero(reading.verdicts.counted).tolist()
-    # The same share of a rival's comments is read, or a difference could be the readers'.
-    theirs = int(reading.rival.verdicts.counted.sum()) if reading.rival else 0
-    limit = max(llm.limit * len(rows) // (len(rows) + theirs), 1)
-    texts = sample({row: export.masked[row][:LONGEST] for row in rows}, limit)
+    """Return the reading with the model's answers in place of ours, and the codebook for it.
+
+    A rival's comments are sampled, drafted from and read with ours, so neither side is favoured.
+    """
+    sides = [reading, *filter(None, [reading.rival])]
+    masked = [text for side in sides for text in side.export.masked]
+    rows = np.flatnonzero(np.concatenate([side.verdicts.counted for side in sides])).tolist()
+    texts = sample({row: masked[row][:LONGEST] for row in rows}, llm.limit)
     sent = {row: " ".join(text.split()) for row, text in texts.items()}
     distinct, known = list(dict.fromkeys(sent.values())), {x.id for x in codebook.entries}
     with Session(llm) as session:
@@ -56,17 +60,22 @@ def read_by(
         sizes = Counter(name for x in read.values() for name in set(_names(x[1])))
         kept = (x for x in codebook.entries if x.id in known or sizes[_name(x)] >= _FEWEST)
         codebook = replace(codebook, entries=tuple(kept))
-        predictions = _as_predictions(reading.predictions, texts, read, codebook)
-        codebook = _with_examples(codebook, predictions, reading.embed)
+        pooled = reduce(add, (side.predictions for side in sides))
+        pooled = _as_predictions(pooled, texts, read, codebook)
+        codebook = _with_examples(codebook, pooled, reading.embed)
         # So a run that is given this codebook pays only for other comments.
         session.remember(_subject(codebook), _renamed(answers, _ids(codebook)))
-    stances = np.full(len(export.texts), None)
+    stances = np.full(len(masked), None)
     stances[list(read)] = [stance for stance, _ in read.values()]
-    coverage = Coverage(llm.model, stances, np.isin(np.arange(len(stances)), list(texts)))
-    if reading.rival and llm.limit > limit:
-        rival, _ = read_by(replace(llm, limit=llm.limit - limit), reading.rival, codebook, False)
-        reading = replace(reading, rival=rival)
-    return replace(reading, predictions=predictions, llm=coverage), codebook
+    is_sent = np.isin(np.arange(len(masked)), list(texts))
+
+    def answered(side: Reading, part: slice) -> Reading:
+        coverage = Coverage(llm.model, stances[part], is_sent[part])
+        return replace(side, predictions=pooled[part], llm=coverage)
+
+    end = len(reading.export.texts)
+    rival = reading.rival and answered(reading.rival, slice(end, len(masked)))
+    return replace(answered(reading, slice(0, end)), rival=rival), codebook
 
 
 def _draft(session: Session, codebook: Codebook, texts: list[str]) -> Codebook:

@@ -40,6 +40,12 @@ class Predictions:
         clauses = self.clauses[kept].reset_index(drop=True)
         return replace(self, clauses=clauses, embeddings=self.embeddings[kept])
 
+    def __getitem__(self, comments: slice) -> "Predictions":
+        """Return those of a run of comments, as if there were no others."""
+        part = self.among(np.isin(range(len(self.stances)), range(comments.start, comments.stop)))
+        clauses = part.clauses.assign(row=part.clauses["row"] - comments.start)
+        return replace(part, clauses=clauses, stances=self.stances[comments])
+
     def __add__(self, other: "Predictions") -> "Predictions":
         """Return those of both, as if the other comments came after these."""
         later = other.clauses.assign(row=other.clauses["row"] + len(self.stances))
