@@ -155,7 +155,8 @@ def test_only_our_own_unedited_deck_is_replaced(run, stand_ins, tmp_path):
     run("analyze in.csv -o out")
     assert not path.exists()
     assert "slides.pptx" in run("analyze in.csv -o out --slides").err
-    run("analyze in.csv -o out --slides")
+    run("analyze in.csv -o out --lang en")  # no old deck lies beside a new report
+    assert Presentation(path).slides[0].shapes.title.text == "Comment analysis"
 
     deck = Presentation(path)
     deck.slides[0].shapes.title.text = "周会"
@@ -186,6 +187,13 @@ def test_a_period_is_compared_with_the_time_before(export, tmp_path):
         "Before": 0,
     }
     assert "New\nThis period: “" in text_of(slide)
+
+
+def test_no_slide_says_that_nothing_changed_during_an_incident(export, tmp_path):
+    summary = analyze(export, since="2026-04-06", lang="en").summary
+    rate = replace(summary.since.complaints, state=None)
+    summary = replace(summary, since=replace(summary.since, complaints=rate, issues=[]))
+    assert summary.incidents and "Since last time" in slides_of(summary, tmp_path)
 
 
 def test_a_rival_is_compared_only_if_it_has_enough_comments(export, tmp_path):

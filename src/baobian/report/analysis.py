@@ -23,6 +23,7 @@ from baobian.report.page_data import ENOUGH, LISTS, MOST_GROUPS, embed
 from baobian.report.sheets import write_sheets
 from baobian.report.timelines import incident_chart, trend_chart
 from baobian.tables import refuse_losing_work
+from baobian.tables.seal import is_sealed
 
 FILES = ("report.html", "comments.xlsx", "summary.json")
 CODEBOOK, SLIDES = "codebook.xlsx", "slides.pptx"
@@ -39,6 +40,7 @@ def write_analysis(
 
     A list that is too long for Excel goes to a new CSV file, whose path follows those.
     With `slides`, the deck `SLIDES` is written with them, and its path comes last.
+    So is one that an earlier run left, unless it was edited: it would pass for this run's.
 
     Raises:
         OutputError: If one cannot be written, or would replace somebody's work without `force`.
@@ -53,7 +55,7 @@ def write_analysis(
         write_codebook(analysis.book, Path(folder) / CODEBOOK, analysis.summary.lang)
         with progress.task("Writing the workbook"):
             paths += write_sheets(analysis.by_position(), workbook)
-        if slides:
+        if slides or is_sealed(Path(folder) / SLIDES):
             from baobian.report.slides import write_slides  # python-pptx is slow to import
 
             paths.append(Path(folder) / SLIDES)

@@ -146,7 +146,8 @@ class _Slides:
         note = self.own("sides", a=ours, b=words.sides(key, found)[1], **covers) + self.own(
             "shares"
         )
-        self.deck.slide(words.told(key, found)[0], note)
+        told = (headline for headline, _, section in words.findings() if section == key)
+        self.deck.slide(next(told, say(f"{key}.title")), note)
         names = [named.get(x.id) or x.name or say("tile.rate") for x in listed]
         shares = [(ours, [x.share for x in listed]), (other, [x.other_share for x in listed])]
         self.deck.bars(names, shares, [self._verdict(key, x) for x in listed], "0.0%")

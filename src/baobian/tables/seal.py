@@ -20,11 +20,11 @@ def seal(file: IO[bytes]) -> None:
 
 def refuse_losing_work(path: str | os.PathLike[str]) -> None:
     """Raise `OutputError` if the file at `path` holds anything that lacks its seal."""
-    if Path(path).is_file() and Path(path).stat().st_size and not _is_sealed(path):
+    if Path(path).is_file() and Path(path).stat().st_size and not is_sealed(path):
         raise OutputError.of("would_lose_work", path=str(path))
 
 
-def _is_sealed(path: str | os.PathLike[str]) -> bool:
+def is_sealed(path: str | os.PathLike[str]) -> bool:
     try:
         with zipfile.ZipFile(path) as archive:
             return archive.comment == _digest(archive)
