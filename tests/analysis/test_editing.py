@@ -3,6 +3,7 @@
 import pandas as pd
 import pytest
 
+from baobian.analysis.issues.codebook_table import write_codebook
 from baobian.errors import InputError
 from tests.stand_ins import CRASHES, FAST, LOGIN, SLOW, KeywordNamer, analyze
 
@@ -28,6 +29,16 @@ def test_a_split_parts_what_was_merged_and_leaves_the_rest(found):
     assert counts(parted) == counts(found) == {"配送慢": 6, "闪退": 5, "登录不上": 4}
     assert id_of(parted, "配送慢") == id_of(found, "配送慢")
     assert id_of(merged, "不能用") not in set(parted.codebook["id"])
+
+
+@pytest.mark.parametrize("examples", [["闪退\n登录不上"], ["闪退", "登录不上", "无法登录"]])
+def test_a_split_issue_leaves_the_workbook_that_it_was_read_from(examples, tmp_path):
+    path = tmp_path / "codebook.xlsx"
+    pd.DataFrame({"问题": "不能用", "例句": examples}).to_excel(path, index=False)
+    whole = analyze(TEXTS, codebook=path, discover=False)
+    write_codebook(whole.split(id_of(whole, "不能用"), KeywordNamer()).book, path, "zh")
+    again = analyze(TEXTS, codebook=path, discover=False)
+    assert counts(again) == {"闪退": 5, "登录不上": 4}
 
 
 def test_an_issue_that_is_one_thing_or_goes_by_words_is_not_split(found):

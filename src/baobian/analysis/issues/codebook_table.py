@@ -191,6 +191,9 @@ def _write_back(codebook: Codebook, original: Original, lang: Language) -> None:
                 old = layout.rows[at][column] if at == entry.row and column < width else ""
                 is_same = _value(role, as_name(old)) == _value(role, cells[role])
                 sheet.put(at, column, old if is_same and old != "" else cells[role])
+        removed = unwritten & {entry.row for entry in _entries(layout, original.path.name)}
+        for at, column in itertools.product(removed, layout.columns.values()):
+            sheet.put(at, column, None)
         header = sheet.insert_row(layout.body[0]) if layout.header is None else layout.header
         for role, column in columns.items():
             heading = layout.heading(column) if column < width else ""

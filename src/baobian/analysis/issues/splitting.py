@@ -1,6 +1,7 @@
 """Splitting an issue: drafting again within its opinions, with a stricter grouper."""
 
 from dataclasses import replace
+from itertools import chain, repeat
 
 from baobian.analysis.issues.assigning import Assigner
 from baobian.analysis.issues.codebook import Codebook, Entry
@@ -45,11 +46,12 @@ def split_issue(assigner: Assigner, codebook: Codebook, issue_id: str, namer: Na
 
 
 def _in_place(codebook: Codebook, own: list[int], whole: Entry, parts: list[Entry]) -> Codebook:
-    """The parts keep the whole's topic and the analyst's columns, but not its id."""
+    """The parts keep the whole's topic, its rows and the analyst's columns, but not its id."""
     changes = (
         {"issue": x.issue, "description": x.description, "examples": x.examples} for x in parts
     )
-    added = codebook.add(replace(whole, **each, id="", row=None) for each in changes)
+    rows = chain((codebook.entries[at].row for at in own), repeat(None))
+    added = codebook.add(replace(whole, **each, id="", row=next(rows)) for each in changes)
     entries = [x for at, x in enumerate(codebook.entries) if at not in own]
     entries[own[0] : own[0]] = added.entries[len(codebook.entries) :]
     return replace(codebook, entries=tuple(entries))
