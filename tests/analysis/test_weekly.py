@@ -86,6 +86,13 @@ def test_the_trend_follows_this_weeks_issues_and_undated_rows_are_owned_up_to(hi
     ]
 
 
+def test_an_audit_of_earlier_weeks_does_not_stop_a_later_run(history):
+    table = history[:100].assign(抽检=["好评"] * 30 + [None] * 70)
+    run = partial(analyze, table, text="评论", audit="抽检", discover=False)
+    rates = [run(since=day).summary.complaint_rate for day in ("2026-03-04", "2026-03-09")]
+    assert [(x.method, x.audited) for x in rates] == [("audit", 10), ("unseen_domains", 0)]
+
+
 def test_a_risk_is_told_in_its_own_week_alone(weeks):
     assert [week.summary.urgent.count for week in weeks] == [0, 1, 0, 0, 0, 0, 0, 0]
 

@@ -99,6 +99,9 @@ class Verdicts:
     ) -> Rate:
         """Return the share of `complaints`, with a range that an `audit` of some rows narrows."""
         flagged, probability = complaints[self.counted], probability[self.counted]
+        if audit and any(audit) and not any(compress(audit, self.status != OUTSIDE)):
+            log.warning("No audited comment is in this period, so its rate is not corrected.")
+            audit = None
         if audit is None:
             return unaudited_rate(flagged, probability, self.is_builtin)
         labels = list(compress(audit, self.counted))
