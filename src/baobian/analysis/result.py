@@ -73,7 +73,8 @@ class Reading:
             against = compare_rival(sample, self.rival._sample(codebook), codebook)
             summary = replace(summary, against=against)
         if self.llm:
-            summary = replace(summary, llm=self.llm.figures(sample.opinions, verdicts))
+            offered = sample.opinions[sample.opinions["issue_id"].isin(self.predictions.offered)]
+            summary = replace(summary, llm=self.llm.figures(offered, verdicts))
         comments = sample.comments.set_axis(export.index)
         return Analysis(summary, comments, sample.opinions, codebook, self, history)
 

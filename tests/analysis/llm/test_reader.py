@@ -6,6 +6,7 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
+from baobian.analysis.issues.codebook import Codebook, Entry
 from baobian.report.analysis import render_analysis
 from tests.chat_server import by_keywords, completion
 from tests.stand_ins import BARE, CRASHES, FAST, LOGIN, SLOW, TABLET, KeywordNamer, analyze
@@ -121,6 +122,16 @@ def test_the_reading_proposes_what_the_draft_lacked_and_next_week_pays_for_new_c
     assert len(requests[4].texts) == len(COMMENTS)
 
 
+def test_a_merge_that_is_undone_has_only_its_own_comments_read_again(endpoint, tmp_path):
+    llm, requests = endpoint(cache=tmp_path / "cache")
+    apart = pd.DataFrame({"id": list("ABC"), "issue": ["闪退", "登录不上", "配送慢"]})
+    apart = apart.assign(description=apart["issue"], examples=["崩溃", "登不上", "超时"])
+    for names in (apart["issue"], ["打不开", "打不开", "配送慢"], apart["issue"]):
+        result = analyze(COMMENTS, codebook=apart.assign(issue=names), discover=False, llm=llm)
+    assert counts(result) == {"配送慢": 6, "闪退": 5, "登录不上": 4}
+    assert [set(request.texts.values()) for request in requests[1:]] == [{*CRASHES, *LOGIN}]
+
+
 def test_without_discovery_an_unknown_name_makes_no_issue(endpoint):
     codebook = pd.DataFrame({"issue": ["闪退"]})
     result = analyze(COMMENTS, codebook=codebook, discover=False, llm=endpoint()[0])
@@ -137,6 +148,8 @@ def test_past_the_limit_every_row_is_counted_and_the_sample_gives_a_range(endpoi
         low, high = summary.llm.ranges[issue.id]
         assert low < issue.count < high < low + 45
         assert f"抽样估计 {low}–{high} 条" in render_analysis(result)
+    unoffered = result.reading.count(Codebook().add([Entry("送得慢")])).summary
+    assert (unoffered.issues[0].count, unoffered.llm.ranges) == (150, {})
     assert analyze(texts, llm=replace(llm, limit=200)).summary.llm.ranges == {}
 
 

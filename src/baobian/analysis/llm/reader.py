@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 from operator import add
 from typing import Any
 
@@ -52,8 +52,9 @@ def read_by(
         if discover and not codebook.issues:
             codebook = _draft(session, codebook, distinct)
         instructions = prompts.READ.substitute(codebook=_listing(codebook))
-        answers = session.ask_each(instructions, distinct, _check_reading, _subject(codebook))
-        answers = _renamed(answers, {(x.kind, x.id): _name(x)[1] for x in codebook.entries if x.id})
+        names = {(x.kind, x.id): _name(x)[1] for x in codebook.entries if x.id}
+        subject, restore = _subject(codebook), partial(_restored, names)
+        answers = session.ask_each(instructions, distinct, _check_reading, subject, restore)
         if discover:
             codebook, answers = _extend(session, codebook, answers)
         read = {row: answers[text] for row, text in sent.items() if text in answers}
@@ -64,7 +65,7 @@ def read_by(
         pooled = _as_predictions(pooled, texts, read, codebook)
         codebook = _with_examples(codebook, pooled, reading.embed)
         # So a run that is given this codebook pays only for other comments.
-        session.remember(_subject(codebook), _renamed(answers, _ids(codebook)))
+        session.remember(_subject(codebook), _renamed(answers, _merged_ids(codebook)))
     stances = np.full(len(masked), None)
     stances[list(read)] = [stance for stance, _ in read.values()]
     is_sent = np.isin(np.arange(len(masked)), list(texts))
@@ -119,6 +120,15 @@ def _renamed(answers: Answers, names: dict[Name, str]) -> Answers:
     }
 
 
+def _restored(names: dict[Name, str], answer: Any) -> list[Any] | None:
+    """Return a cached answer with names for its ids, or None if a merge in it has been undone."""
+    stance, opinions = answer
+    meant = [{names.get((side, x), x) for x in ids.split("\n")} for side, ids in _names(opinions)]
+    if any(len(each) > 1 for each in meant):
+        return None
+    return [stance, [[k, x, y] for (k, _, y), (x,) in zip(opinions, meant, strict=True)]]
+
+
 def _add(codebook: Codebook, drafts: list[dict[str, Any]]) -> Codebook:
     topics, listed = _topics(codebook), set(map(_name, codebook.issues))
     new = {(x["kind"], x["name"]): x for x in drafts if (x["kind"], x["name"]) not in listed}
@@ -143,6 +153,14 @@ def _subject(codebook: Codebook) -> str:
 
 def _ids(codebook: Codebook) -> dict[Name, str]:
     return {_name(entry): entry.id for entry in codebook.issues}
+
+
+def _merged_ids(codebook: Codebook) -> dict[Name, str]:
+    """Return the ids of all the entries of each issue, one a line."""
+    ids = defaultdict(list)
+    for entry in (x for x in codebook.entries if x.issue):
+        ids[_name(entry)].append(entry.id)
+    return {name: "\n".join(each) for name, each in ids.items()}
 
 
 def _listing(codebook: Codebook) -> str:

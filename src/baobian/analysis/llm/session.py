@@ -106,14 +106,16 @@ class Session:
         texts: Sequence[str],
         check: Callable[[Any, str], Any],
         subject: str = "",
+        restore: Callable[[Any], Any] = lambda answer: answer,
     ) -> dict[str, Any]:
         """Return the answers that passed `check`, by text. Raise `InputError` if most did not.
 
-        They are cached under `subject`, or else under the instructions.
+        They are cached under `subject`, or else under the instructions. `restore` is given each
+        that is found there, and returns None to have it asked again.
         """
         subject = subject or instructions
         recalled = {text: self._recall(subject, text) for text in texts}
-        answers = {text: answer for text, answer in recalled.items() if answer is not None}
+        answers = {text: x for text, kept in recalled.items() if kept and (x := restore(kept))}
         failed: list[str] = []
 
         def settle(batch: list[str]) -> int:
