@@ -358,7 +358,7 @@ def test_a_cache_without_the_list_of_modules_is_completed_or_refused(hub, new_ma
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     monkeypatch.setattr("huggingface_hub.snapshot_download", lambda *_, **__: modules.parent)
     with pytest.raises(InputError, match=r"modules\.json"):
-        embedding.Encoder.named(f"some/tiny@{COMMIT}")
+        embedding.SentenceEncoder.named(f"some/tiny@{COMMIT}")
 
     never_had = modules.parents[2] / ".no_exist" / COMMIT / modules.name  # a plain transformer
     never_had.parent.mkdir(parents=True)

@@ -26,7 +26,7 @@ from baobian.analysis.llm.endpoint import LLM
 from baobian.analysis.opinions.clause_model import builtin_clause_model
 from baobian.analysis.opinions.predictions import ClauseModel
 from baobian.analysis.opinions.verdicts import Verdicts
-from baobian.analysis.result import Analysis, Reading
+from baobian.analysis.result import Analysis, ExportReading
 from baobian.analysis.statistics.periods import UNITS, Unit
 from baobian.classifier import CommentClassifier, load, single_label
 from baobian.errors import InputError
@@ -45,14 +45,14 @@ class Pipeline:
     grouper: Grouper = field(default_factory=MergingGrouper)
     namer: Namer = field(default_factory=CandidateNamer)
 
-    def read(self, export: Export, verdicts: Verdicts) -> Reading:
+    def read(self, export: Export, verdicts: Verdicts) -> ExportReading:
         # A risk counts even in a comment that the user's model can make nothing of.
         is_read = verdicts.counted | (verdicts.status == "unknown")
         texts = [x if read else "" for x, read in zip(export.masked, is_read, strict=True)]
         predictions = self.clause_model.read(texts)
-        return Reading(export, verdicts, predictions, PhraseVectors(self.clause_model))
+        return ExportReading(export, verdicts, predictions, PhraseVectors(self.clause_model))
 
-    def draft(self, reading: Reading, codebook: Codebook) -> Codebook:
+    def draft(self, reading: ExportReading, codebook: Codebook) -> Codebook:
         """Return the codebook with the issues and strengths that it lacks."""
         export, counted = reading.export, reading.verdicts.counted & reading.drawn
         dates = np.where(counted, export.dates, np.datetime64("NaT", "s"))

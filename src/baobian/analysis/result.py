@@ -21,7 +21,7 @@ from baobian.analysis.opinions.stances import complaint_probability, decide_stan
 from baobian.analysis.opinions.verdicts import OUTSIDE, Verdicts
 from baobian.analysis.risks.finding import find_risks
 from baobian.analysis.statistics.periods import Unit
-from baobian.analysis.summary.comparing import Sample, compare_rival
+from baobian.analysis.summary.comparing import Cohort, compare_rival
 from baobian.analysis.summary.figures import Summary
 from baobian.analysis.summary.summarising import summarise
 from baobian.analysis.summary.totals import Totals
@@ -31,7 +31,7 @@ AT_ONCE = 20_000  # comments that are drafted from, or assigned together
 
 
 @dataclass(frozen=True)
-class Reading:
+class ExportReading:
     """All that is slow to learn of an export. Counting it with another codebook is quick."""
 
     export: Export
@@ -41,7 +41,7 @@ class Reading:
     period: Unit | None = None
     label_map: Mapping[str, str] | None = None
     since: np.datetime64 | None = None  # the first day to report on
-    rival: "Reading | None" = None
+    rival: "ExportReading | None" = None
     llm: Coverage | None = None
 
     @cached_property
@@ -78,14 +78,14 @@ class Reading:
         comments = sample.comments.set_axis(export.index)
         return Analysis(summary, comments, sample.opinions, codebook, self, history)
 
-    def _sample(self, codebook: Codebook) -> Sample:
+    def _sample(self, codebook: Codebook) -> Cohort:
         batches, found = np.arange(len(self.export.texts)) // AT_ONCE, []
         for batch in progress.track(range(batches[-1] + 1), "Assigning issues"):
             assigner = Assigner(self.predictions.among(batches == batch), codebook, self.embed)
             found.append(assigner.opinions(codebook, self.export.lang))
         return self._annotate(pd.concat(found, ignore_index=True), self.verdicts)
 
-    def _annotate(self, opinions: pd.DataFrame, verdicts: Verdicts) -> Sample:
+    def _annotate(self, opinions: pd.DataFrame, verdicts: Verdicts) -> Cohort:
         export, chances = self.export, self.predictions.stances
         risks = find_risks(self.predictions.clauses)
         opinions = opinions[verdicts.counted[opinions["row"]]].reset_index(drop=True)
@@ -102,7 +102,7 @@ class Reading:
                 "label": pd.Series(verdicts.labels, dtype=object),
             }
         ).join(risks[verdicts.status[risks.index] != OUTSIDE])
-        return Sample(export, comments, opinions)
+        return Cohort(export, comments, opinions)
 
 
 @dataclass(frozen=True, repr=False)
@@ -127,8 +127,8 @@ class Analysis:
     comments: pd.DataFrame
     opinions: pd.DataFrame
     book: Codebook
-    reading: Reading
-    history: Sample
+    reading: ExportReading
+    history: Cohort
     totals: Totals | None = None
 
     @property

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from baobian.classifier.side_columns import SideColumns
-    from baobian.fusion.embedding import Encoder
+    from baobian.fusion.embedding import SentenceEncoder
 
 MAX_CLASSES = 1000
 
@@ -49,7 +49,7 @@ class CommentModel(TextEstimator, ABC, Generic[Decided]):
     text: str | Sequence[str] | None
     side_columns: Sequence[str] | None
     n_jobs: int | None
-    encoder: str | os.PathLike[str] | Encoder | None
+    encoder: str | os.PathLike[str] | SentenceEncoder | None
     encoder_share: float | None = None  # a tagger takes none
 
     model_: Algorithm

@@ -14,7 +14,7 @@ from baobian.errors import InputError
 from baobian.fusion.model import Fusion
 
 if TYPE_CHECKING:
-    from baobian.fusion.embedding import Encoder
+    from baobian.fusion.embedding import SentenceEncoder
     from baobian.fusion.encoder import EncoderSource
 
 
@@ -32,13 +32,13 @@ def with_encoder(algorithm: Learner, called: str, encoder: Any, share: float | N
 
 def source_of(encoder: Any) -> EncoderSource:
     """Open the encoder that a user names, as an unfitted source of scores."""
-    from baobian.fusion.embedding import Encoder
+    from baobian.fusion.embedding import SentenceEncoder
     from baobian.fusion.encoder import EncoderSource
 
-    return EncoderSource(Encoder.named(encoder))
+    return EncoderSource(SentenceEncoder.named(encoder))
 
 
-def encoders_of(algorithm: Algorithm | None) -> Iterator[Encoder]:
+def encoders_of(algorithm: Algorithm | None) -> Iterator[SentenceEncoder]:
     """Yield an algorithm's own encoder, and then those of the models that it started from."""
     if isinstance(algorithm, Corrected):
         yield from encoders_of(algorithm.base)

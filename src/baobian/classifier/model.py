@@ -43,7 +43,7 @@ from baobian.fusion.model import Fusion
 if TYPE_CHECKING:
     from baobian.classifier.rules.rule_list import ModelSummary
     from baobian.classifier.side_columns import SideColumns
-    from baobian.fusion.embedding import Encoder
+    from baobian.fusion.embedding import SentenceEncoder
 
 logger = logging.getLogger(__name__)
 
@@ -86,7 +86,7 @@ class CommentClassifier(CommentModel[Decisions]):
         text: str | Sequence[str] | None = None,
         side_columns: Sequence[str] | None = None,
         start_from: str | os.PathLike[str] | CommentClassifier | None = None,
-        encoder: str | os.PathLike[str] | Encoder | None = None,
+        encoder: str | os.PathLike[str] | SentenceEncoder | None = None,
         encoder_share: float | None = None,
         settings: dict[str, Any] | None = None,
         random_state: int | None = 0,

@@ -31,7 +31,7 @@ from baobian.errors import InputError
 from baobian.explanation import Evidence, Explanations, Language, Phrase, TagExplanation
 
 if TYPE_CHECKING:
-    from baobian.fusion.embedding import Encoder
+    from baobian.fusion.embedding import SentenceEncoder
 
 logger = logging.getLogger(__name__)
 
@@ -64,7 +64,7 @@ class CommentTagger(CommentModel[TagDecisions]):
         *,
         text: str | Sequence[str] | None = None,
         side_columns: Sequence[str] | None = None,
-        encoder: str | os.PathLike[str] | Encoder | None = None,
+        encoder: str | os.PathLike[str] | SentenceEncoder | None = None,
         settings: dict[str, Any] | None = None,
         random_state: int | None = 0,
         n_jobs: int | None = 1,

@@ -28,7 +28,7 @@ _open_folders: dict[tuple[str, bytes], Path] = {}
 
 
 @dataclass(frozen=True, eq=False)
-class Encoder:
+class SentenceEncoder:
     """Nothing is read until it is used, and then only from this machine, once it is recognised.
 
     Attributes:

@@ -7,7 +7,7 @@ import numpy as np
 
 from baobian._utils.progress import long_task, track
 from baobian.base.algorithm import CommentBatch
-from baobian.fusion.embedding import Encoder
+from baobian.fusion.embedding import SentenceEncoder
 from baobian.fusion.heads import affine, fit_lda, fit_perceptron
 from baobian.fusion.sources import Attribution, CrossFitting, Feature, Target
 from baobian.fusion.streams import Streams
@@ -20,7 +20,7 @@ class EncoderSource:
     prior: ClassVar = np.array([0.3, 0.3])
     features: ClassVar[list[Feature]] = []  # so that the tree is the same with and without it
 
-    encoder: Encoder
+    encoder: SentenceEncoder
     layers: list[np.ndarray] = field(default_factory=list)
 
     def fit(self, comments: CommentBatch, streams: Streams, training: CrossFitting) -> np.ndarray:

@@ -9,6 +9,7 @@ State = dict[str, Any]
 
 # These formats wrote `module:Class`, of which only the class matters.
 _RENAMED_CLASSES = {
+    "baobian:Encoder": "SentenceEncoder",
     "baobian:Profile": "TrainingProfile",
     "baobian:Summary": "ModelSummary",
     "baobian:Tagger": "CommentTagger",
@@ -16,6 +17,7 @@ _RENAMED_CLASSES = {
     "baobian.fusion.readings:Reader": "LinearScorer",
     "baobian.fusion.side:SideEvidence": "SideSource",
     "baobian.fusion.streams:Tokeniser": "StreamTokeniser",
+    "baobian.pipeline.model:Pipeline": "TermPipeline",
 }
 _RENAMED_IN_FUSION = {
     "encoder": "encoder_source",

@@ -1,16 +1,13 @@
 """This period against its baseline, and ours against theirs: the findings and the sheets."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from baobian.analysis.summary.figures import Comparison, Scope
-from baobian.report.words import percent
+from baobian.analysis.summary.figures import CohortComparison, Scope, Summary
+from baobian.report.words import Wording, percent
 from baobian.tables import Sheet
-
-if TYPE_CHECKING:
-    from baobian.report.findings import Narrator
 
 _MOST_NAMED = 3
 _FEWEST_DAYS = 14  # for a week to have a week before it
@@ -19,14 +16,14 @@ _FEWEST_DAYS = 14  # for a week to have a week before it
 class Comparisons:
     """Words `summary.since` and `summary.against`, whose names are the `key`s here."""
 
-    def __init__(self, narrator: "Narrator") -> None:
-        self._narrator, self._summary, self._say = narrator, narrator.summary, narrator.say
+    def __init__(self, summary: Summary, say: Wording) -> None:
+        self._summary, self._say = summary, say
 
     def scope(self) -> str:
         """Say which comments the figures cover, if that is not the whole export."""
         summary, say = self._summary, self._say
         where = [
-            say("scope.value", column=column, values=self._narrator.quoted(values))
+            say("scope.value", column=column, values=say.quoted(values))
             for column, values in summary.where.items()
         ]
         said = say("scope.where", conditions=say.join(where)) if where else ""
@@ -55,7 +52,7 @@ class Comparisons:
         told = self._say("since.short", count=days), self._say("since.short_detail")
         return told if days < _FEWEST_DAYS else None
 
-    def told(self, key: str, found: Comparison) -> tuple[str, str]:
+    def told(self, key: str, found: CohortComparison) -> tuple[str, str]:
         """Return a headline and its detail."""
         say, rate = self._say, found.complaints
         fields = {"day": found.ours.first, "name": self.sides(key, found)[1]}
@@ -84,7 +81,7 @@ class Comparisons:
         way = rate.state or ("differs" if differing else "alike")
         return say(f"{key}.{way}", **fields), detail
 
-    def sides(self, key: str, found: Comparison) -> tuple[str, str]:
+    def sides(self, key: str, found: CohortComparison) -> tuple[str, str]:
         """Return what to call each side."""
         other = self._say.join(found.other.sources) if key == "against" else ""
         return self._say(f"{key}.ours"), other or self._say(f"{key}.other")
@@ -98,7 +95,7 @@ class Comparisons:
             if found := getattr(self._summary, key):
                 yield self._sheet(key, found)
 
-    def _sheet(self, key: str, found: Comparison) -> Sheet:
+    def _sheet(self, key: str, found: CohortComparison) -> Sheet:
         say, scopes = self._say, (found.ours, found.other)
         figures = [say(f"column.{figure}") for figure in ("count", "share", "quotes")]
         sided = [f"{side} · {each}" for side in self.sides(key, found) for each in figures]
@@ -122,4 +119,4 @@ class Comparisons:
         return Sheet(say(f"{key}.title"), headings + sided, rows, formats=formats)
 
     def _days(self, scope: Scope) -> str:
-        return self._narrator.days(scope.first, scope.last) if scope.first and scope.last else ""
+        return self._say.days(scope.first, scope.last) if scope.first and scope.last else ""

@@ -41,7 +41,7 @@ class Narrator:
         self.summary = summary
         self.say = Wording("analysis", summary.lang)
         self._links = self.links("problem")
-        self.comparisons = Comparisons(self)
+        self.comparisons = Comparisons(summary, self.say)
 
     def links(self, kind: str) -> dict[str, Markup]:
         """Return what each name opens, among the issues, the strengths or the requests."""
@@ -64,8 +64,8 @@ class Narrator:
 
     def named_among(self, issues: list[Issue]) -> list[Issue]:
         """Return the analyst's own, and those that a finding or the order of fixing names."""
-        told = _text(self.findings()) + self.quoted(self.summary.to_fix)
-        return [issue for issue in issues if issue.is_own or self.quoted([issue.name]) in told]
+        told = _text(self.findings()) + self.say.quoted(self.summary.to_fix)
+        return [issue for issue in issues if issue.is_own or self.say.quoted([issue.name]) in told]
 
     def overview(self) -> str:
         summary = self.summary
@@ -89,7 +89,7 @@ class Narrator:
         return [*ranked, *self._rest(_text(ranked))][:_MOST_FINDINGS]
 
     def incident(self, incident: Incident) -> Finding:
-        say, days = self.say, self.days(incident.first, incident.last)
+        say, days = self.say, self.say.days(incident.first, incident.last)
         key = "issue" if incident.issue else "thing" if incident.thing else "complaints"
         headline = say(f"incident.{key}", days=days, name=incident.issue or incident.thing)
         shares = {
@@ -104,7 +104,7 @@ class Narrator:
         if names := self._named({k: n for k, n in risen.items() if k != incident.issue}):
             detail += say("incident.others" if incident.issue else "incident.issues", names=names)
         elif not incident.issue and incident.quotes:
-            detail += say("incident.such_as", quote=self.quoted(incident.quotes[:2]))
+            detail += say("incident.such_as", quote=say.quoted(incident.quotes[:2]))
         if incident.things:
             detail += say("finding.things", names=self._named(incident.things))
         for key in ("version", "group"):
@@ -123,9 +123,6 @@ class Narrator:
         if incident.thing:
             links[incident.thing] = opens(incident.count, days=span, **view)
         return Finding(headline, detail, "trend", links)
-
-    def days(self, first: str, last: str) -> str:
-        return first if first == last else self.say("span", first=first, last=last)
 
     def alert(self, alert: Alert, key: str | None = None) -> Finding:
         """Tell of a bad group or file, or with the key "standout" of a group's own issue."""
@@ -151,7 +148,7 @@ class Narrator:
         if not (latest := self.summary.latest):
             return None
         detail = "".join(
-            self.say(f"latest.{key}", names=self.quoted(getattr(latest, key)[:5]))
+            self.say(f"latest.{key}", names=self.say.quoted(getattr(latest, key)[:5]))
             for key in ("new", "growing", "gone")
             if getattr(latest, key)
         )
@@ -183,9 +180,6 @@ class Narrator:
             if count
         ]
         return self.say.join(named[:most])
-
-    def quoted(self, texts: list[str]) -> str:
-        return self.say("between_quotes").join(self.say("quoted", text=text) for text in texts)
 
     def rate_range(self) -> str:
         rate = self.summary.complaint_rate
@@ -243,7 +237,7 @@ class Narrator:
             headline, detail = say("finding.issue", name=first.name), self._describe(first)
             if len(tied) > 1:
                 key = "finding.tied_many" if len(tied) > _MOST_TIED else "finding.tied"
-                headline = say(key, names=self.quoted(tied[:_MOST_TIED]))
+                headline = say(key, names=say.quoted(tied[:_MOST_TIED]))
                 detail = self._size(first, "finding.size_each")
             rest = [issue for issue in issues if issue.count < first.count]
             if names := self._named({issue.name: issue.count for issue in rest}):
@@ -309,7 +303,7 @@ class Narrator:
         strengths = [x for x in summary.strengths if x.name in news[:1]]
         for kind, leading in (("praise", strengths), ("request", summary.requests[:1])):
             for each in leading:
-                if each.count >= fewest and self.quoted([each.name]) not in told:
+                if each.count >= fewest and self.say.quoted([each.name]) not in told:
                     size = say("finding.share", count=each.count, share=percent(each.share))
                     headline = say(f"finding.{kind}", name=each.name)
                     section = "praise" if kind == "praise" else "requests"

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from baobian._utils.files import replacing
-from baobian.analysis.summary.figures import Comparison, Contrast, Incident, Issue, Summary
+from baobian.analysis.summary.figures import CohortComparison, Contrast, Incident, Issue, Summary
 from baobian.analysis.summary.quotes import quote
 from baobian.report.deck import ACCENT, BAD, GOOD, HEIGHT, LEFT, MUTED, TOP, WIDTH, Cell, Deck, Text
 from baobian.report.findings import FEWEST_TO_TELL, Narrator
@@ -46,7 +46,7 @@ class _Slides:
         more = f" {say('more_files', count=len(summary.sources))}" * (len(summary.sources) > 3)
         days = ""
         if dates and dates.first and dates.last:
-            days = self.narrator.days(dates.first, dates.last)
+            days = self.say.days(dates.first, dates.last)
         about = [Text(days, 20, ACCENT), Text(say.join(summary.sources[:3]) + more, 16, MUTED)]
         about.append(Text(self.narrator.comparisons.scope(), 12, MUTED, space_before=6))
         deck.text(about, (LEFT, 140, WIDTH, 115))
@@ -133,7 +133,7 @@ class _Slides:
         detail = Text(told.detail, 14, MUTED, space_before=4)
         return [Text(told.headline, 16, BAD, True), detail, replace(said, space_before=4)]
 
-    def _comparison(self, key: str, found: Comparison | None) -> None:
+    def _comparison(self, key: str, found: CohortComparison | None) -> None:
         if not (found and found.is_tested):
             return  # the findings say that there is too little to compare with
         say, words = self.say, self.narrator.comparisons
@@ -199,4 +199,4 @@ class _Slides:
 
     def _quote(self, quotes: list[str], size: float = 14) -> Text:
         """Return the first that is fit for a meeting, if one is."""
-        return Text(self.narrator.quoted(list(filter(is_printable, quotes))[:1]), size)
+        return Text(self.say.quoted(list(filter(is_printable, quotes))[:1]), size)

@@ -81,13 +81,13 @@ def incident_chart(analysis: Analysis, incident: Incident) -> Markup:
         Bar(
             height=count,
             expected=size * incident.baseline,
-            note=say("incident.bar", days=narrator.days(first, last), count=count, comments=size),
+            note=say("incident.bar", days=say.days(first, last), count=count, comments=size),
             link=opens(count, days=[first, last], **view),
             flagged=incident.first <= first <= incident.last,
         )
         for first, last, count, size in zip(firsts, lasts, counts, sizes, strict=True)
     ]
-    what = narrator.quoted([name]) if name else say("stance.complaint")
+    what = say.quoted([name]) if name else say("stance.complaint")
     title = say("incident.chart", what=what, unit=say("unit.day" if step == 1 else "unit.week"))
     x = Axis.of_names(say("incident.key"), [first[5:] for first in firsts])
     y = Axis.of_counts(title, max(max(bar.height, bar.expected) for bar in bars))

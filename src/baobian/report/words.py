@@ -51,6 +51,12 @@ class Wording:
     def join(self, items: list[Any]) -> str:
         return self("comma").join(map(str, items))
 
+    def quoted(self, texts: list[str]) -> str:
+        return self("between_quotes").join(self("quoted", text=text) for text in texts)
+
+    def days(self, first: str, last: str) -> str:
+        return first if first == last else self("span", first=first, last=last)
+
 
 def percent(share: float | None, decimals: int = 1) -> str:
     """

@@ -15,12 +15,14 @@ def _sent_as_a_file(part: object) -> object:
     return part
 
 
-class Part(BaseModel):
+class FilePart(BaseModel):
     name: Name
 
 
 File = Annotated[
-    Part, BeforeValidator(_sent_as_a_file), WithJsonSchema({"type": "string", "format": "binary"})
+    FilePart,
+    BeforeValidator(_sent_as_a_file),
+    WithJsonSchema({"type": "string", "format": "binary"}),
 ]
 Pair = Annotated[Name, Field(pattern="=", description="NAME=VALUE")]
 

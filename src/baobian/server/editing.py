@@ -9,20 +9,20 @@ from baobian.analysis import Analysis
 from baobian.analysis.issues.codebook import SIDES, Codebook, Entry
 from baobian.analysis.issues.codebook_table import read_codebook, to_frame
 from baobian.analysis.opinions.predictions import SPECIFIC
-from baobian.analysis.result import Reading
+from baobian.analysis.result import ExportReading
 from baobian.server import kept
 from baobian.server.schemas import shown
 from baobian.server.upload_schemas import (
-    Add,
+    AddEdit,
     Edit,
     FoundIssue,
-    Hide,
+    HideEdit,
     Issues,
     Member,
-    Merge,
-    Move,
+    MergeEdit,
+    MoveEdit,
     Rows,
-    Split,
+    SplitEdit,
 )
 
 _MEMBERS, _CHARACTERS = 50, 120
@@ -43,19 +43,19 @@ def to_rows(frame: pd.DataFrame) -> Rows:
     return json.loads(json.dumps(rows, ensure_ascii=False, default=str).encode(errors="replace"))
 
 
-def edited(codebook: Codebook, edit: Edit | None, reading: Reading) -> Codebook:
+def edited(codebook: Codebook, edit: Edit | None, reading: ExportReading) -> Codebook:
     match edit:
-        case Merge():
+        case MergeEdit():
             codebook = codebook.merge(edit.ids, edit.name)
-        case Hide():
+        case HideEdit():
             codebook = codebook.hide(edit.id, edit.hidden)
-        case Split():
+        case SplitEdit():
             codebook = reading.split(codebook, edit.id, kept.stages().namer)
-        case Add():
+        case AddEdit():
             added = Entry(edit.name, None, edit.description, kind=edit.kind)
             *earlier, added = codebook.add([added]).entries
             codebook = Codebook((*earlier, replace(added, is_new=True)))  # yet the analyst's own
-        case Move():
+        case MoveEdit():
             codebook = codebook.move(edit.clause, edit.id)
     return from_rows(to_rows(to_frame(codebook)))  # count what a download would give
 

@@ -14,7 +14,7 @@ import numpy as np
 from baobian._utils.files import replacing
 from baobian.analysis.opinions.predictions import Predictions
 from baobian.analysis.pipeline import Pipeline
-from baobian.analysis.result import Reading
+from baobian.analysis.result import ExportReading
 
 stages = cache(Pipeline)  # loaded only by a job that has something new to read
 
@@ -40,7 +40,7 @@ class Kept:
 
     def __init__(self, folder: Path) -> None:
         self._path = folder / "reading.pickle"
-        self.reading: Reading
+        self.reading: ExportReading
         earlier = {}
         if self._path.exists():
             self.reading, earlier = pickle.loads(self._path.read_bytes())
@@ -50,7 +50,7 @@ class Kept:
     def pipeline(self) -> Pipeline:
         return replace(stages(), clause_model=self._model)
 
-    def save(self, reading: Reading) -> None:
+    def save(self, reading: ExportReading) -> None:
         self._model.earlier = {}
         with replacing(self._path) as draft:
             draft.write_bytes(pickle.dumps((reading, self._model.predictions)))

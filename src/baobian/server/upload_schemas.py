@@ -69,7 +69,7 @@ class AnalysisRequest(Strict):
         return self
 
 
-class Merge(Strict):
+class MergeEdit(Strict):
     """Give issues one name, which makes them one. With a single id, it renames."""
 
     action: Literal["merge"]
@@ -77,25 +77,25 @@ class Merge(Strict):
     name: IssueName
 
 
-class Hide(Strict):
+class HideEdit(Strict):
     action: Literal["hide"]
     id: Name
     hidden: bool = True
 
 
-class Split(Strict):
+class SplitEdit(Strict):
     action: Literal["split"]
     id: Name
 
 
-class Add(Strict):
+class AddEdit(Strict):
     action: Literal["add"]
     name: IssueName
     description: Name = ""
     kind: IssueKind = "problem"
 
 
-class Move(Strict):
+class MoveEdit(Strict):
     """Make a member's `clause` an example of the issue with this id."""
 
     action: Literal["move"]
@@ -103,7 +103,9 @@ class Move(Strict):
     clause: Text
 
 
-Edit = Annotated[Merge | Hide | Split | Add | Move, Field(discriminator="action")]
+Edit = Annotated[
+    MergeEdit | HideEdit | SplitEdit | AddEdit | MoveEdit, Field(discriminator="action")
+]
 
 
 class EditingRequest(Strict):

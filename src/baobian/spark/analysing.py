@@ -25,7 +25,7 @@ from baobian.analysis.issues.vectors import PhraseVectors
 from baobian.analysis.opinions.clause_model import BertClauseModel
 from baobian.analysis.opinions.encoder import Encoder
 from baobian.analysis.opinions.verdicts import Verdicts
-from baobian.analysis.result import Reading
+from baobian.analysis.result import ExportReading
 from baobian.analysis.risks.finding import urgency
 from baobian.analysis.statistics.periods import Unit
 from baobian.analysis.summary.figures import Incident
@@ -271,7 +271,7 @@ def _with_evidence(whole: Analysis, drawn: pd.DataFrame, more: pd.DataFrame, job
     read = (job.pipeline or Pipeline()).clause_model.read(export.masked[len(whole.comments) :])
     verdicts = Verdicts(export, _comment_model(), [], {})
     reading = _Sampled(export, verdicts, reading.predictions + read, reading.embed)
-    both = Reading.count(reading, whole.book)
+    both = ExportReading.count(reading, whole.book)
     tally, excerpts = both.history.tally, both.history.excerpts
     problems, days = (
         both.opinions[both.opinions["kind"].isin(SIDES["problem"])],
@@ -296,7 +296,7 @@ def _with_evidence(whole: Analysis, drawn: pd.DataFrame, more: pd.DataFrame, job
     return replace(both, summary=summary, totals=whole.totals)
 
 
-class _Sampled(Reading):
+class _Sampled(ExportReading):
     def count(self, codebook: Codebook) -> Analysis:
         raise InputError(
             "This analysis holds only a sample of its comments, so it cannot count them again. "

@@ -48,7 +48,7 @@ class Sign(Enum):
 
 
 @dataclass(frozen=True)
-class Phrase:
+class Keyword:
     text: str  # normalised; `*` stands for a few characters, and none for the whole entry
     sign: Sign
     entry: int  # its position in the codebook
@@ -57,13 +57,13 @@ class Phrase:
 
 class Hit(NamedTuple):
     clause: int
-    phrase: Phrase
+    phrase: Keyword
     is_denied: bool  # as in 没有异味
 
 
 def parse_words(
     words: str, entry: int = 0, file: str | None = "codebook", **place: int
-) -> list[Phrase]:
+) -> list[Keyword]:
     """Return each spelling of each phrase. An error names the `file`, and the `row` or `line`.
 
     >>> [phrase.text for phrase in parse_words("会员卡、-(办|续)不了")]
@@ -77,7 +77,7 @@ def parse_words(
         for word in filter(None, _BETWEEN_PHRASES.split(text)):
             sign = Sign(word[0]) if word[0] in "-+?~" else Sign.SUBJECT
             spellings = _spellings(word, sign, file, place)
-            phrases += [Phrase(each, sign, entry, scope) for each in spellings]
+            phrases += [Keyword(each, sign, entry, scope) for each in spellings]
     return phrases
 
 
@@ -85,7 +85,7 @@ def is_scope(line: str) -> bool:
     return line.startswith("[") and line.endswith("]")
 
 
-def find_words(phrases: Sequence[Phrase], clauses: pd.DataFrame) -> tuple[list[Hit], set[int]]:
+def find_words(phrases: Sequence[Keyword], clauses: pd.DataFrame) -> tuple[list[Hit], set[int]]:
     """Return the phrases found in clauses (`row`, `text`), and the entries that are switched off.
 
     A phrase that lies inside a longer one is left out. Of two that are the same, the later holds.
@@ -148,14 +148,14 @@ def _active_scopes(
 class _Finder:
     """Tries only the phrases that begin with the character at hand, the longest first."""
 
-    def __init__(self, phrases: Iterable[Phrase]) -> None:
+    def __init__(self, phrases: Iterable[Keyword]) -> None:
         latest = {phrase.text: phrase for phrase in phrases}
-        self._phrases: dict[str, list[Phrase]] = defaultdict(list)
+        self._phrases: dict[str, list[Keyword]] = defaultdict(list)
         for text in sorted(latest, key=lambda text: -len(text.replace("*", ""))):
             self._phrases[text[0]].append(latest[text])
         self._patterns: dict[str, re.Pattern[str]] = {}
 
-    def find(self, text: str) -> Iterator[tuple[int, Phrase]]:
+    def find(self, text: str) -> Iterator[tuple[int, Keyword]]:
         covered = 0
         for start, character in enumerate(text):
             if character in self._phrases:

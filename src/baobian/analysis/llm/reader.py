@@ -22,7 +22,7 @@ from baobian.analysis.llm.session import LONGEST, Session, sample
 from baobian.analysis.opinions.classes import REASONS, STANCES
 from baobian.analysis.opinions.predictions import OPINION_KINDS, Predictions
 from baobian.analysis.opinions.topics import TOPICS
-from baobian.analysis.result import Reading
+from baobian.analysis.result import ExportReading
 from baobian.text.masking import presentable
 
 _FEWEST = 3  # comments, for a drafted issue to be kept
@@ -35,8 +35,8 @@ Name = tuple[Kind | None, str]
 
 
 def read_by(
-    llm: LLM, reading: Reading, codebook: Codebook, discover: bool
-) -> tuple[Reading, Codebook]:
+    llm: LLM, reading: ExportReading, codebook: Codebook, discover: bool
+) -> tuple[ExportReading, Codebook]:
     """Return the reading with the model's answers in place of ours, and the codebook for it.
 
     A rival's comments are sampled, drafted from and read with ours, so neither side is favoured.
@@ -70,7 +70,7 @@ def read_by(
     stances[list(read)] = [stance for stance, _ in read.values()]
     is_sent = np.isin(np.arange(len(masked)), list(texts))
 
-    def answered(side: Reading, part: slice) -> Reading:
+    def answered(side: ExportReading, part: slice) -> ExportReading:
         coverage = Coverage(llm.model, stances[part], is_sent[part])
         return replace(side, predictions=pooled[part], llm=coverage)
 

@@ -18,7 +18,7 @@ from baobian.analysis.statistics.alerts import FALSE_ALARMS
 from baobian.analysis.statistics.bursts import SMALLEST_BASELINE, baseline_start
 from baobian.analysis.statistics.tally import Tally
 from baobian.analysis.summary.examples import Excerpts
-from baobian.analysis.summary.figures import Comparison, Contrast, Latest, Scope
+from baobian.analysis.summary.figures import CohortComparison, Contrast, Latest, Scope
 
 # In a large file nearly any difference is real, so it must also be large enough to matter.
 _SMALLEST_ODDS_RATIO, _SMALLEST_ISSUE_ODDS_RATIO = 1.25, 1.5
@@ -29,7 +29,7 @@ _VERDICTS = {"problem": ("worse", "better"), "strength": ("better", "worse")}
 
 
 @dataclass(frozen=True)
-class Sample:
+class Cohort:
     """The comments of an export that count, or those of them `among` some rows."""
 
     export: Export
@@ -72,7 +72,7 @@ class Sample:
         return len(np.unique(self.export.occasions[marks]))
 
 
-def compare_since(history: Sample, day: np.datetime64, codebook: Codebook) -> Comparison:
+def compare_since(history: Cohort, day: np.datetime64, codebook: Codebook) -> CohortComparison:
     """Set the comments from `day` on beside their baseline, which is an incident's too."""
     dates = history.tally.dates
     if undated := int(np.isnat(dates[history.rows]).sum()):
@@ -95,12 +95,12 @@ def compare_since(history: Sample, day: np.datetime64, codebook: Codebook) -> Co
     return replace(found, ours=replace(found.ours, first=str(day)), issues=_in_order(issues))
 
 
-def compare_rival(ours: Sample, theirs: Sample, codebook: Codebook) -> Comparison:
+def compare_rival(ours: Cohort, theirs: Cohort, codebook: Codebook) -> CohortComparison:
     """Say where we are better or worse: in complaints, and in each issue and strength."""
     return _compare(ours, theirs, codebook, _VERDICTS)
 
 
-def compare_latest(sample: Sample, codebook: Codebook) -> Latest | None:
+def compare_latest(sample: Cohort, codebook: Codebook) -> Latest | None:
     """Say what is new, growing and gone, if there are several files and one follows the others."""
     if (file := latest_file(sample)) is None:
         return None
@@ -110,7 +110,7 @@ def compare_latest(sample: Sample, codebook: Codebook) -> Latest | None:
     return Latest(sample.export.names[file], *(found.named(state) for state in states))
 
 
-def latest_file(sample: Sample) -> int | None:
+def latest_file(sample: Cohort) -> int | None:
     """Return the file that follows the others. Without dates, it is the last that was given."""
     files = np.unique(sample.export.file_codes[sample.rows])
     if len(files) < 2 or not sample.export.names:
@@ -124,7 +124,7 @@ def latest_file(sample: Sample) -> int | None:
     return None if overlaps else latest
 
 
-def warn_of_pooling(sample: Sample) -> None:
+def warn_of_pooling(sample: Cohort) -> None:
     """Give each file's own rate, unless their dates show that they are one product's periods."""
     export, codes = sample.export, sample.export.file_codes[sample.rows]
     rates = pd.Series(sample.tally.complaints[sample.rows]).groupby(codes).mean()
@@ -139,7 +139,7 @@ def warn_of_pooling(sample: Sample) -> None:
         )
 
 
-def _changes(now: Sample, before: Sample, codebook: Codebook) -> Comparison:
+def _changes(now: Cohort, before: Cohort, codebook: Codebook) -> CohortComparison:
     found = _compare(now, before, codebook, {"problem": _CHANGES})
 
     def sharpened(issue: Contrast) -> Contrast:
@@ -151,7 +151,7 @@ def _changes(now: Sample, before: Sample, codebook: Codebook) -> Comparison:
     return replace(found, issues=list(map(sharpened, found.issues)))
 
 
-def _compare(ours: Sample, other: Sample, codebook: Codebook, states: dict) -> Comparison:
+def _compare(ours: Cohort, other: Cohort, codebook: Codebook, states: dict) -> CohortComparison:
     """`states` names a higher and a lower share, for each kind of issue that is to be compared."""
     samples = ours, other
     sizes = [each.witnesses(each.rows) for each in samples]
@@ -185,7 +185,7 @@ def _compare(ours: Sample, other: Sample, codebook: Codebook, states: dict) -> C
         for kind in SIDES
     )
     rate = contrast(None, None, "problem")
-    return Comparison(ours.scope(), other.scope(), is_tested, rate, issues, strengths)
+    return CohortComparison(ours.scope(), other.scope(), is_tested, rate, issues, strengths)
 
 
 def _in_order(issues: list[Contrast]) -> list[Contrast]:

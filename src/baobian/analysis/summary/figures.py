@@ -110,7 +110,7 @@ class Scope:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class CohortComparison:
     """The comments that a report is on, beside earlier ones or a rival's."""
 
     ours: Scope
@@ -238,8 +238,8 @@ class Summary:
     low_rated_praise: Queue
     best_praise: Queue
     where: dict[str, list[str]] = field(default_factory=dict)
-    since: Comparison | None = None
-    against: Comparison | None = None
+    since: CohortComparison | None = None
+    against: CohortComparison | None = None
     llm: Reader | None = None
 
     def __repr__(self) -> str:

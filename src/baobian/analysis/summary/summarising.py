@@ -21,7 +21,7 @@ from baobian.analysis.statistics.rates import Rate
 from baobian.analysis.statistics.tally import Tally
 from baobian.analysis.summary import scorecard, trends
 from baobian.analysis.summary.comparing import (
-    Sample,
+    Cohort,
     compare_latest,
     compare_since,
     warn_of_pooling,
@@ -39,11 +39,11 @@ MOST_PASTED = 10
 
 
 def summarise(
-    sample: Sample,
+    sample: Cohort,
     codebook: Codebook,
     rate: Rate,
     unit: Unit | None,
-    history: Sample,
+    history: Cohort,
     since: np.datetime64 | None,
 ) -> Summary:
     """`sample` is the part of `history` from the day `since`, or else the same."""

@@ -18,7 +18,7 @@ from baobian.analysis.statistics.alerts import Marks
 from baobian.analysis.statistics.periods import Periods, Unit
 from baobian.analysis.statistics.tally import Tally
 from baobian.analysis.summary import scorecard, trends
-from baobian.analysis.summary.comparing import Sample
+from baobian.analysis.summary.comparing import Cohort
 from baobian.analysis.summary.figures import Incident, Issue, Summary, Topic
 
 # The fields of a `Summary` that add up: numbers, tables of them, and the lengths of lists.
@@ -30,7 +30,7 @@ _ISSUES = {"issues": SIDES["problem"], "strengths": SIDES["strength"], "requests
 _TOPICS = {"topics": "complaining", "praise_topics": "praising"}  # and what each is a share of
 
 
-def itemise(part: Sample, summary: Summary) -> pd.DataFrame:
+def itemise(part: Cohort, summary: Summary) -> pd.DataFrame:
     """Return each row's `day`, `stars`, `version` and groups, and its `counts` by "figure/name".
 
     A rough `day` is a month. What needs no day or group is put down to the first row.

@@ -14,7 +14,7 @@ from baobian._estimators.estimator import Dataset, check_choice
 from baobian._utils.folds import deal
 from baobian.bayes.discretiser import Discretiser
 from baobian.bayes.multinomial import MultinomialBayesClassifier
-from baobian.classifier.bag_of_words.model import Pipeline
+from baobian.classifier.bag_of_words.model import TermPipeline
 from baobian.classifier.bag_of_words.side import beside, join
 from baobian.classifier.bag_of_words.wording import TermWording
 from baobian.errors import InputError
@@ -29,7 +29,7 @@ MAX_FILLED_CELLS = 15_000_000  # growing a tree takes about 60 bytes for each
 _FOLDS = 10
 
 
-class ImputedPipeline(Pipeline):
+class ImputedPipeline(TermPipeline):
     """Naive Bayes fills the gaps, and C4.5 decides on the `max_terms` most informative terms.
 
     Args:

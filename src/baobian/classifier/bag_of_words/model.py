@@ -22,13 +22,13 @@ from baobian.trees.base import TreeClassifier
 _BATCH = 4096  # some estimators make their rows dense
 
 
-class Pipeline:
+class TermPipeline:
     """An `Algorithm` whose estimator sees one column for each term, then the side columns.
 
     >>> from baobian.text.tokeniser import Tokeniser
     >>> from baobian.trees import C45Classifier
     >>> comments = CommentBatch(["米饭不错", "面条很香", "米饭难吃", "面条难吃"])
-    >>> model = Pipeline(Terms(Tokeniser()), C45Classifier())
+    >>> model = TermPipeline(Terms(Tokeniser()), C45Classifier())
     >>> model = model.fit(comments, np.array([0, 0, 1, 1]), np.ones(4))
     >>> print(model.rules(["好评", "差评"], "en")[1])
     IF contains 难吃 THEN 差评 (2 rows, 100.0% right)

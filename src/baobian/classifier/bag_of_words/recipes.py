@@ -12,7 +12,7 @@ from typing import Any
 from baobian import bayes, linear, trees
 from baobian.classifier.bag_of_words.features import Features
 from baobian.classifier.bag_of_words.imputed import ImputedPipeline
-from baobian.classifier.bag_of_words.model import Pipeline
+from baobian.classifier.bag_of_words.model import TermPipeline
 
 _FEATURES = [setting.name for setting in fields(Features)]
 # A text model's decision is its operating point's, so its costs are `baobian tune --cost`'s.
@@ -30,7 +30,7 @@ class Recipe:
         names = dict.fromkeys([*_FEATURES, *inspect.signature(self.kind).parameters])
         return [name for name in names if name not in _NOT_SETTINGS]
 
-    def build(self, settings: Mapping[str, Any], random_state: int) -> Pipeline:
+    def build(self, settings: Mapping[str, Any], random_state: int) -> TermPipeline:
         parameters = self.parameters | dict(settings)
         chosen = {name: parameters.pop(name) for name in _FEATURES if name in parameters}
         features = replace(self.features, **chosen)
@@ -39,7 +39,7 @@ class Recipe:
         if self.kind is ImputedPipeline:  # whose Bayes reads the terms that its tree leaves out
             every_term = replace(features, max_terms=None).terms()
             return ImputedPipeline(every_term, features.max_terms, **parameters)
-        return Pipeline(features.terms(), self.kind(**parameters))
+        return TermPipeline(features.terms(), self.kind(**parameters))
 
 
 _WORDS = Features(weighting="presence", max_terms=500)
