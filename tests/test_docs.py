@@ -68,7 +68,7 @@ def example(tmp_path):
     labelled = export.assign(label=labels_of(export))
     files = {"comments": export, "labelled": labelled}
     files |= {"train": labelled[::2], "test": labelled[1::2], "held": labelled[1::2]}
-    files |= {"corrections": labelled[1::2][:20], "this_week": export}
+    files |= {"corrections": labelled[1::2][:20], "this_week": export, "rival": export[::3]}
     for name, rows in files.items():
         rows.to_csv(tmp_path / f"{name}.csv", index=False)
         rows.to_excel(tmp_path / f"{name}.xlsx", index=False)
