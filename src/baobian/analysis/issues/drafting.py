@@ -3,8 +3,9 @@
 It stops when a round adds nothing, so a run with the drafted codebook adds nothing either.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -24,6 +25,8 @@ _SAME_ISSUE = 0.7  # the cosine at which a group is only the fringe of an entry
 _SAME_NAME = 0.72  # a cosine
 _HIGH_RATING, _NO_LOWER = 4.5, 0.2  # in stars
 _MEMBER = 0.55  # the cosine to a group's centroid, at which an opinion is taken to be in it
+
+Search = Callable[[Opinions, float], Iterator[Opinions]]
 
 
 @dataclass(frozen=True)
@@ -46,11 +49,12 @@ class Drafter:
         for kind in SIDES:
             side = self.assigner.side(kind)
             side = side[np.lexsort([side.table["start"], self.keys[side.table["row"]]])]
-            while entries := self._round(codebook, kind, side):
+            draft = partial(self._round, kind, side)
+            while entries := draft(codebook, self._large) or draft(codebook, self._bursting):
                 codebook = codebook.add(entries)
         return codebook
 
-    def _round(self, codebook: Codebook, kind: Kind, side: Opinions) -> list[Entry]:
+    def _round(self, kind: Kind, side: Opinions, codebook: Codebook, find: Search) -> list[Entry]:
         free = side[~side.table.index.isin(self.assigner.match(codebook, kind)["clause"])]
         known = [entry for entry in codebook.entries if entry.issue and entry.kind == kind]
         before, comments = sum(x.origin != "own" for x in known), side.table["row"].nunique()
@@ -59,10 +63,10 @@ class Drafter:
             share = min(_SHARES[kind] * max(before + rank, 10), _GREATEST_SHARE)
             return max(_FEWEST, 2 + share * comments)
 
-        groups = list(self._groups(free, fewest(0), follows_bursts=kind == "problem"))
-        groups = _distinct(
-            groups, Prototypes(known, self.assigner.embed).centroids if known else []
-        )
+        if not (groups := list(find(free, fewest(0)))):
+            return []
+        centroids = Prototypes(known, self.assigner.embed).centroids if known else []
+        groups = _distinct(groups, centroids)
         named = filter(None, self.namer.name(groups, kind, self.assigner.embed))
         joined = join_namesakes([*known, *named], self.assigner.embed, len(known))
         drafts = [replace(entry, kind=kind, is_new=True) for entry in joined]
@@ -88,14 +92,17 @@ class Drafter:
             return False
         return bool(theirs.mean() >= max(_HIGH_RATING, others.mean() - _NO_LOWER))
 
-    def _groups(self, free: Opinions, fewest: float, follows_bursts: bool) -> Iterator[Opinions]:
-        """Yield the large groups of a sample, and then those of any stretch of time that burst."""
+    def _large(self, free: Opinions, fewest: float) -> Iterator[Opinions]:
         sample = free[:_SAMPLE]
         for group in self._split(sample):
             if group.table["row"].nunique() * len(free) >= fewest * len(sample):
                 yield group
+
+    def _bursting(self, free: Opinions, fewest: float) -> Iterator[Opinions]:
+        """Yield the problems, of any size, that burst in some stretch of time."""
+        free = free[(free.table["kind"] != "praise").to_numpy()]
         dates = self.dates[free.table["row"]]
-        in_time = np.argsort(dates, kind="stable")[: (~np.isnat(dates)).sum() * follows_bursts]
+        in_time = np.argsort(dates, kind="stable")[: (~np.isnat(dates)).sum()]
         for first in range(0, len(in_time), _SAMPLE):
             groups = self._split(free[np.sort(in_time[first : first + _SAMPLE])])
             rows = free.table["row"].to_numpy()
