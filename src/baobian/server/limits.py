@@ -41,6 +41,6 @@ class Limits:
     uploads: int = 20
     running_jobs: int = 2
     waiting_jobs: int = 8
-    job_seconds: float = 900
+    job_seconds: float = 7200
     keep_seconds: float = 3600
     idle_seconds: float = 600
