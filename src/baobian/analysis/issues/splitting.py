@@ -47,11 +47,11 @@ def split_issue(assigner: Assigner, codebook: Codebook, issue_id: str, namer: Na
 
 def _in_place(codebook: Codebook, own: list[int], whole: Entry, parts: list[Entry]) -> Codebook:
     """The parts keep the whole's topic, its rows and the analyst's columns, but not its id."""
-    changes = (
-        {"issue": x.issue, "description": x.description, "examples": x.examples} for x in parts
-    )
     rows = chain((codebook.entries[at].row for at in own), repeat(None))
-    added = codebook.add(replace(whole, **each, id="", row=next(rows)) for each in changes)
+    added = codebook.add(
+        replace(whole, issue=x.issue, description=x.description, examples=x.examples, id="", row=at)
+        for x, at in zip(parts, rows, strict=False)
+    )
     entries = [x for at, x in enumerate(codebook.entries) if at not in own]
     entries[own[0] : own[0]] = added.entries[len(codebook.entries) :]
     return replace(codebook, entries=tuple(entries))

@@ -52,7 +52,7 @@ def read_by(
         if discover and not codebook.issues:
             codebook = _draft(session, codebook, distinct)
         instructions = prompts.READ.substitute(codebook=_listing(codebook))
-        names = {(x.kind, x.id): _name(x)[1] for x in codebook.entries if x.id}
+        names: dict[Name, str] = {(x.kind, x.id): _name(x)[1] for x in codebook.entries if x.id}
         subject, restore = _subject(codebook), partial(_restored, names)
         answers = session.ask_each(instructions, distinct, _check_reading, subject, restore)
         if discover:
