@@ -128,6 +128,9 @@ def test_folds_are_not_passed_off_as_an_updated_model(run, plain, command):
     assert "a different model" in run(f"{command} rows.csv -m new --cv 2", code=2).err
     assert not Path("tuned").exists()
     run(f"{command} rows.csv -m old --cv 2")
+    for model, can_fold in (("old", True), ("new", False)):
+        said = run(f"{command} rows.csv -m {model}").err
+        assert "flatters" in said and ("--cv" in said) == can_fold
 
 
 def test_folds_cannot_repeat_an_update_of_a_model_that_started_from_another():

@@ -21,7 +21,6 @@ _GARBLING = {
     "en": "Warning: The output is UTF-8, which PowerShell's > and | may garble. "
     "Give classify a file with -o, or first run: ",
 }
-_ADVICE = {"seen_in_training": " For that, give --cv."}
 
 
 def note(message: str) -> None:
@@ -37,7 +36,7 @@ def warn(message: str) -> None:
 
 def advised(caution: Mapping[str, Any]) -> str:
     """Return a caution of the library's, with any advice that suits only the command line."""
-    return str(caution["message"]) + _ADVICE.get(caution["code"], "")
+    return str(caution["message"]) + (" Or give --cv." if caution.get("can_fold") else "")
 
 
 def warn_of_garbling(arguments: Sequence[str]) -> None:

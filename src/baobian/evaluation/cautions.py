@@ -33,7 +33,7 @@ _MESSAGES = {
     "one_prediction": "Every row got the same prediction, so MCC is undefined (counted as 0).",
     "seen_in_training": (
         "The model was trained on {count:,} of these {rows:,} rows ({share:.1%}), which flatters "
-        "it. Use rows it has not seen, or cross-validate."
+        "it. Use rows it has not seen."
     ),
     "other_prevalence": (
         "The model is tuned for {label} at {tuned_for:.1%} of rows, and here it is {share:.1%}. "
@@ -62,13 +62,13 @@ def about_classes(code: str, labels: list[Any], chosen: np.ndarray, **fields: An
     return [caution(code, labels=named, **fields)] if named else []
 
 
-def about_training(seen: np.ndarray, texts: list[str]) -> list[Caution]:
+def about_training(seen: np.ndarray, texts: list[str], can_fold: bool = False) -> list[Caution]:
     """Warn of rows seen in training, unless they are the few short ones that recur by chance."""
     long_ones = sum(len(texts[row]) >= _LONG_COMMENT for row in np.flatnonzero(seen))
     if long_ones <= 0.001 * len(seen) and seen.mean() <= 0.05:
         return []
     fields = {"count": int(seen.sum()), "rows": len(seen), "share": float(seen.mean())}
-    return [caution("seen_in_training", **fields)]
+    return [caution("seen_in_training", can_fold=can_fold, **fields)]
 
 
 def about_prevalence(outcomes: Outcomes, prevalence: dict[Any, float]) -> Iterator[Caution]:

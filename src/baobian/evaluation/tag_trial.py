@@ -84,6 +84,6 @@ def answer(
         splits = list(folds.split(rarest_labels(sample.truth), sample.duplicates, cv, random_state))
         for training, test in progress.track(splits, "Cross-validating"):
             ask(train(tagger, sample, training)[0], test)
-    warnings = cautions.about_training(seen, sample.texts)
+    warnings = cautions.about_training(seen, sample.texts, can_fold=cv is None)
     warnings += cautions.about_classes("unknown_class", sample.labels, ~learned)
     return TagOutcomes(given, probabilities, seen, warnings)

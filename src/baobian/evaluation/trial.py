@@ -43,11 +43,13 @@ class Trial:
         self.status = np.zeros(len(sample), dtype=object)
         self.seen = np.zeros(len(sample), dtype=bool)
         self.learned = np.zeros(len(sample.labels), dtype=bool)
+        self.can_fold = False  # whether folds could measure a fitted model instead
 
     def run(self, model: CommentClassifier, cv: int | None, random_state: int) -> Iterator[Part]:
         """Score a fitted model, or with `cv` folds, a fresh one like it for each."""
         sample = self.sample
         if cv is None:
+            self.can_fold = not _has_lost_start(model)
             yield self.score(model, np.arange(len(sample)))
             return
         if _has_lost_start(model):
@@ -84,7 +86,7 @@ class Trial:
 
     def cautions(self) -> list[cautions.Caution]:
         return [
-            *cautions.about_training(self.seen, self.sample.texts),
+            *cautions.about_training(self.seen, self.sample.texts, self.can_fold),
             *cautions.about_classes("unknown_class", self.sample.labels, ~self.learned),
         ]
 
