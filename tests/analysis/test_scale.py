@@ -75,9 +75,9 @@ def test_a_file_is_refused_before_it_is_all_read(monkeypatch):
 
 def test_a_list_too_long_for_excel_goes_to_a_new_csv_file(whole, monkeypatch, tmp_path):
     monkeypatch.setattr("baobian.report.sheets.EXCEL_ROWS", len(whole.comments))
-    (own := tmp_path / "comments-全部评论.csv").write_text("mine")
+    (own := tmp_path / "comments-全部评论.csv").write_text("mine", "utf-8")
     (beside,) = write_sheets(whole, tmp_path / "comments.xlsx")
-    assert own.read_text() == "mine"
+    assert own.read_text("utf-8") == "mine"
     assert pd.read_csv(beside)["text"].tolist() == [*TEXTS, "'=1+1，太慢了"]
     book = pd.read_excel(tmp_path / "comments.xlsx", None, engine="calamine")
     assert book["全部评论"].to_numpy().tolist() == [[beside.name]]

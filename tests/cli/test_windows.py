@@ -130,10 +130,12 @@ def test_a_file_that_excel_holds_open_is_kept_and_named(run, monkeypatch):
         raise PermissionError(errno.EACCES, "Access is denied")
 
     Path("a.csv").write_text("评论\n太难吃了", "utf-8")
-    Path("out.xlsx").write_bytes(b"earlier")
+    run("classify a.csv -o out.xlsx")
+    earlier = Path("out.xlsx").read_bytes()
     monkeypatch.setattr(os, "replace", held)
     assert "open in Excel" in run("classify a.csv -o out.xlsx", code=2).err
     assert sorted(path.name for path in Path().iterdir()) == ["a.csv", "out.xlsx"]
+    assert Path("out.xlsx").read_bytes() == earlier
 
 
 def test_a_half_read_database_is_closed_before_its_copy_is_deleted(monkeypatch):

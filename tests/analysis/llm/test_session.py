@@ -139,10 +139,10 @@ def test_a_run_that_was_cut_off_resumes(endpoint, tmp_path):
 
 
 def test_a_file_that_is_no_cache_is_named_and_kept(endpoint, tmp_path):
-    (path := tmp_path / "notes").write_text("mine" * 99)
+    (path := tmp_path / "notes").write_text("mine" * 99, "utf-8")
     with pytest.raises(OutputError, match=re.escape(str(path))):
         ask(endpoint(cache=path)[0])
-    assert path.read_text() == "mine" * 99
+    assert path.read_text("utf-8") == "mine" * 99
 
 
 @pytest.mark.parametrize(
