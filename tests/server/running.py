@@ -40,7 +40,7 @@ def client_of(model, *, host="127.0.0.1", token=None, llm=None, **limits):
 def warm_jobs():
     """Run jobs in this process, with the stand-in stages: a new worker takes seconds to start."""
 
-    async def follow(request, state):
+    async def follow(request, state, spare):
         sent = jobs.JobRequest.model_validate_json(request.model_dump_json(exclude_unset=True))
         update = await asyncio.to_thread(carry_out, sent)
         return jobs.JobUpdate.model_validate_json(update.model_dump_json())

@@ -12,7 +12,7 @@ from baobian.server.jobs import JobRequest
 from baobian.server.upload_schemas import AnalysisRequest, EditingRequest
 from tests.samples import three_classes
 from tests.server.running import ROWS, gbk_csv, warm_jobs, xlsx
-from tests.stand_ins import CRASHES, LOGIN, KeywordModel
+from tests.stand_ins import CRASHES, LOGIN, TABLET, KeywordModel
 
 
 @pytest.fixture
@@ -72,6 +72,13 @@ def test_neither_an_edit_nor_a_label_has_the_comments_read_again(job, monkeypatc
     edit = {"action": "merge", "ids": [each.id for each in first.issues], "name": " 不能用 "}
     merged = steps.edit(job(b"", editing=EditingRequest(codebook=first.codebook, edit=edit)))
     assert [(x.name, x.count, x.is_new) for x in merged.issues] == [("不能用", 9, True)]
+
+
+def test_an_issue_that_is_both_complained_of_and_asked_for_is_listed_once(job):
+    content = gbk_csv([["评论"], *([text] for text in [*TABLET, "平板上太卡", "很卡", "太卡了"])])
+    asked = AnalysisRequest(codebook=[{"issue": "平板", "words": "平板 卡"}], discover=False)
+    listed = steps.analyse(job(content, analysis=asked)).issues
+    assert [(x.name, x.count) for x in listed] == [("平板", 6)]
 
 
 def test_labels_of_copies_and_formulas_come_back_to_their_rows(job):

@@ -137,6 +137,26 @@ class TestWithScriptedJobs:
         assert not psutil.pid_exists(worker)
         assert not list(folder.iterdir())
 
+    def test_a_worker_waits_for_the_next_edit_until_no_upload_is_left(self, model):
+        def waiting():
+            return set(psutil.Process().children())
+
+        def edit():
+            return finished(client, client.post(f"{path}/editing", json={"codebook": []}))["job"]
+
+        earlier = waiting()
+        with client_of(model) as client:
+            path = analysed(client)
+            (first,) = waiting() - earlier
+            assert edit()["state"] == "done" and not first.is_running()
+            (second,) = waiting() - earlier
+            second.kill()
+            wait_until(lambda: not second.is_running() or second.status() == psutil.STATUS_ZOMBIE)
+            assert edit()["state"] == "done"
+            (third,) = waiting() - earlier
+            client.delete(path)
+            assert not third.is_running()
+
     def test_only_the_id_leads_to_an_upload_and_only_to_its_results(self, model):
         with client_of(model) as client:
             id = finished(client, upload(client))["id"]

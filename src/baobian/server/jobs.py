@@ -82,12 +82,35 @@ class JobUpdate(BaseModel):
     fault: str | None = None  # where a bug struck, without the message, which may quote a comment
 
 
-async def run_job(request: JobRequest, state: UploadState, seconds: float) -> None:
+class Spare:
+    """A worker started ahead of the next edit, which takes less time than its imports do."""
+
+    def __init__(self) -> None:
+        self._worker: Popen[bytes] | None = None
+
+    def prepare(self) -> None:
+        with suppress(OSError):  # the edit will try for itself
+            self._worker = self._worker or _start("--ahead")
+
+    def take(self) -> Popen[bytes] | None:
+        if self._worker and self._worker.poll() is not None:
+            self.dismiss()
+        worker, self._worker = self._worker, None
+        return worker
+
+    def dismiss(self) -> None:
+        if self._worker:
+            with self._worker as worker:
+                worker.kill()
+        self._worker = None
+
+
+async def run_job(request: JobRequest, state: UploadState, seconds: float, spare: Spare) -> None:
     """Carry out `request`, keeping `state` up to date. If cancelled, stop its process."""
     state.job.state = "running"
     try:
         async with asyncio.timeout(seconds):
-            last = await _follow(request, state)
+            last = await _follow(request, state, spare)
     except TimeoutError:
         last = _failure(request, "job_too_slow", minutes=seconds / 60)
     except Exception as error:  # whatever it was, the job must not be left running
@@ -100,15 +123,14 @@ async def run_job(request: JobRequest, state: UploadState, seconds: float) -> No
     state.job = last.job
 
 
-async def _follow(request: JobRequest, state: UploadState) -> JobUpdate:
+async def _follow(request: JobRequest, state: UploadState, spare: Spare) -> JobUpdate:
     """Pass on a worker's progress, and return its last word.
 
     A thread waits on the pipes, since asyncio's selector loop has no subprocesses on Windows.
     """
     last, thread = _failure(request, "job_died"), ThreadPoolExecutor(1)
     on_thread = partial(asyncio.get_running_loop().run_in_executor, thread)
-    # Its warnings and tracebacks may quote comments, so they go nowhere.
-    worker = Popen(WORKER, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
+    worker = (spare.take() if request.step == "editing" else None) or _start()
     assert worker.stdout
     try:
         await on_thread(_instruct, worker, request)
@@ -126,7 +148,14 @@ async def _follow(request: JobRequest, state: UploadState) -> JobUpdate:
         reaped = on_thread(worker.__exit__, None, None, None)  # closes the pipes, and waits
         thread.shutdown(wait=False)
         await asyncio.shield(reaped)
+    if request.step in ("analysis", "editing"):
+        spare.prepare()
     return last
+
+
+def _start(*arguments: str) -> Popen[bytes]:
+    # Its warnings and tracebacks may quote comments, so they go nowhere.
+    return Popen([*WORKER, *arguments], stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
 
 
 def _instruct(worker: Popen[bytes], request: JobRequest) -> None:

@@ -7,6 +7,7 @@ import threading
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 
 from baobian._utils import progress
 from baobian.errors import BaobianError
@@ -62,6 +63,8 @@ def carry_out(request: JobRequest) -> JobUpdate:
 
 
 def main() -> None:
+    if "--ahead" in sys.argv:
+        import_module("baobian.server.editing")
     request = JobRequest.model_validate_json(sys.stdin.buffer.read())
     tempfile.tempdir = str(request.folder)  # so that a stopped job's scratch files are deleted too
     reporter = Reporter(request)

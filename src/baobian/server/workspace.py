@@ -13,7 +13,7 @@ from pathlib import Path
 from baobian.analysis.llm.endpoint import LLM
 from baobian.classifier import CommentClassifier, single_label
 from baobian.server.deployment import Deployment
-from baobian.server.jobs import JobRequest, run_job
+from baobian.server.jobs import JobRequest, Spare, run_job
 from baobian.server.limits import Limits
 from baobian.server.refusals import refuse
 from baobian.server.scratch import private_folder
@@ -48,6 +48,7 @@ class Workspace:
         self.deployment, self.limits, self._llm = deployment, limits, llm
         self._uploads: dict[str, Upload] = {}
         self._turns = asyncio.Semaphore(limits.running_jobs)
+        self._spare = Spare()
 
     @asynccontextmanager
     async def opened(self) -> AsyncIterator[None]:
@@ -115,6 +116,8 @@ class Workspace:
             upload.task.cancel()
             await asyncio.wait([upload.task])  # its process must be gone before its files go
         shutil.rmtree(upload.request.folder, ignore_errors=True)
+        if not self._uploads:
+            self._spare.dismiss()
 
     @asynccontextmanager
     async def _admitted(self, name: str) -> AsyncIterator[Upload]:
@@ -161,7 +164,7 @@ class Workspace:
         self, upload: Upload, request: JobRequest, earlier: UploadState
     ) -> None:
         async with self._turns:
-            await run_job(request, upload.state, self.limits.job_seconds)
+            await run_job(request, upload.state, self.limits.job_seconds, self._spare)
         if upload.state.job.state == "done":
             upload.request = request
         else:  # a job that fails costs none of the earlier results
