@@ -72,6 +72,7 @@ def test_a_customers_words_that_look_alike_stay(cell):
 
 def test_markup_is_read_as_a_browser_shows_it():
     assert own("太<em>难</em>吃&amp;hellip;<br>别买") == "太难吃…\n别买"
+    assert own('<a  title="店">慢</a ><br />a<b 不好 c>d') == "慢\na<b 不好 c>d"
 
 
 def test_a_follow_up_behind_a_reply_is_the_customers_again():
