@@ -52,10 +52,11 @@ def _explained(model, probes):
 
 
 def _summarised(model):
-    """What format 2 stores beside the weights."""
+    """What format 2 stores beside the weights, with the counts that `rules` hides as outdated."""
     if not getattr(model, "summary_", None):
         return {}
-    rules = model.rules()
+    with mock.patch("baobian.classifier.rules.choosing.Reasons._stale_figures", lambda _: []):
+        rules = model.rules()
     return {
         "rules": np.array([[str(rule.label), str(rule.support)] for rule in rules]),
         "strongest": np.array([" ".join(own) for own in model.strongest_phrases().values()]),

@@ -322,6 +322,7 @@ def _outputs():
     summary = json.loads(Path("report/summary.json").read_text("utf-8"))
 
     def header(line):
+        Path("out.csv").unlink(missing_ok=True)
         _run(f"{line} -m model.baobian -o out.csv")
         return _set(pd.read_csv("out.csv"))
 
