@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from baobian.analysis.issues.codebook_table import write_codebook
+from baobian.analysis.issues.codebook_workbook import write_codebook
 from baobian.errors import InputError
 from tests.stand_ins import CRASHES, FAST, LOGIN, SLOW, KeywordNamer, analyze
 

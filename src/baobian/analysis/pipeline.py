@@ -121,7 +121,7 @@ def analyze(
             raise InputError(f"{value!r} is not one of {', '.join(filter(None, choices))}.")
     classifier = single_label(load(model) if isinstance(model, str | os.PathLike | None) else model)
     pipeline = pipeline or Pipeline()
-    book = Codebook() if codebook is None else read_codebook(codebook)
+    book = given = Codebook() if codebook is None else read_codebook(codebook)
     if topics is not None:
         book = with_topic_file(book, topics, pipeline.clause_model)
     read = partial(Export, text=_listed(text), date=date, rating=rating, lang=lang)
@@ -142,7 +142,9 @@ def analyze(
 
         (reading, book), discover = read_by(llm, reading, book, discover), False
     with progress.task("Counting issues"):
-        return reading.count(pipeline.draft(reading, book) if discover else book)
+        book = pipeline.draft(reading, book) if discover else book
+        drafts = () if llm else book.entries[len(given.entries) :]  # an LLM's cost money
+        return reading.count(replace(book, drafts=frozenset(drafts)))
 
 
 def _first_day(since: Any, export: Export, verdicts: Verdicts) -> np.datetime64:

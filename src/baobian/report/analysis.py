@@ -13,7 +13,7 @@ from baobian._utils import progress
 from baobian._utils.files import check_writable, together
 from baobian.analysis import Analysis
 from baobian.analysis.issues.codebook import Codebook
-from baobian.analysis.issues.codebook_table import refuse_losing_codebook, write_codebook
+from baobian.analysis.issues.codebook_workbook import refuse_losing_codebook, write_codebook
 from baobian.analysis.summary.examples import Excerpts
 from baobian.analysis.summary.figures import Summary
 from baobian.errors import OutputError
@@ -44,21 +44,26 @@ def write_analysis(
 
     Raises:
         OutputError: If one cannot be written, or would replace somebody's work without `force`.
-            An edited codebook is never replaced, and only the one that was read is amended.
+            A codebook with other work is never replaced, and the one that was read is amended.
     """
     check_folder(folder, force=force, codebook=analysis.book, slides=slides)
-    page, workbook, summary = paths = [Path(folder) / name for name in FILES]
+    return write_files(analysis, Path(folder), slides=slides)
+
+
+def write_files(analysis: Analysis, folder: Path, *, slides: bool) -> list[Path]:
+    """As `write_analysis`, for a folder that nobody works in."""
+    page, workbook, summary = paths = [folder / name for name in FILES]
     figures = summary_json(analysis.summary)
     with together():
         write(render_analysis(analysis), page)
         write(json.dumps(figures, ensure_ascii=False, indent=1, allow_nan=False) + "\n", summary)
-        write_codebook(analysis.book, Path(folder) / CODEBOOK, analysis.summary.lang)
+        write_codebook(analysis.book, folder / CODEBOOK, analysis.summary.lang)
         with progress.task("Writing the workbook"):
             paths += write_sheets(analysis.by_position(), workbook)
-        if slides or is_sealed(Path(folder) / SLIDES):
+        if slides or is_sealed(folder / SLIDES):
             from baobian.report.slides import write_slides  # python-pptx is slow to import
 
-            paths.append(Path(folder) / SLIDES)
+            paths.append(folder / SLIDES)
             write_slides(analysis.summary, paths[-1])
     return paths
 

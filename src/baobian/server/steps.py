@@ -67,7 +67,7 @@ def preview(request: JobRequest) -> Preview:
 def analyse(request: JobRequest) -> AnalysisResult:
     from baobian.analysis import analyze
     from baobian.classifier import single_label
-    from baobian.report.analysis import write_analysis
+    from baobian.report.analysis import write_files
     from baobian.report.findings import Narrator
     from baobian.review.labels import as_audit, draw_sample, write_labels
     from baobian.server.editing import from_rows, list_issues
@@ -114,7 +114,7 @@ def analyse(request: JobRequest) -> AnalysisResult:
         **dict(list_issues(analysis)),
     )
     with together():  # and last, so that a failure leaves all the earlier files
-        write_analysis(analysis, request.folder, force=True, slides=True)
+        write_files(analysis, request.folder, slides=True)
         kept.save(analysis.reading)
         if labels:
             write_labels(request.folder / "labels.csv", comments, labels)

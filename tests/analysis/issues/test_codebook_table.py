@@ -10,12 +10,8 @@ from openpyxl.comments import Comment
 from openpyxl.styles import PatternFill
 
 from baobian.analysis.issues.codebook import Codebook, Entry
-from baobian.analysis.issues.codebook_table import (
-    read_codebook,
-    refuse_losing_codebook,
-    to_frame,
-    write_codebook,
-)
+from baobian.analysis.issues.codebook_table import read_codebook, to_frame
+from baobian.analysis.issues.codebook_workbook import refuse_losing_codebook, write_codebook
 from baobian.errors import InputError, OutputError
 from baobian.text.masking import mask
 
@@ -200,8 +196,8 @@ def test_only_the_edited_codebook_that_was_read_may_be_written(tmp_path):
     codebook = read_codebook(path)
     refuse_losing_codebook(codebook, path)
     write_codebook(codebook, path, "zh")
-    # It still holds the analyst's work, and has changed since it was read.
-    for other in (None, Codebook(), codebook):
+    refuse_losing_codebook(codebook, path)
+    for other in (None, Codebook(), Codebook(codebook.entries)):
         with pytest.raises(OutputError, match="codebook="):
             refuse_losing_codebook(other, path)
 

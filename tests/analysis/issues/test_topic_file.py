@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from baobian.analysis.issues.codebook_table import write_codebook
+from baobian.analysis.issues.codebook_workbook import write_codebook
 from baobian.analysis.issues.topic_file import parse_topic_file
 from baobian.errors import InputError
 from tests.released.test_released_files import FILES

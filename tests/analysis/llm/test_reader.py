@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 from baobian.analysis.issues.codebook import Codebook, Entry
-from baobian.report.analysis import render_analysis
+from baobian.errors import OutputError
+from baobian.report.analysis import check_folder, render_analysis, write_analysis
 from tests.chat_server import by_keywords, completion
 from tests.stand_ins import BARE, CRASHES, FAST, LOGIN, SLOW, TABLET, KeywordNamer, analyze
 
@@ -177,3 +178,9 @@ def test_a_rival_is_sampled_and_drafted_from_with_us_within_the_limit(endpoint):
     assert summary.llm.read == sum(text in ours for text in requests[1].texts.values()) < 30
     found = {x.name: (x.count, x.other_count, x.state) for x in summary.against.issues}
     assert found == {"配送慢": (60, 0, "worse"), "闪退": (0, 30, "better")}
+
+
+def test_its_draft_is_not_replaced_by_a_run_without_it(endpoint, tmp_path):
+    write_analysis(analyze(COMMENTS, llm=endpoint()[0]), tmp_path)
+    with pytest.raises(OutputError, match="codebook="):
+        check_folder(tmp_path, force=True)

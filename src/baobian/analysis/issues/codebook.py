@@ -57,6 +57,15 @@ class Codebook:
 
     entries: tuple[Entry, ...] = ()
     original: Original | None = field(default=None, compare=False, repr=False)
+    # The entries that the same run would make again, and so are nobody's work.
+    drafts: frozenset[Entry] = field(default=frozenset(), compare=False, repr=False)
+    # A digest of the work in each codebook that this one was made from, and last of its own.
+    versions: tuple[bytes, ...] = field(default=(), compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        work = [entry for entry in self.entries if entry not in self.drafts]
+        version = hashlib.sha256(ascii(work).encode()).digest() if work else b""
+        object.__setattr__(self, "versions", (*self.versions, version))
 
     @cached_property
     def _issues(self) -> dict[tuple[Kind, str | None], Entry]:

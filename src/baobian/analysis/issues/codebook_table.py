@@ -1,11 +1,8 @@
-"""A codebook as a table: read from a file or a frame, and written as a frame or a workbook."""
+"""A codebook as a table: read from a file or a frame, and given back as a frame."""
 
-import io
-import itertools
 import logging
 import os
 import re
-import zipfile
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -16,9 +13,8 @@ import pandas as pd
 from baobian.analysis.issues.codebook import Codebook, Entry, Original
 from baobian.analysis.issues.codebook_layout import HEADINGS, KINDS, Layout, role_of
 from baobian.analysis.issues.words import parse_words
-from baobian.errors import InputError, OutputError
-from baobian.explanation import Language
-from baobian.tables import Batch, Sheet, free_name, refuse_losing_work, write_workbook
+from baobian.errors import InputError
+from baobian.tables import Batch, free_name
 from baobian.tables.detect.layout import as_name
 from baobian.tables.reading import File, read_grids
 from baobian.text.masking import mask
@@ -26,14 +22,13 @@ from baobian.text.masking import mask
 log = logging.getLogger(__name__)
 
 MOST_ROWS, LONGEST_NAME = 5000, 100
-_IN_CHINESE = {"problem": "问题", "strength": "亮点", "drafted": "自动发现", "unlisted": "清单之外"}
-_YES = {"zh": "是", "en": "yes"}
+IN_CHINESE = {"problem": "问题", "strength": "亮点", "drafted": "自动发现", "unlisted": "清单之外"}
 _TICKS = {
     **dict.fromkeys(["是", "yes", "y", "true", "1", "√", "✓", "✔", "隐藏", "hidden"], True),
     **dict.fromkeys(["否", "no", "n", "false", "0", "显示", ""], False),
 }
 _CHOICES: dict[str, dict[str, Any]] = {"kind": KINDS | {"": "problem"}, "hidden": _TICKS}
-_ORIGINS = {name: x for x in ("drafted", "unlisted") for name in (x, _IN_CHINESE[x])}
+_ORIGINS = {name: x for x in ("drafted", "unlisted") for name in (x, IN_CHINESE[x])}
 _FORMULA_ERROR = re.compile(r"#(NAME\?|REF!|VALUE!|N/A)")
 
 
@@ -70,10 +65,10 @@ def _read(layout: Layout, file: str) -> Codebook:
         raise InputError.of("no_issue_column", file=file)
     if (at := layout.columns.get("issue")) is not None and role_of(layout.heading(at)) != "issue":
         log.info("The issues of %s are in its column %s.", file, layout.heading(at) or at + 1)
-    return Codebook().add(_entries(layout, file))
+    return Codebook().add(entries_of(layout, file))
 
 
-def _entries(layout: Layout, file: str) -> Iterator[Entry]:
+def entries_of(layout: Layout, file: str) -> Iterator[Entry]:
     own: dict[str, int] = {}
     for column in sorted(set(range(len(layout.rows[0]))) - set(layout.columns.values())):
         if layout.heading(column) or any(as_name(layout.rows[at][column]) for at in layout.body):
@@ -89,7 +84,7 @@ def _entries(layout: Layout, file: str) -> Iterator[Entry]:
     fills_down, above, ids = len(set(topics)) == len(topics) and not is_ours, None, set()
     for at, row, following in zip(layout.body, rows, [*rows[1:], {}], strict=False):
         _check(row, file, at + 1)
-        values = {role: _value(role, row.get(role, "")) for role in HEADINGS if role != "new"}
+        values = {role: cell_value(role, row.get(role, "")) for role in HEADINGS if role != "new"}
         notes = {name: layout.rows[at][column] for name, column in own.items()}
         entry = Entry(**values, row=at, notes=notes)
         above = entry.topic or above
@@ -112,10 +107,10 @@ def _check(cells: dict[str, str], file: str, row: int) -> None:
         raise InputError.of("unknown_hidden", file=file, row=row, value=cells["hidden"])
     if len(cells.get("issue", "")) > LONGEST_NAME:
         raise InputError.of("long_issue_name", file=file, row=row, limit=LONGEST_NAME)
-    parse_words(_value("words", cells.get("words", "")), file=file, row=row)
+    parse_words(cell_value("words", cells.get("words", "")), file=file, row=row)
 
 
-def _value(role: str, text: str) -> Any:
+def cell_value(role: str, text: str) -> Any:
     """Return what a cell means, as an `Entry` holds it."""
     lines = [line.strip() for line in re.split("[\r\n]", text) if line.strip()]
     match role:
@@ -135,88 +130,14 @@ def _value(role: str, text: str) -> Any:
 
 
 def to_frame(codebook: Codebook) -> pd.DataFrame:
-    rows = [_row(entry) | dict(entry.notes) for entry in codebook.entries]
-    return pd.DataFrame(rows, columns=[*HEADINGS, *_own_columns(codebook)])
+    rows = [to_row(entry) | dict(entry.notes) for entry in codebook.entries]
+    return pd.DataFrame(rows, columns=[*HEADINGS, *own_columns(codebook)])
 
 
-def write_codebook(codebook: Codebook, path: Path, lang: Language) -> None:
-    """Write a workbook. The one that the codebook was read from is amended, and not replaced."""
-    if original := _original_at(codebook, path):
-        _write_back(codebook, original, lang)
-        return
-    own, headings = _own_columns(codebook), _headings(lang)
-    rows = [[*_cells(x, lang).values(), *map(x.notes.get, own)] for x in codebook.entries]
-    kinds = [_cells(Entry("", kind=kind), lang)["kind"] for kind in ("problem", "strength")]
-    sheet = Sheet(
-        {"zh": "问题清单", "en": "Codebook"}[lang],
-        [*headings.values(), *own],
-        rows,
-        coloured=[headings["new"]],
-        choices={headings["kind"]: kinds, headings["hidden"]: [_YES[lang]]},
-        formats={headings["words"]: "@"},
-    )
-    write_workbook(path, [sheet])
-
-
-def refuse_losing_codebook(codebook: Codebook | None, path: Path) -> None:
-    """Raise `OutputError` if `path` was edited, unless `codebook` was read from it as it is now."""
-    try:
-        if not (codebook and _original_at(codebook, path)):
-            refuse_losing_work(path)
-    except OutputError:
-        raise OutputError.of("would_lose_codebook", path=str(path)) from None
-
-
-def _original_at(codebook: Codebook, path: Path) -> Original | None:
-    original = codebook.original
-    if original and original.path == path.resolve() and zipfile.is_zipfile(path):
-        return original if original.content == path.read_bytes() else None
-    return None
-
-
-def _write_back(codebook: Codebook, original: Original, lang: Language) -> None:
-    """Touch only the cells whose meaning has changed, and add rows and columns at the ends."""
-    from baobian.tables.formats.amending import amending
-
-    layout, width = original.layout, len(original.layout.rows[0])
-    missing = [role for role in HEADINGS if role not in layout.columns]
-    columns = layout.columns | {role: width + at for at, role in enumerate(missing)}
-    unwritten, free = set(layout.body), itertools.count(len(layout.rows))
-    with amending(io.BytesIO(original.content), original.path, original.sheet) as sheet:
-        for entry in codebook.entries:
-            at = entry.row if entry.row is not None and entry.row in unwritten else next(free)
-            unwritten.discard(at)
-            cells = _cells(entry, lang)
-            for role, column in columns.items():
-                old = layout.rows[at][column] if at == entry.row and column < width else ""
-                is_same = _value(role, as_name(old)) == _value(role, cells[role])
-                sheet.put(at, column, old if is_same and old != "" else cells[role])
-        removed = unwritten & {entry.row for entry in _entries(layout, original.path.name)}
-        for at, column in itertools.product(removed, layout.columns.values()):
-            sheet.put(at, column, None)
-        header = sheet.insert_row(layout.body[0]) if layout.header is None else layout.header
-        for role, column in columns.items():
-            heading = layout.heading(column) if column < width else ""
-            if role_of(heading) != role:  # it was guessed, and must hold whatever is added later
-                ours = _headings(lang)[role]
-                sheet.put(header, column, f"{heading}（{ours}）" if heading else ours)
-
-
-def _row(entry: Entry) -> dict[str, Any]:
+def to_row(entry: Entry) -> dict[str, Any]:
     row = {role: getattr(entry, role) for role in HEADINGS if role != "new"}
     return row | {"examples": "\n".join(map(mask, entry.examples)), "new": entry.is_new}
 
 
-def _cells(entry: Entry, lang: Language) -> dict[str, str]:
-    row = _row(entry) | {"origin": "" if entry.origin == "own" else entry.origin}
-    if lang == "zh":
-        row |= {role: _IN_CHINESE.get(row[role]) for role in ("kind", "origin")}
-    return {role: _YES[lang] if cell is True else cell or "" for role, cell in row.items()}
-
-
-def _headings(lang: Language) -> dict[str, str]:
-    return HEADINGS if lang == "zh" else {role: role for role in HEADINGS}
-
-
-def _own_columns(codebook: Codebook) -> list[str]:
+def own_columns(codebook: Codebook) -> list[str]:
     return list(dict.fromkeys(name for entry in codebook.entries for name in entry.notes))

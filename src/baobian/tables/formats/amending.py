@@ -1,16 +1,18 @@
 """Changing some cells of somebody's workbook, and keeping its other sheets, colours and notes."""
 
-import os
+import io
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import IO, Any
+from pathlib import Path
+from typing import Any
 
 import openpyxl
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, MergedCell
 
 from baobian._utils.files import replacing
 from baobian.tables.parsing.cells import as_text, encodable
+from baobian.tables.seal import seal
 
 
 class AmendedSheet:
@@ -42,12 +44,16 @@ class AmendedSheet:
 
 
 @contextmanager
-def amending(file: IO[bytes], path: str | os.PathLike[str], title: str) -> Iterator[AmendedSheet]:
-    """Yield a sheet of the xlsx `file`. If it is changed, all is saved at `path`, unsealed."""
+def amending(content: bytes, path: Path, title: str, key: bytes) -> Iterator[AmendedSheet]:
+    """Yield a sheet of an xlsx file, to be saved at `path`: if it is changed, sealed with `key`."""
     with warnings.catch_warnings(action="ignore"):  # of WPS's styles, and Excel's extensions
-        book = openpyxl.load_workbook(file, rich_text=True)
+        book = openpyxl.load_workbook(io.BytesIO(content), rich_text=True)
     sheet = AmendedSheet(book[title])
     yield sheet
     if sheet.is_changed:
+        book.save(archive := io.BytesIO())
+        seal(archive, key)
+        content = archive.getvalue()
+    if content != path.read_bytes():
         with replacing(path) as draft:
-            book.save(draft)
+            draft.write_bytes(content)

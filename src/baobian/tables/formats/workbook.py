@@ -67,10 +67,12 @@ class Sheet:
         return cls(name, list(columns), zip(*columns.values(), strict=True), **options)
 
 
-def write_workbook(path: str | os.PathLike[str], sheets: Iterable[Sheet]) -> None:
+def write_workbook(
+    path: str | os.PathLike[str], sheets: Iterable[Sheet], *, key: bytes = b""
+) -> None:
     """Write each `Sheet` to an xlsx file at `path`, whole or not at all. Text stays text.
 
-    It is sealed, so that `refuse_losing_work` can tell later whether anybody has changed it.
+    It is sealed with `key`, so that `refuse_losing_work` can tell whether anybody has changed it.
 
     Raises:
         OutputError: If there are more rows, or a longer cell, than Excel holds.
@@ -90,7 +92,7 @@ def write_workbook(path: str | os.PathLike[str], sheets: Iterable[Sheet]) -> Non
                 writer.add(sheet)
             writer.add_choices()
             book.close()
-            seal(archive)
+            seal(archive, key)
             draft.write_bytes(archive.getbuffer())
         except FileCreateError as error:
             raise error.args[0] from None
