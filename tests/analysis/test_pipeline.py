@@ -1,5 +1,6 @@
 """The real grouping, naming and counting, after a stand-in for the clause model."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -128,3 +129,10 @@ def test_a_path_a_frame_and_texts_give_the_same_opinions(tmp_path):
     frame.to_csv(path := tmp_path / "in.csv", index=False)
     first, *others = (analyze(x).opinions for x in (frame, path, str(path), frame["评论"]))
     assert len(first) and all(first.equals(other) for other in others)
+
+
+@pytest.mark.parametrize(("label", "message"), [("甲店", "甲店"), (None, "label")])
+def test_a_bad_audit_is_refused_before_the_clauses_are_read(label, message):
+    frame = pd.DataFrame({"评论": CRASHES, "抽检": label})
+    with pytest.raises(InputError, match=message):
+        analyze(frame, audit="抽检", pipeline=replace(stand_ins.PIPELINE, clause_model=None))

@@ -127,6 +127,8 @@ def analyze(
     read = partial(Export, text=_listed(text), date=date, rating=rating, lang=lang)
     export = read(table, by=_listed(by), audit=audit, where=where)
     verdicts = Verdicts(export, classifier, _listed(complaint), labels or {})
+    if export.audit is not None:
+        verdicts.read_audit(export.audit, label_map)  # a bad label is refused before the slow part
     day, rival = None if since is None else _first_day(since, export, verdicts), None
     if against is not None:
         other = _read_rival(against, read)

@@ -104,9 +104,19 @@ class Verdicts:
             audit = None
         if audit is None:
             return unaudited_rate(flagged, probability, self.is_builtin)
-        labels = list(compress(audit, self.counted))
-        truth = _truth(match_labels(labels, mapping=label_map), self._classes, self._complaining)
+        truth = self.read_audit(audit, label_map)
+        if (labelled := np.isfinite(truth).sum()) < min(_FEW_LABELS, len(truth)):
+            log.warning(
+                "Only %d comments are labelled; about 200 give a useful interval.", labelled
+            )
         return audited_rate(flagged, probability, truth)
+
+    def read_audit(
+        self, audit: Sequence[str | None], label_map: Mapping[str, str] | None
+    ) -> np.ndarray:
+        """Return what the labels of the counted rows mean, or refuse them."""
+        labels = match_labels(list(compress(audit, self.counted)), mapping=label_map)
+        return _truth(labels, self._classes, self._complaining)
 
 
 def _complaint_classes(classes: list[Any], named: Sequence[Any]) -> list[Any]:
@@ -136,9 +146,6 @@ def _truth(labels: list[Any], classes: list[Any], complaining: list[Any]) -> np.
                 classes=classes[:30],
                 example=str(classes[0]),
             )
-    labelled = len(labels) - labels.count(None)
-    if not labelled:
+    if labels.count(None) == len(labels):
         raise InputError.of("empty_audit")
-    if labelled < min(_FEW_LABELS, len(labels)):
-        log.warning("Only %d comments are labelled; about 200 give a useful interval.", labelled)
     return np.array([meanings[label] for label in labels], float)
