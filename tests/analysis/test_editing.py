@@ -54,6 +54,16 @@ def test_a_merge_keeps_what_issues_with_only_a_name_held():
     assert counts(listed.merge(listed.codebook["id"].tolist(), "故障")) == {"故障": 9}
 
 
+def test_a_hidden_issue_takes_no_visible_one_with_it(found):
+    crashes, login = id_of(found, "闪退"), id_of(found, "登录不上")
+    book = found.book.hide(crashes)
+    for ids, name in ([crashes, login], "故障"), ([login], "闪退"), ([crashes], "登录不上"):
+        with pytest.raises(InputError, match="'闪退' is hidden"):
+            book.merge(ids, name)
+    assert book.rename(crashes, "崩溃").find(crashes).hidden
+    assert book.hide(login).merge([crashes, login], "故障").find(login).hidden
+
+
 def test_a_clause_moves_to_an_added_issue_and_back(found):
     added = found.add("广告多")
     assert counts(added) == counts(found) | {"广告多": 2}

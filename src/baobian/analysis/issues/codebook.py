@@ -122,6 +122,10 @@ class Codebook:
         if not name.strip():
             raise InputError("An issue needs a name. To leave one out, hide it.")
         chosen = set(map(self.find, issue_ids))
+        kinds = {x.kind for x in chosen}
+        joined = chosen | {x for x in self.issues if x.issue == name.strip() and x.kind in kinds}
+        if (hidden := [x.issue for x in joined if x.hidden]) and len(hidden) < len(joined):
+            raise InputError.of("merge_with_hidden", name=min(map(str, hidden)))
         examples = _own_examples if len(chosen) > 1 else attrgetter("examples")
         return self._change(chosen, lambda x: replace(x, issue=name.strip(), examples=examples(x)))
 
