@@ -53,7 +53,7 @@ POINTS = (
     Point("难吃", "complaint", "难吃", "味道口感"),
     Point("破|漏", "complaint", "包装破损", "包装"),
     Point("(客服|态度).*(差|不理|没人)", "complaint", "客服差", "服务态度"),
-    Point("[很超真度]快", "praise", "配送快", "配送物流"),
+    Point("[很超真度流货]快", "praise", "配送快", "配送物流"),
     Point("好吃|味道(不错|很好)", "praise", "好吃", "味道口感"),
     Point("实惠|便宜", "praise", "实惠", "价格"),
     Point("差|垃圾|失望|再也不|烦", "complaint"),
@@ -130,7 +130,7 @@ def opinions_of(texts):
 
 def namer_of(*names):
     """Return the real namer, with these as its standard names of problems."""
-    kinds, uses = np.full(len(names), "problem"), np.full(len(names), 100)
+    kinds, uses = np.full(len(names), "problem"), np.full(len(names), 20)
     vectors, none = KeywordModel().embed(names), np.array([])
     return CandidateNamer(StandardNames(np.array(names), kinds, uses, vectors, none, none))
 

@@ -17,10 +17,11 @@ CORE = list(map(Requirement, PROJECT["dependencies"]))
 USERS = {"server": "server", "spark": "spark", "encoder": "fusion", "llm": "analysis"}
 EXTRAS = {name: list(map(Requirement, PROJECT["optional-dependencies"][name])) for name in USERS}
 EVERY = [*CORE, *(requirement for extra in EXTRAS.values() for requirement in extra)]
+IMPORTED_AS = {"scikit-learn": "sklearn", "python-pptx": "pptx"}
 
 
 def modules_of(requirements):
-    return {one.name.replace("-", "_").replace("scikit_learn", "sklearn") for one in requirements}
+    return {IMPORTED_AS.get(one.name, one.name.replace("-", "_")) for one in requirements}
 
 
 def third_party(path):
@@ -53,7 +54,8 @@ def test_every_import_is_declared_for_the_part_that_makes_it():
 
 
 def test_every_dependency_is_imported():
-    assert modules_of(EVERY) <= set().union(*map(third_party, SOURCES))
+    unused = modules_of(EVERY) - set().union(*map(third_party, SOURCES))
+    assert unused == {"python_multipart"}  # FastAPI needs it to read a form
 
 
 def test_every_dependency_has_a_minimum():

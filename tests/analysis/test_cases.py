@@ -51,11 +51,6 @@ MISREADS = [
     "ticket_with_solution.csv",
 ]
 CASES = {"exports": EXPORTS, "misreads": MISREADS}
-AWAITING_A_BETTER_CLAUSE_MODEL = {
-    "bank_named_gongshang.txt",
-    "car_faults_are_feedback.csv",
-    "issue_named_for_one_car.csv",
-}
 ASKING = {"pros_cons.csv"}
 
 
@@ -80,8 +75,6 @@ def classify(run):
 @pytest.mark.parametrize("case", [f"{folder}/{name}" for folder in CASES for name in CASES[folder]])
 def test_an_export_gives_what_is_expected(run, analyze, case):
     folder, name = case.split("/")
-    if name in AWAITING_A_BETTER_CLAUSE_MODEL:
-        pytest.xfail("the clause model misreads it")
     cases = json.loads(shared(f"cases/{folder}/expected.json").read_text("utf-8"))
     assert len(cases) == len(CASES[folder])
     expected = {key: value for key, value in cases[name].items() if key not in ("why", "may_ask")}

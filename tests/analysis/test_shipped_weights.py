@@ -54,6 +54,13 @@ def test_wordings_of_one_point_are_one_issue_and_bare_verdicts_are_none():
     assert result.summary.bare_complaints == len(BARE)
 
 
+def test_a_mixed_issue_is_split_into_its_points():
+    mixed = pd.DataFrame({"issue": ["不能用"], "examples": ["\n".join(CRASHES + LOGIN)]})
+    whole = baobian.analyze(CRASHES + LOGIN, codebook=mixed, discover=False)
+    crashes, login = whole.split(whole.summary.issues[0].id).summary.issues
+    assert "闪退" in crashes.name and "登" in login.name
+
+
 def test_whether_more_or_less_is_good_depends_on_the_thing():
     cases = pd.read_csv(shared("cases/directions.csv"))
     kinds = read(cases["text"]).groupby("row")["kind"].agg(lambda x: set(x) - {None})

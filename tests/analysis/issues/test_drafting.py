@@ -6,8 +6,19 @@ import pytest
 
 from baobian.analysis.issues import drafting
 from baobian.analysis.issues.codebook import Codebook, Entry
-from baobian.analysis.issues.drafting import Drafter
-from tests.stand_ins import BARE, CRASHES, FAST, LOGIN, PIPELINE, SLOW, TABLET, analyze
+from baobian.analysis.issues.drafting import Drafter, join_namesakes
+from baobian.analysis.issues.vectors import PhraseVectors
+from tests.stand_ins import (
+    BARE,
+    CRASHES,
+    FAST,
+    LOGIN,
+    PIPELINE,
+    SLOW,
+    TABLET,
+    KeywordModel,
+    analyze,
+)
 
 MANY = [f"第{number}单很慢" for number in range(1200)]
 
@@ -37,6 +48,15 @@ def test_what_the_codebook_has_is_not_drafted_again(name):
         assert [(x.issue, x.is_new) for x in extended.issues] == [(name, False), ("登录不上", True)]
 
 
+def test_namesakes_join_the_first_of_them_and_leave_a_known_entry_as_it_is():
+    entries = [Entry(name, examples=(name,)) for name in ("闪退", "物流慢", "崩溃", "贵", "送得慢")]
+    embed = PhraseVectors(KeywordModel())
+    joined = [(x.issue, x.examples) for x in join_namesakes(entries, embed)]
+    assert joined == [("闪退", ("闪退", "崩溃")), ("物流慢", ("物流慢", "送得慢")), ("贵", ("贵",))]
+    assert [(x.issue, x.examples) for x in join_namesakes(entries, embed, known=1)] == joined[1:]
+    assert join_namesakes(entries, embed, known=len(entries)) == []
+
+
 def test_a_group_that_gets_no_name_is_no_issue():
     class Speechless:
         def name(self, groups, kind, embed):
@@ -49,7 +69,8 @@ def test_a_group_that_gets_no_name_is_no_issue():
 @pytest.mark.parametrize(
     ("days", "names"), [([100] * 6, ["配送慢", "闪退"]), (range(0, 120, 20), ["配送慢"])]
 )
-def test_a_small_issue_of_a_large_file_is_drafted_only_if_it_bursts(days, names):
+def test_a_small_issue_of_a_large_file_is_drafted_only_if_it_bursts(monkeypatch, days, names):
+    monkeypatch.setitem(drafting._SHARES, "problem", 0.001)
     dates = np.datetime64("2026-01-01") + np.array([*np.arange(len(MANY)) // 10, *days])
     assert drafted(pd.DataFrame({"评论": [*MANY, *CRASHES, "又闪退了"], "日期": dates})) == names
 

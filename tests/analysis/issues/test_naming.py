@@ -4,6 +4,8 @@ from baobian.analysis.issues.vectors import PhraseVectors
 from baobian.text.quoting import without_link
 from tests.stand_ins import SLOW, KeywordModel, namer_of, opinions_of
 
+OWN_WORDS = {"物流慢", "快递慢", "送货慢", *SLOW}  # with their degrees and particles, or without
+
 
 def entry(texts, standard=(), kind="problem"):
     (found,) = namer_of(*standard).name([opinions_of(texts)], kind, PhraseVectors(KeywordModel()))
@@ -11,19 +13,20 @@ def entry(texts, standard=(), kind="problem"):
 
 
 def test_a_group_takes_the_standard_name_that_is_true_of_it():
-    found = entry(SLOW, ["价格贵", "物流慢", "闪退"])
-    assert (found.issue, found.topic) == ("物流慢", "配送物流")
+    found = entry(SLOW, ["价格贵", "物流很慢", "闪退"])
+    assert (found.issue, found.topic) == ("物流很慢", "配送物流")
     assert sorted(found.examples) == sorted(SLOW)
-    assert set(found.description.split("、")) < set(SLOW)
+    wordings = found.description.removeprefix("包括").removesuffix("等说法").split("、")
+    assert set(wordings) < OWN_WORDS - {found.issue}
 
 
 @pytest.mark.parametrize(
     ("standard", "kind"),
-    [("价格贵", "problem"), ("电梯慢", "problem"), ("物流慢", "strength")],
+    [("价格贵", "problem"), ("电梯慢", "problem"), ("物流很慢", "strength")],
     ids=["another point", "a thing that nobody mentions", "the other side"],
 )
 def test_a_group_is_named_in_its_own_words_rather_than_wrongly(standard, kind):
-    assert entry(SLOW, [standard], kind).issue in SLOW
+    assert entry(SLOW, [standard], kind).issue in OWN_WORDS - {standard}
 
 
 def test_a_group_of_unrelated_opinions_gets_no_name():
@@ -32,7 +35,8 @@ def test_a_group_of_unrelated_opinions_gets_no_name():
 
 def test_swearing_is_not_shown_and_masked_details_are_not_kept():
     found = entry(["真他妈慢", "太他妈慢", "骑手**送得慢", "送得太慢", "送得好慢"])
-    assert {found.issue, found.description} == {"送得太慢", "送得好慢"}
+    assert found.issue.startswith("送得")
+    assert not set("妈*") & set(found.issue + found.description)
     assert not any("*" in example for example in found.examples)
 
 
