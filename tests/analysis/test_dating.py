@@ -3,9 +3,9 @@ import io
 import pandas as pd
 import pytest
 
-from baobian.analysis import analyze
 from baobian.analysis.ingest.export import Export
 from baobian.tables import read_comments
+from tests.stand_ins import analyze
 
 
 def comments(dates, **columns):

@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings, strategies as st
 
-import baobian
 from baobian.analysis.ingest.export import Export
 from baobian.errors import InputError
 from baobian.tables import parse_ratings
+from tests.stand_ins import analyze
 from tests.tables.files import COMMENTS, read
 
 A, B, C = COMMENTS
@@ -254,6 +254,6 @@ def test_one_buyer_is_no_incident_and_ten_are(column):
     days = [*pd.date_range("2025-03-01", periods=60).repeat(2), *[pd.Timestamp("2025-04-20")] * 10]
     texts = GOOD * 30 + [f"第{n}件{BAD[0]}" for n in range(10)]
     frame = pd.DataFrame({"评论": texts, "日期": days, column: range(130)})
-    assert len(baobian.analyze(frame).summary.incidents) == 1
+    assert len(analyze(frame).summary.incidents) == 1
     frame.loc[120:, column] = 777
-    assert baobian.analyze(frame).summary.incidents == []
+    assert analyze(frame).summary.incidents == []

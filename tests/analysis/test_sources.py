@@ -6,11 +6,11 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-import baobian
 from baobian.analysis.ingest.export import Export
 from baobian.classifier.model import model_file
 from baobian.errors import InputError
 from baobian.report.analysis import write_analysis
+from tests.stand_ins import analyze
 
 TEXTS = ["很好吃，下次还点", "快递太慢了，差评", "充电的时候起火了，太差了", "非常满意"]
 DAYS = pd.date_range("2026-03-01", periods=4)
@@ -29,7 +29,7 @@ def written(analysis, folder):
 )
 def test_the_index_is_kept_and_changes_nothing_else(index, tmp_path):
     frame = FRAME.set_axis(index)
-    plain, indexed = baobian.analyze(FRAME), baobian.analyze(frame)
+    plain, indexed = analyze(FRAME), analyze(frame)
     pd.testing.assert_frame_equal(indexed.comments, plain.comments.set_axis(frame.index))
     pd.testing.assert_frame_equal(indexed.opinions, plain.opinions)
     assert written(indexed, tmp_path / "a") == written(plain, tmp_path / "b")
@@ -38,7 +38,7 @@ def test_the_index_is_kept_and_changes_nothing_else(index, tmp_path):
 def test_a_filtered_frame_joins_its_own_results():
     low = FRAME[FRAME["评分"] == 1]
     for source in (low, low["评论"]):
-        joined = low.join(baobian.analyze(source).comments)
+        joined = low.join(analyze(source).comments)
         assert joined["text"].tolist() == joined["评论"].tolist()
 
 
@@ -81,4 +81,4 @@ def test_a_list_of_file_names_is_read_as_files(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("model", ["builtin", model_file(None), str(model_file(None))])
 def test_a_model_may_be_named(model):
-    assert baobian.analyze(TEXTS, model).comments.equals(baobian.analyze(TEXTS).comments)
+    assert analyze(TEXTS, model).comments.equals(analyze(TEXTS).comments)
