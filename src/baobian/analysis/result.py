@@ -67,7 +67,11 @@ class ExportReading:
             verdicts = verdicts.within(export.dates >= self.since)
             sample = self._annotate(history.opinions, verdicts)
         probability = complaint_probability(verdicts, self.predictions.stances)
-        rate = verdicts.rate(sample.tally.complaints, probability, export.audit, self.label_map)
+        probability = self.llm.complaint_probability(probability) if self.llm else probability
+        is_measured = verdicts.is_builtin and not self.llm
+        rate = verdicts.rate(
+            sample.tally.complaints, probability, export.audit, self.label_map, is_measured
+        )
         summary = summarise(sample, codebook, rate, self.period, history, self.since)
         if self.rival:
             against = compare_rival(sample, self.rival._sample(codebook), codebook)

@@ -199,7 +199,8 @@ class Narrator:
             note = say("notes.llm", model=llm.model, read=llm.read)
             note += say("notes.llm_sample") * (rest > llm.failed)
             note += say("notes.llm_failed", count=llm.failed) * bool(llm.failed)
-            notes.append(note + say("notes.llm_rest", count=rest) * bool(rest))
+            note += say("notes.llm_rest", count=rest) * bool(rest)
+            notes.append(note + say("notes.llm_others", count=llm.others) * bool(llm.others))
         if reasons := self.tally(summary.set_aside, "aside"):
             counts = {"rows": summary.rows, "analysed": summary.analysed}
             notes.append(say("notes.set_aside", reasons=reasons, **counts))

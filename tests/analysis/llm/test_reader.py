@@ -1,7 +1,7 @@
 import json
 import subprocess
 import sys
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 import pandas as pd
 import pytest
@@ -42,7 +42,7 @@ def test_it_drafts_and_reads_and_the_codebook_then_works_alone(endpoint):
         ("配送快", "配送物流", 6)
     ]
     assert (result.summary.bare_complaints, result.summary.scattered_complaints) == (5, 1)
-    assert vars(result.summary.llm) == {"model": "stand-in", "read": 30, "failed": 0, "ranges": {}}
+    assert astuple(result.summary.llm) == ("stand-in", 30, 0, {}, 0)
     again = analyze([*COMMENTS, "半夜崩溃了"], codebook=result.codebook, discover=False)
     assert counts(again) == COUNTS | {"闪退": 6} and again.summary.llm is None
 
@@ -184,3 +184,23 @@ def test_its_draft_is_not_replaced_by_a_run_without_it(endpoint, tmp_path):
     write_analysis(analyze(COMMENTS, llm=endpoint()[0]), tmp_path)
     with pytest.raises(OutputError, match="codebook="):
         check_folder(tmp_path, force=True)
+
+
+def test_the_days_before_since_are_sampled_alike_and_the_report_tells_of_them(endpoint):
+    texts = [f"第{n}次太慢" for n in range(120)]
+    table = pd.DataFrame({"评论": texts, "日期": ["2026-03-02"] * 80 + ["2026-03-09"] * 40})
+    llm, requests = endpoint(limit=60)
+    result = analyze(table, since="2026-03-09", llm=llm)
+    read = sum(text in texts[80:] for each in requests[1:] for text in each.texts.values())
+    assert 12 < read < 28
+    assert (result.summary.llm.read, result.summary.llm.others) == (read, 60 - read)
+    page = render_analysis(result)
+    assert f"其中 {read} 条" in page and f"之外的 {60 - read} 条" in page
+
+
+def test_the_rates_range_is_about_what_it_counted(endpoint):
+    texts = [f"第{n}次太慢，差评" for n in range(100)]
+    praise = {"stance": "praise", "opinions": []}
+    llm, _ = endpoint(saying(dict.fromkeys(texts[20:], praise)))
+    rate = analyze(texts, llm=llm).summary.complaint_rate
+    assert 0.1 < rate.low < rate.raw == 0.2 < rate.high < 0.35 and rate.method == "assumed"

@@ -19,11 +19,16 @@ class Coverage:
     model: str
     stances: np.ndarray
     is_sent: np.ndarray
+    total: int  # that it read, with those of a rival
 
     def overrule(self, stances: np.ndarray, verdicts: Verdicts) -> np.ndarray:
         return np.where(
             pd.notna(self.stances) & verdicts.counted & ~verdicts.by_hand, self.stances, stances
         )
+
+    def complaint_probability(self, ours: np.ndarray) -> np.ndarray:
+        """The model gives none, so its answer stands for one."""
+        return np.where(pd.notna(self.stances), self.stances == "complaint", ours)
 
     def figures(self, opinions: pd.DataFrame, verdicts: Verdicts) -> Reader:
         """A range is for the count that the model would have reached, had it read every row."""
@@ -37,4 +42,4 @@ class Coverage:
             for issue_id, count in counts[counts >= _FEWEST_FOR_A_RANGE].items():
                 shares = proportion(trials * count / read, trials)
                 ranges[issue_id] = [round(count + unread * share) for share in shares]
-        return Reader(self.model, read, failed, ranges)
+        return Reader(self.model, read, failed, ranges, self.total - read)

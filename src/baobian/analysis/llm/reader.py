@@ -40,6 +40,7 @@ def read_by(
     """Return the reading with the model's answers in place of ours, and the codebook for it.
 
     A rival's comments are sampled, drafted from and read with ours, so neither side is favoured.
+    So are the days before `since`: a change of reader would pass for a change in the comments.
     """
     sides = [reading, *filter(None, [reading.rival])]
     masked = [text for side in sides for text in side.export.masked]
@@ -71,7 +72,7 @@ def read_by(
     is_sent = np.isin(np.arange(len(masked)), list(texts))
 
     def answered(side: ExportReading, part: slice) -> ExportReading:
-        coverage = Coverage(llm.model, stances[part], is_sent[part])
+        coverage = Coverage(llm.model, stances[part], is_sent[part], len(read))
         return replace(side, predictions=pooled[part], llm=coverage)
 
     end = len(reading.export.texts)

@@ -96,6 +96,7 @@ class Verdicts:
         probability: np.ndarray,
         audit: Sequence[str | None] | None,
         label_map: Mapping[str, str] | None,
+        is_measured: bool,
     ) -> Rate:
         """Return the share of `complaints`, with a range that an `audit` of some rows narrows."""
         flagged, probability = complaints[self.counted], probability[self.counted]
@@ -103,7 +104,7 @@ class Verdicts:
             log.warning("No audited comment is in this period, so its rate is not corrected.")
             audit = None
         if audit is None:
-            return unaudited_rate(flagged, probability, self.is_builtin)
+            return unaudited_rate(flagged, probability, is_measured)
         truth = self.read_audit(audit, label_map)
         if (labelled := np.isfinite(truth).sum()) < min(_FEW_LABELS, len(truth)):
             log.warning(

@@ -191,6 +191,7 @@ class Reader:
     read: int
     failed: int  # sent to it in vain, and so read by our own model
     ranges: dict[str, list[int]]  # if it read a sample: each large issue's count, by its id
+    others: int  # read too, only to compare with: a rival's, and those before `since`
 
 
 @dataclass(frozen=True)
