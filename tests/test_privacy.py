@@ -8,6 +8,7 @@ import pandas as pd
 import baobian
 from baobian.report.analysis import write_analysis
 from baobian.report.evaluation import evaluation_page
+from tests import stand_ins
 from tests.samples import reviews
 from tests.shared import shared
 
@@ -41,6 +42,20 @@ def test_groups_named_after_customers_are_masked_and_distinct(tmp_path):
     assert not found(["小测", "小试", "小例", "1234567", "987654321", "8765 4321"], page + summary)
     (table,) = json.loads(summary)["breakdowns"]
     assert len({group["name"] for group in table["groups"]}) == 3
+
+
+def test_the_analysts_own_issues_are_masked_everywhere_but_in_the_codebook(tmp_path):
+    names = ["骑手张建国太慢", "骑手李建国太慢"]
+    listed = {"issue": names, "words": ["物流", "快递"], "description": LEAKY, "topic": names[0]}
+    result = stand_ins.analyze(stand_ins.SLOW, codebook=pd.DataFrame(listed), discover=False)
+    page, _, summary, deck = write_analysis(result, tmp_path, slides=True)
+    with zipfile.ZipFile(deck) as file:
+        slides = "".join(file.read(x).decode() for x in file.namelist() if x.endswith(".xml"))
+    assert "骑手***太慢" in slides
+    assert not found(SECRETS, page.read_text("utf-8") + summary.read_text("utf-8") + slides)
+    assert [x.name for x in result.summary.issues] == ["骑手***太慢", "骑手***太慢_2"]
+    kept = pd.read_excel(tmp_path / "codebook.xlsx", engine="openpyxl")
+    assert (kept["问题"].tolist(), kept["说明"][0]) == (names, LEAKY)
 
 
 def test_an_evaluation_page_is_masked():

@@ -72,9 +72,9 @@ class ExportReading:
         rate = verdicts.rate(
             sample.tally.complaints, probability, export.audit, self.label_map, is_measured
         )
-        summary = summarise(sample, codebook, rate, self.period, history, self.since)
+        summary = summarise(sample, codebook.masked, rate, self.period, history, self.since)
         if self.rival:
-            against = compare_rival(sample, self.rival._sample(codebook), codebook)
+            against = compare_rival(sample, self.rival._sample(codebook), codebook.masked)
             summary = replace(summary, against=against)
         if self.llm:
             offered = sample.opinions[sample.opinions["issue_id"].isin(self.predictions.offered)]

@@ -174,7 +174,7 @@ def analyze(
     finally:
         items.unpersist()
     wordings = join_texts(frames.rows_of(pasted.select(job.inputs), job.names), job.text)
-    summary = totals.summary(sample.summary, sample.book, incidents)
+    summary = totals.summary(sample.summary, sample.book.masked, incidents)
     summary = replace(
         summary, pasted=describe_pasted(zip(wordings, pasted["copies"].to_pylist(), strict=True))
     )

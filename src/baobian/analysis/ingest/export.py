@@ -29,6 +29,8 @@ from baobian.tables.detect.speakers import shop_rows
 from baobian.tables.own_words import blank_foreign
 from baobian.tables.parsing.labels import clean_labels
 from baobian.text.masking import mask, mask_names
+from baobian.text.masking.labelled import heads_accounts
+from baobian.text.masking.spans import fold
 
 log = logging.getLogger(__name__)
 
@@ -221,7 +223,8 @@ class Export:
         for table, known in zip(self.tables, self._companions, strict=True):
             if column := table.profile.find(name):
                 others += table.profile.samples.get(column, [])
-                heading = column if column in (known.author, known.order) else heading
+                if column in (known.author, known.order) or heads_accounts(fold(column)):
+                    heading = column
         return mask_names([*cells, *others], heading)[: len(cells)]
 
     def _read_dates(self) -> Dating:

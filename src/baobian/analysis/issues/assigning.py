@@ -11,6 +11,7 @@ from baobian.analysis.opinions.predictions import SPECIFIC, Predictions
 from baobian.analysis.opinions.topics import topic_in
 from baobian.explanation import Language
 from baobian.text import normalise
+from baobian.text.masking import mask_label
 
 _SIGNED = {Sign.COMPLAINT: "complaint", Sign.PRAISE: "praise"}
 _PAIR = {"clause": int, "entry": int, "probability": float}
@@ -69,7 +70,8 @@ class Assigner:
     def opinions(self, codebook: Codebook, lang: Language) -> pd.DataFrame:
         """Return `Analysis.opinions`."""
         pairs = pd.concat([self.match(codebook, kind) for kind in SIDES])
-        issues = {at: codebook.issue_of(x) for at, x in enumerate(codebook.entries) if x.issue}
+        masked = codebook.masked
+        issues = {at: masked.issue_of(x) for at, x in enumerate(masked.entries) if x.issue}
         shown = {at: issue for at, issue in issues.items() if not issue.hidden}
         pairs = pairs[pairs["entry"].isin(shown)].sort_values("probability", ascending=False)
         pairs["issue"] = [shown[at] for at in pairs["entry"].tolist()]
@@ -80,6 +82,7 @@ class Assigner:
             for at, issue, topic in zip(table.index, found, table["topic"].tolist(), strict=True)
         ]
         names = {x: topic_in(x, lang) for x in set(topics) if topic_in(x, "zh") not in self._off}
+        names = {topic: name and mask_label(name) for topic, name in names.items()}
         columns = {
             "topic": _objects(list(map(names.get, topics)), table),
             "issue": _objects([issue.issue for issue in found], table),

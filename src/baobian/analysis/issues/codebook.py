@@ -11,6 +11,7 @@ from typing import Any, Literal, NamedTuple
 from baobian.analysis.issues.codebook_layout import Layout
 from baobian.errors import InputError
 from baobian.text import normalise
+from baobian.text.masking import mask, mask_label, numbered
 
 Kind = Literal["problem", "strength"]
 # The kinds of opinion that each kind of issue holds.
@@ -86,6 +87,21 @@ class Codebook:
     def issues(self) -> list[Entry]:
         """The first entry of each issue, with what the others add to it."""
         return list(self._issues.values())
+
+    @cached_property
+    def masked(self) -> "Codebook":
+        """The same issues as a report shows them. Matching goes by the words as written."""
+        names = numbered({x.issue: mask_label(x.issue) for x in self.entries if x.issue})
+        shown = (
+            replace(
+                x,
+                issue=x.issue and names[x.issue],
+                topic=x.topic and mask_label(x.topic),
+                description=mask(x.description),
+            )
+            for x in self.entries
+        )
+        return Codebook(tuple(shown))
 
     def own(self, kind: Kind) -> list[Entry]:
         """Return the issues that a person wrote. They are reported however few raise them."""

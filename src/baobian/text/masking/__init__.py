@@ -1,9 +1,9 @@
 """Making text fit to be forwarded: without people's names, or the details that lead to them."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
-from baobian.text.masking import contacts, people
+from baobian.text.masking import contacts, labelled, people
 from baobian.text.masking.spans import Span, fold
 
 _LONGEST_NAME = 60
@@ -57,15 +57,22 @@ def mask_names(cells: Sequence[str], heading: str = "") -> list[str]:
         masked |= {name: "*" * len(name) for name in short if people.could_be_name(fold(name))}
     elif len(words := [name for name in short if people.is_word(fold(name))]) > len(short) / 2:
         masked |= {word: word for word in words}
-    if heading:
+    if labelled.heads_accounts(fold(heading)):
+        masked = {name: "*" * len(name) for name in masked}
+    elif heading:
         masked = {x: mask_label(f"{heading}:{y}")[len(heading) + 1 :] for x, y in masked.items()}
+    shown = numbered({name: hidden[:_LONGEST_NAME] for name, hidden in masked.items()})
+    return [shown[names[cell]] for cell in cells]
+
+
+def numbered(masked: Mapping[str, str]) -> dict[str, str]:
+    """Tell apart the names that masking has made alike."""
     shown: dict[str, str] = {}
     copies: Counter[str] = Counter()
     for name, hidden in masked.items():
-        cut = hidden[:_LONGEST_NAME]
-        copies[cut] += 1
-        shown[name] = f"{cut}_{copies[cut]}" if copies[cut] > 1 else cut
-    return [shown[names[cell]] for cell in cells]
+        copies[hidden] += 1
+        shown[name] = f"{hidden}_{copies[hidden]}" if copies[hidden] > 1 else hidden
+    return shown
 
 
 def without_contacts(text: str) -> str:

@@ -29,6 +29,16 @@ _LABEL = re.compile(
     """,
     re.VERBOSE,
 )
+_ACCOUNTS_HEADING = re.compile(
+    rf"""
+    (?:用户|会员|买家|客户|顾客|玩家|user|member|buyer|customer|author|account)?
+    (?: {_ACCOUNT} | qq号? | (?:u|open|union)id | (?:nick|screen|login)name )
+  | (?:用户|会员|买家|客户|顾客|玩家|user|member|buyer|customer|author|account)
+    (?: 卡?号 | 编[号码] | id | no | number )
+  | (?:买家)?会员名 | (?:user|member|buyer|author)name
+    """,
+    re.VERBOSE,
+)
 # What may stand between a label and its value: marks alone, or a few words in the same clause.
 _CLOSE = re.compile(r"(?:[ :=是为叫号码\"'“「【(\[]|就是)*")
 _LEAD = rf"[{HAN} :=\"'“「【(\[]{{0,7}}?"
@@ -76,6 +86,11 @@ def codes(text: str) -> Iterator[Span]:
 def nicknames(text: str) -> Iterator[Span]:
     """Yield the names of accounts, which may be in Chinese."""
     return (name.span(1) for name in _NICKNAME.finditer(text))
+
+
+def heads_accounts(heading: str) -> bool:
+    """Whether a column with this folded heading holds people's accounts, whatever their shape."""
+    return bool(_ACCOUNTS_HEADING.fullmatch(re.sub(r"[\W_]", "", heading)))
 
 
 def _is_value(value: str, kind: str, is_close: bool) -> bool:
