@@ -39,11 +39,15 @@ TOPICS = {
 
 
 def topic_in(topic: str | None, lang: Language) -> str | None:
-    """Return a topic's name in a language. A user's may give both, as "会员卡 / Membership"."""
+    """Return a topic's name in a language. A user's may give both, as "会员卡 / Membership".
+
+    >>> [topic_in(topic, "zh") for topic in ("会员卡 / Membership", "App / Web", "售前 / 售后")]
+    ['会员卡', 'App / Web', '售前 / 售后']
+    """
     if topic is None:
         return None
     name, _, english = topic.partition(" / ")
-    if not english.isascii():
+    if name.isascii() or not english.isascii():
         return topic
     return name if lang == "zh" else english or TOPICS.get(name, name)
 
