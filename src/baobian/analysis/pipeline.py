@@ -13,7 +13,7 @@ import pandas as pd
 from baobian._utils import progress
 from baobian.analysis.ingest.export import Export
 from baobian.analysis.ingest.narrowing import first_day
-from baobian.analysis.ingest.sources import Source
+from baobian.analysis.ingest.sources import Source, read_rival
 from baobian.analysis.issues.assigning import Assigner
 from baobian.analysis.issues.codebook import Codebook
 from baobian.analysis.issues.codebook_table import read_codebook
@@ -131,7 +131,7 @@ def analyze(
         verdicts.read_audit(export.audit, label_map)  # a bad label is refused before the slow part
     day, rival = None if since is None else _first_day(since, export, verdicts), None
     if against is not None:
-        other = _read_rival(against, read)
+        other = read_rival(partial(read, against))
         theirs = Verdicts(other, classifier, _listed(complaint), {})
         if day is not None:
             theirs = theirs.within(other.dates >= _first_day(day, other, theirs))
@@ -151,16 +151,6 @@ def analyze(
 
 def _first_day(since: Any, export: Export, verdicts: Verdicts) -> np.datetime64:
     return first_day(since, export.dates[verdicts.counted], ", ".join(export.names) or "The table")
-
-
-def _read_rival(source: Source, read: partial[Export]) -> Export:
-    """Read the columns that were named for our export, unless theirs has others."""
-    try:
-        return read(source)
-    except InputError as error:
-        if error.code != "no_column":
-            raise
-        return read(source, text=(), date=None, rating=None)
 
 
 def _listed(names: Any) -> list[Any]:

@@ -2,12 +2,12 @@
 
 import json
 import os
-import re
 from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Argument, Exit, Option
 
+from baobian._utils.pairs import values_by_name
 from baobian.cli import console, layout, options
 from baobian.errors import InputError
 
@@ -110,7 +110,7 @@ def analyze(
         refuse_overwriting(out / CODEBOOK, *given, topics, model)
     book = read_codebook(codebook) if codebook else None
     check_folder(out, force=force, codebook=book, slides=slides)
-    conditions = _conditions(where or [])
+    conditions = values_by_name(where or [], "--where")
     expected = [name for name in (rating, date, audit, *(by or ()), *conditions) if name]
     result = analysis.analyze(
         [
@@ -146,15 +146,6 @@ def analyze(
     console.note(f"Wrote {', '.join(map(str, paths))}.")
     if fail and (result.summary.incidents or result.summary.urgent.count):
         raise Exit(3)
-
-
-def _conditions(pairs: list[str]) -> dict[str, list[str]]:
-    """Read `--where`, with either equals sign. Values of one column are alternatives."""
-    found: dict[str, list[str]] = {}
-    for pair in pairs:
-        [(column, value)] = options.pairs([re.sub("[=＝]+", "=", pair, count=1)], "--where").items()
-        found.setdefault(column, []).append(value)
-    return found
 
 
 def _read_text(path: Path) -> str:

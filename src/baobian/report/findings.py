@@ -189,6 +189,15 @@ class Narrator:
         by_whom = self.say("rate.labelled", count=labelled) if labelled else ""
         return by_whom + self.say(f"rate.{rate.method}", count=rate.audited, **shares)
 
+    def is_worth_telling(self, issue: Issue) -> bool:
+        """A few clauses can be alike by chance."""
+        return issue.count >= min(FEWEST_TO_TELL, self.summary.analysed / 10)
+
+    def leading_incidents(self, most: int) -> list[Incident]:
+        """Return the surest, and then the latest, which may still be going on."""
+        incidents = self.summary.incidents
+        return [*incidents[:1], *sorted(incidents[1:], key=lambda x: x.last, reverse=True)][:most]
+
     def notes(self) -> list[str]:
         summary, say = self.summary, self.say
         notes = []
@@ -232,8 +241,7 @@ class Narrator:
 
     def _issues(self) -> Iterator[Finding]:
         summary, say = self.summary, self.say
-        fewest = min(FEWEST_TO_TELL, summary.analysed / 10)
-        if issues := [issue for issue in summary.issues if issue.count >= fewest]:
+        if issues := list(filter(self.is_worth_telling, summary.issues)):
             first, tied = issues[0], _commonest(issues)
             headline, detail = say("finding.issue", name=first.name), self._describe(first)
             if len(tied) > 1:
@@ -279,9 +287,7 @@ class Narrator:
 
     def _changes(self) -> Iterator[Finding]:
         summary, trend = self.summary, self.summary.trend
-        # The surest incident, and then the latest, which is the one that may still be going on.
-        latest_first = sorted(summary.incidents[1:], key=lambda each: each.last, reverse=True)
-        told = list(map(self.incident, [*summary.incidents[:1], *latest_first][:_MOST_INCIDENTS]))
+        told = list(map(self.incident, self.leading_incidents(_MOST_INCIDENTS)))
         told += [self.alert(alert) for alert in summary.alerts if alert.kind == "spike"][:1]
         told += filter(None, [self.latest()])
         if not (told or summary.since) and trend and trend.change and trend.change.significant:

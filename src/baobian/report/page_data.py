@@ -12,6 +12,7 @@ from markupsafe import Markup
 
 from baobian.analysis import Analysis
 from baobian.analysis.issues.codebook import SIDES
+from baobian.analysis.risks.finding import urgency
 from baobian.analysis.statistics.periods import UNITS
 from baobian.analysis.summary.routing import Routes
 from baobian.analysis.summary.trends import choose_periods
@@ -127,8 +128,8 @@ class _Rows:
         opinions, comments = self._analysis.opinions, self._analysis.comments
         said = opinions.assign(weight=(opinions["confidence"] + opinions["typicality"]) / 2)
         names = {"risk_start": "start", "risk_end": "end", "risk": "topic", "severity": "weight"}
-        risks = comments[list(names)].dropna().rename(columns=names).reset_index(names="row")
-        risks["weight"] += risks["topic"] == "safety"  # danger to life comes first
+        risks = comments[list(names)].dropna().assign(severity=urgency)
+        risks = risks.rename(columns=names).reset_index(names="row")
         numbers = ["row", "start", "end", "weight"]
         spans = pd.concat([said[numbers + _POINT], risks.assign(kind="risk", issue=None)])
         spans["weight"] *= 100

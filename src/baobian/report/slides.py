@@ -82,9 +82,9 @@ class _Slides:
 
     def _issues(self) -> None:
         summary, say = self.summary, self.say
-        # A few clauses can be alike by chance, and a slide has no way to open them.
-        fewest = min(FEWEST_TO_TELL, summary.analysed / 10)
-        issues = [x for x in summary.issues if x.count >= (1 if x.is_own else fewest)]
+        issues = [
+            x for x in summary.issues if (x.is_own and x.count) or self.narrator.is_worth_telling(x)
+        ]
         if issues := issues[:_MOST_BARS]:
             told = (x.headline for x in self.narrator.findings() if x.section == "issues")
             note = say("issues.note", count=summary.analysed)
@@ -104,9 +104,7 @@ class _Slides:
         periods, flagged, thin = marked_periods(trend, summary) if trend else ([], [], [])
         if not trend or len(periods) - len(thin) < 3:
             return  # the findings tell of any incident
-        # The surest incident, which the findings name, and then the latest.
-        latest = sorted(summary.incidents[1:], key=lambda each: each.last, reverse=True)
-        incidents = [*summary.incidents[:1], *latest][:_MOST_INCIDENTS]
+        incidents = self.narrator.leading_incidents(_MOST_INCIDENTS)
         note = self.own("trend", unit=say(f"unit.{trend.unit}"))
         note += self.own("thin", count=FEWEST_FOR_A_RATE) * bool(thin)
         if left_out := len(summary.incidents) - len(incidents):

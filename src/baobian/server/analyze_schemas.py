@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field, WithJsonSchema
 
+from baobian._utils.pairs import EQUALS
 from baobian.explanation import Language
 from baobian.server.schemas import Name
 from baobian.server.upload_schemas import Rows
@@ -24,7 +25,7 @@ File = Annotated[
     BeforeValidator(_sent_as_a_file),
     WithJsonSchema({"type": "string", "format": "binary"}),
 ]
-Pair = Annotated[Name, Field(pattern="=", description="NAME=VALUE")]
+Pair = Annotated[Name, Field(pattern=EQUALS, description="NAME=VALUE")]
 
 
 class AnalyzeForm(BaseModel, extra="forbid"):

@@ -9,13 +9,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import baobian
 from baobian._utils import progress
 from baobian._utils.decoding import decode
 from baobian._utils.files import together
+from baobian._utils.pairs import values_by_name
 from baobian.errors import InputError
 from baobian.server.jobs import JobRequest
 from baobian.server.limits import FEWEST_TO_AUDIT, LABELS
@@ -192,12 +192,13 @@ def import_work(request: JobRequest) -> ImportResult:
 def answer(request: JobRequest) -> None:
     """Write the answer to `POST /v1/analyze`, which is too long for a worker's line."""
     from baobian.analysis import analyze
+    from baobian.analysis.ingest.sources import read_rival
     from baobian.analysis.issues.codebook_table import read_codebook
     from baobian.report.analysis import summary_json
     from baobian.server.editing import to_rows
     from baobian.server.kept import stages
 
-    form, part, where = request.form, request.part, _pairs(request.form.where)
+    form, part, where = request.form, request.part, values_by_name(request.form.where, "where")
     expected = [name for name in (form.rating, form.date, form.audit, *form.by, *where) if name]
     read = partial(read_comments, text=form.text, sheet=form.sheet, expected=expected)
     analysis = analyze(
@@ -206,11 +207,13 @@ def answer(request: JobRequest) -> None:
         **form.model_dump(
             exclude={"file", "codebook", "topics", "against", "sheet", "map", "where"}
         ),
-        label_map={old: new[-1] for old, new in _pairs(form.map).items()},
+        label_map={old: new[-1] for old, new in values_by_name(form.map, "map").items()},
         topics=decode(part("topics").read_bytes(), form.topics.name) if form.topics else None,
         codebook=read_codebook(part("codebook"), form.codebook.name) if form.codebook else None,
         where=where,
-        against=_read_rival(part("against"), form.against.name, form.text)
+        against=read_rival(
+            partial(read_comments, part("against"), name=form.against.name, text=form.text)
+        )
         if form.against
         else None,
         llm=request.llm,
@@ -254,20 +257,6 @@ def _review(
         ReviewRow(row=row, text=shown(X.texts[row], _REVIEW_CHARACTERS), held_back=held, **answer)
         for (row, held), answer in zip(picked.items(), answers, strict=True)
     ]
-
-
-def _pairs(written: list[str]) -> dict[str, list[str]]:
-    pairs: dict[str, list[str]] = {}
-    for name, _, value in (pair.partition("=") for pair in written):
-        pairs.setdefault(name.strip(), []).append(value.strip())
-    return pairs
-
-
-def _read_rival(path: Path, name: str, text: list[str]) -> Comments:
-    """A rival's export may call its comments something else."""
-    with suppress(InputError):
-        return read_comments(path, name=name, text=text)
-    return read_comments(path, name=name)
 
 
 def _listed(labels: dict[int, Label]) -> list[LabelledRow]:

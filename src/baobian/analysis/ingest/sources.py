@@ -4,7 +4,8 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple, TypeAlias
+from functools import partial
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import pandas as pd
 
@@ -16,6 +17,7 @@ from baobian.tables.parsing.cells import as_text, share
 from baobian.tables.parsing.written_date import is_date
 
 Source: TypeAlias = str | os.PathLike[str] | Comments | pd.DataFrame | Iterable[Any]
+Read = TypeVar("Read")
 
 MOST_ROWS = 1_500_000
 
@@ -59,6 +61,17 @@ def read_source(source: Source, text: Sequence[str], expected: Sequence[str]) ->
     rows = Batch({"text": texts}, range(1, len(texts) + 1))
     index = source.index if isinstance(source, pd.Series) else pd.RangeIndex(len(texts))
     return _indexed(rows, index, ["text"])._replace(texts=texts)
+
+
+def read_rival(read: partial[Read]) -> Read:
+    """Read a rival's export by the columns that were named for ours, unless it has others."""
+    try:
+        return read()
+    except InputError as error:
+        if error.code != "no_column":
+            raise
+        unnamed: dict[str, Any] = {"text": (), "date": None, "rating": None}
+        return read(**{role: unnamed[role] for role in unnamed.keys() & read.keywords})
 
 
 def check_size(rows: int) -> None:
