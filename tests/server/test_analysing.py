@@ -62,7 +62,7 @@ def test_the_rows_give_the_counts_and_the_codebook_serves_the_next_call(post):
 def test_rows_are_narrowed_and_set_against_a_rivals_with_other_headings(post):
     rival = gbk_csv([["留言内容"], *([text] for text in FAST)])
     files = {"against": ("对手.csv", rival), "topics": ("topics.txt", "闪退 -> 崩溃".encode("gbk"))}
-    answer = post(files, where="店铺=乙", text="评论").json()
+    answer = post(files, where="店铺＝乙", text="评论").json()
     assert [row["text"] for row in answer["comments"]] == TEXTS[::2]
     assert counts(answer)["崩溃"] == 3
     assert "对手.csv" in json.dumps(answer["summary"]["against"], ensure_ascii=False)
