@@ -318,7 +318,10 @@ def _outputs():
         "compare": f"compare {labelled} --cv 2 --algorithm nb --algorithm c45",
     }
     printed = {name: _keys(json.loads(_run(f"{line} --json"))) for name, line in lines.items()}
-    _run("analyze export.csv -o report --by 店铺 --period week")
+    names = ["吃完拉肚子", "快递太慢了"]  # they are keys, so they must not be left to the weights
+    codebook = pd.DataFrame({"issue": names, "words": names, "origin": "drafted"})
+    codebook.to_csv("issues.csv", index=False)
+    _run("analyze export.csv -o report --by 店铺 --period week --codebook issues.csv")
     summary = json.loads(Path("report/summary.json").read_text("utf-8"))
 
     def header(line):
