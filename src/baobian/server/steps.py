@@ -224,7 +224,7 @@ def answer(request: JobRequest) -> None:
         "opinions": analysis.opinions,
         "codebook": analysis.codebook,
     }
-    result = {"summary": summary_json(analysis.summary)}
+    result: dict[str, object] = {"summary": summary_json(analysis.summary)}
     result |= {name: to_rows(frame) for name, frame in frames.items()}
     request.answer.write_bytes(json.dumps(result, ensure_ascii=False).encode(errors="replace"))
 
