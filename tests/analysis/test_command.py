@@ -76,7 +76,10 @@ def test_the_workbook_agrees_with_the_summary(demo):
     ):
         listed = book[sheet][column].value_counts()
         assert all(listed[each["name"]] == each["count"] for each in summary[key])
-    assert book["差评按话题"]["原行号"].nunique() == summary["complaints"] + summary["mixed"]
+    faults, every = book["差评按话题"], book["全部评论"]
+    complains = faults["原行号"].isin(every["原行号"][every["态度"].isin(["差评", "有褒有贬"])])
+    assert faults["原行号"][complains].nunique() == summary["complaints"] + summary["mixed"]
+    assert set(faults["话题"][~complains]) <= {"（建议）"}
     ours = {name for sheet in book.values() for name in sheet} - set(pd.read_csv(EXAMPLE))
     assert not any(map(str.isascii, ours))
     assert book["优先处理"]["原行号"].tolist() == [
