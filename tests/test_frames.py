@@ -94,7 +94,7 @@ def test_suspect_labels_are_the_same():
 
 
 @both_kinds
-def test_an_analysis_is_the_same(frame):
+def test_an_analysis_is_the_same(frame, stand_ins):
     options = {"text": "评论", "date": "日期", "rating": "星级", "by": "店铺"}
     assert baobian.analyze(frame, **options).summary == baobian.analyze(PANDAS, **options).summary
     assert baobian.analyze(frame["评论"]).summary == baobian.analyze(PANDAS["评论"]).summary

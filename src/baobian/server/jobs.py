@@ -138,11 +138,10 @@ async def _follow(request: JobRequest, state: UploadState, spare: Spare) -> JobU
             if line.isspace():
                 continue
             update = JobUpdate.model_validate_json(line)
-            if update.job.state == "running":
-                state.job = update.job
-            else:
+            if update.job.state != "running":
                 last = update
-        await on_thread(worker.wait)
+                break  # its files are written, and Python takes a second to shut down
+            state.job = update.job
     finally:
         worker.kill()
         reaped = on_thread(worker.__exit__, None, None, None)  # closes the pipes, and waits
