@@ -96,6 +96,7 @@ def test_a_threshold_is_set_with_no_file_and_then_reported_on(run, tmp_path):
     said = run("tune -o set.baobian --threshold 差评=0.3").out
     assert said.startswith("A row is negative when that has a probability of 0.3 or more.")
     (tmp_path / "two.csv").write_text("评论,label\n送得太慢了,差评\n真的很好吃,好评", "utf-8")
-    run("evaluate two.csv -m set.baobian --report report.html")
-    assert 'value="0.3"' in (tmp_path / "report.html").read_text("utf-8")
+    printed = json.loads(run("evaluate two.csv -m set.baobian --report report.html --json").out)
+    assert printed["tuning"]["thresholds"] == {"negative": 0.3}
+    assert 'id="current" checked' in (tmp_path / "report.html").read_text("utf-8")
     assert "--threshold LABEL=X alone" in run("tune -o no.baobian --min-recall 0.9", code=2).err
