@@ -147,7 +147,7 @@ def test_classify_warns_of_an_unlike_file(run, files):
 
 def test_a_model_without_a_profile_says_so_and_still_classifies(run, files, model):
     older = copy.copy(model)
-    del older.profile_
+    older.profile_ = None  # as a file of format 1 opens
     older.save("old.baobian")
     assert "no profile" in run("drift new.csv -m old.baobian", code=2).err
     assert "Warning" not in run("classify new.csv -m old.baobian").err

@@ -1,4 +1,4 @@
-"""Keeping the folds of a cross-validation from repeating one another's warnings."""
+"""Holding back warnings that folds would repeat, or that would quote a comment in a log."""
 
 import logging
 from collections.abc import Iterator

@@ -8,6 +8,7 @@ from typing import Any
 import uvicorn
 from uvicorn.protocols.http.auto import AutoHTTPProtocol
 
+from baobian._utils.logs import silenced
 from baobian.analysis.llm.endpoint import LLM
 from baobian.errors import InputError
 from baobian.server.app import create_app
@@ -46,8 +47,7 @@ def serve(
         timeout_graceful_shutdown=_SECONDS_TO_FINISH,
     )
     # Its warnings quote the cells that it cannot read.
-    logging.getLogger("baobian.classifier.side_columns").setLevel(logging.ERROR)
-    with _listen(host, port) as listener:
+    with silenced("baobian.classifier.side_columns"), _listen(host, port) as listener:
         name, port = f"[{host}]" if ":" in host else host, listener.getsockname()[1]
         logger.info("Open http://%s:%d in a browser. Stop the server with Ctrl+C.", name, port)
         uvicorn.Server(config).run([listener])

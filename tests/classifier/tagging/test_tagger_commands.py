@@ -89,7 +89,9 @@ def test_explain_evaluate_tune_card_and_drift_work(run, files, tmp_path):
     printed = run("evaluate a.csv --multi-label --cv 2 --by 店铺 --with 店铺 --report r.html").out
     assert "Micro F1" in printed and "西" in printed
     assert "微平均 F1" in (tmp_path / "r.html").read_text("utf-8")
-    assert "Recall of 退货" in run("tune a.csv -m m -o t --cv 2 --min-recall 退货=0.9").out
+    goal = "-m m -o t --cv 2 --min-recall 退货=0.9"
+    assert "its own training rows" in run(f"tune a.csv {goal}", code=2).err
+    assert "Recall of 退货" in run(f"tune {write('separated', tmp_path)} {goal}").out
     run("tune -m t -o u --threshold 发票=0.125")
     assert baobian.load(tmp_path / "u").thresholds_["发票"] == 0.125
     run("evaluate a.csv -m u --report r.html --lang en")
