@@ -18,7 +18,9 @@ def test_no_request_gets_a_server_error_or_an_undescribed_answer(model, mode):
         assert len(operations) == 16
         for operation in operations:
             can_be_invalid = operation.body or "{name}" in operation.path  # any text is an id
-            if can_be_invalid or mode is GenerationMode.POSITIVE:
+            # Schemathesis fails to generate an invalid form with files: test_analysing.py has some.
+            is_form = operation.path == "/v1/analyze"
+            if (can_be_invalid and not is_form) or mode is GenerationMode.POSITIVE:
                 exercise(client, operation, mode)
 
 
