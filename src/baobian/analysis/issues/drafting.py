@@ -65,7 +65,7 @@ class Drafter:
 
         if not (groups := list(find(free, fewest(0)))):
             return []
-        centroids = Prototypes(known, self.assigner.embed).centroids if known else []
+        centroids = list(Prototypes(known, self.assigner.embed).centroids) if known else []
         groups = _distinct(groups, centroids)
         named = filter(None, self.namer.name(groups, kind, self.assigner.embed))
         joined = join_namesakes([*known, *named], self.assigner.embed, len(known))
@@ -137,7 +137,7 @@ def _centroid(group: Opinions) -> np.ndarray:
     return unit(group.vectors.mean(axis=0))
 
 
-def _distinct(groups: list[Opinions], known: np.ndarray | list) -> list[Opinions]:
+def _distinct(groups: list[Opinions], known: list[np.ndarray]) -> list[Opinions]:
     """Drop a group that is all but an entry of the codebook, or a group before it."""
     centroids, kept = list(known), []
     for group in groups:
