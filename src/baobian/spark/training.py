@@ -27,7 +27,7 @@ from baobian.text.placeholders import is_placeholder
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
 
-    from baobian.classifier.bag_of_words.model import Pipeline
+    from baobian.classifier.bag_of_words.model import TermPipeline
     from baobian.text.tokeniser import Tokeniser
 
 logger = logging.getLogger(__name__)
@@ -60,7 +60,7 @@ def train(
     from baobian._estimators.estimator import check_count  # scoring does without scikit-learn
 
     check_count("min_count", min_count)
-    pipeline = cast("Pipeline", catalog.build("nb", settings))
+    pipeline = cast("TermPipeline", catalog.build("nb", settings))
     pipeline.fit_counts(["好"], [[1]], [1])  # refuses a bad setting before the cluster is asked
 
     columns = arguments.names_of(text) or ["text"]
@@ -131,7 +131,7 @@ def _count_terms(
     return frames.collect(totals).to_pandas()
 
 
-def _fit(pipeline: Pipeline, totals: pd.DataFrame, class_counts: np.ndarray) -> None:
+def _fit(pipeline: TermPipeline, totals: pd.DataFrame, class_counts: np.ndarray) -> None:
     classless = totals["class"] == _NO_CLASS
     terms = totals[~classless]
     if terms.empty:
