@@ -14,6 +14,7 @@ from baobian.report.page import opens
 from baobian.report.words import Wording, percent
 
 _MOST_FINDINGS, _MOST_INCIDENTS, _MOST_REASONS = 6, 2, 2
+_SEVERE = 0.45  # a reason with no risk this severe is left out of the headline
 _MOST_TIED = 3
 _FEW_COMMENTS = 30
 _OPENING = 15  # characters of a pasted text, which is often spam that nobody wants to forward
@@ -234,9 +235,10 @@ class Narrator:
             detail = self.tally(counts, "reason", most=8) + say("stop")
             if summary.urgent_unanswered:
                 detail += say("finding.unanswered", count=summary.urgent_unanswered)
-            reasons = [say(f"reason.{reason}") for reason in counts]
-            key = "finding.urgent_many" if len(reasons) > _MOST_REASONS else "finding.urgent"
-            headline = say(key, count=count, reasons=say.join(reasons[:_MOST_REASONS]))
+            sure = {x.reason for x in summary.urgent.examples if (x.severity or 0) >= _SEVERE}
+            named = [say(f"reason.{x}") for x in counts if x in sure or not sure][:_MOST_REASONS]
+            key = "finding.urgent_many" if len(counts) > len(named) else "finding.urgent"
+            headline = say(key, count=count, reasons=say.join(named))
             yield Finding(headline, detail, "urgent")
 
     def _issues(self) -> Iterator[Finding]:

@@ -14,6 +14,7 @@ from baobian.text import normalise
 from baobian.text.masking import mask_label
 
 _SIGNED = {Sign.COMPLAINT: "complaint", Sign.PRAISE: "praise"}
+_SURE = 0.75  # chosen on the training files of the corpora with opinions
 _PAIR = {"clause": int, "entry": int, "probability": float}
 
 
@@ -68,14 +69,16 @@ class Assigner:
         return pairs.drop_duplicates(["clause", "entry"], ignore_index=True)
 
     def opinions(self, codebook: Codebook, lang: Language) -> pd.DataFrame:
-        """Return `Analysis.opinions`."""
+        """Return `Analysis.opinions`. A doubtful complaint counts only if the codebook has it."""
         pairs = pd.concat([self.match(codebook, kind) for kind in SIDES])
-        masked = codebook.masked
+        table, masked = self._all.table, codebook.masked
+        is_doubtful = (table["kind"] == "complaint") & (table["confidence"] < _SURE)
+        table = table[~is_doubtful | table.index.isin([*pairs["clause"].tolist(), *self._taught])]
         issues = {at: masked.issue_of(x) for at, x in enumerate(masked.entries) if x.issue}
         shown = {at: issue for at, issue in issues.items() if not issue.hidden}
         pairs = pairs[pairs["entry"].isin(shown)].sort_values("probability", ascending=False)
         pairs["issue"] = [shown[at] for at in pairs["entry"].tolist()]
-        table = self._all.table.join(pairs.drop_duplicates(["clause", "issue"]).set_index("clause"))
+        table = table.join(pairs.drop_duplicates(["clause", "issue"]).set_index("clause"))
         found = [x if isinstance(x, Entry) else Entry(None) for x in table["issue"].tolist()]
         topics = [
             self._taught.get(at) or issue.topic or topic

@@ -115,12 +115,13 @@ def _decide(scores: np.ndarray) -> dict[str, np.ndarray | pd.Series]:
     topics = softmax(scores[:, _COLUMNS["topics"]], axis=1)[:, : len(TOPICS)]
     has_topic = (topics.max(axis=1) >= _LIKELY_TOPIC) & (specific >= SPECIFIC)
     risks = expit(scores[:, _COLUMNS["risks"]])
+    is_main = risks >= np.minimum(risks.max(axis=1), 0.5)[:, None]  # the first is the gravest
     return {
         "kind": _named(np.where(confidence >= _NEEDED[best], best, -1), OPINION_KINDS),
         "confidence": confidence,
         "specific": specific,
         "topic": _named(np.where(has_topic, topics.argmax(axis=1), -1), list(TOPICS)),
-        "risk": _named((2 * risks >= risks.max(axis=1)[:, None]).argmax(axis=1), REASONS),
+        "risk": _named(is_main.argmax(axis=1), REASONS),
         "risk_probability": risks.max(axis=1),
     }
 

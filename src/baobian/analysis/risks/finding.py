@@ -13,7 +13,7 @@ _GRAVITY = {
     "abuse": 0.7,
     "charges": 0.6,
 }
-_LIKELY = 0.25  # chosen on builtin/labels/development
+_LIKELY = 0.2  # chosen on builtin/labels/development
 
 
 def find_risks(clauses: pd.DataFrame) -> pd.DataFrame:

@@ -15,10 +15,10 @@ _ENDS = (0.025, 0.975)
 _STRATA = (0.3, 0.85)
 # Each group's prior is worth one row, like Jeffreys's, but leans the way the model does.
 _PRIOR_MEANS = np.array([0.35, 0.5, 0.65])
-# The shift in log odds, and the least probability of being wrong. The built-in model's were chosen
-# on the training files of the domains that benchmarks/rates.py leaves out. An unknown model may be
-# overconfident.
-_LEANS = {"unseen_domains": (1.0, 0.01), "assumed": (1.2, 0.04)}
+# The shifts in log odds down and up, and the least probability of being wrong. The built-in model's
+# were chosen on the training files of the domains that benchmarks/rates.py leaves out: it errs
+# mostly by finding complaints. An unknown model may lean either way, and be overconfident.
+_LEANS = {"unseen_domains": (2.2, 0.35, 0.01), "assumed": (1.2, 1.2, 0.04)}
 
 Method = Literal["audit", "unseen_domains", "assumed"]
 
@@ -69,10 +69,10 @@ def unaudited_rate(flagged: np.ndarray, probability: np.ndarray, is_measured: bo
         is_measured: whether the model is the one whose lean was measured on unseen domains.
     """
     method: Method = "unseen_domains" if is_measured else "assumed"
-    lean, doubt = _LEANS[method]
+    down, up, doubt = _LEANS[method]
     log_odds = logit(np.clip(probability, doubt, 1 - doubt))
     raw = float(flagged.mean())
-    fewest, most = min(expit(log_odds - lean).mean(), raw), max(expit(log_odds + lean).mean(), raw)
+    fewest, most = min(expit(log_odds - down).mean(), raw), max(expit(log_odds + up).mean(), raw)
     sample_low, sample_high = proportion(int(flagged.sum()), len(flagged))
     low = max(raw - math.hypot(raw - fewest, raw - sample_low), 0.0)
     high = min(raw + math.hypot(most - raw, sample_high - raw), 1.0)
