@@ -36,7 +36,7 @@ def train(data: Path, sample: int) -> baobian.CommentClassifier:
 
 if __name__ == "__main__":
     parser = arguments(__doc__)
-    parser.add_argument("--sample", type=int, default=1500, help="comments to analyse, per source")
+    parser.add_argument("--sample", type=int, default=600, help="comments to analyse, per source")
     given = parser.parse_args()
     train(given.data, given.sample).save(BUILTIN_STANCE)
     print(f"Wrote {BUILTIN_STANCE}: {BUILTIN_STANCE.stat().st_size:,} bytes")

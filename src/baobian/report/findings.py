@@ -14,7 +14,7 @@ from baobian.report.page import opens
 from baobian.report.words import Wording, percent
 
 _MOST_FINDINGS, _MOST_INCIDENTS, _MOST_REASONS = 6, 2, 2
-_SEVERE = 0.45  # a reason with no risk this severe is left out of the headline
+_SEVERE = 0.45  # milder risks are too often misread to make a headline, and are only listed
 _MOST_TIED = 3
 _FEW_COMMENTS = 30
 _OPENING = 15  # characters of a pasted text, which is often spam that nobody wants to forward
@@ -230,15 +230,14 @@ class Narrator:
 
     def _urgent(self) -> Iterator[Finding]:
         summary, say = self.summary, self.say
-        if count := summary.urgent.count:
+        if sure := {x.reason for x in summary.urgent.examples if (x.severity or 0) >= _SEVERE}:
             counts = dict(sorted(summary.urgent_reasons.items(), key=lambda x: x[0] != "safety"))
             detail = self.tally(counts, "reason", most=8) + say("stop")
             if summary.urgent_unanswered:
                 detail += say("finding.unanswered", count=summary.urgent_unanswered)
-            sure = {x.reason for x in summary.urgent.examples if (x.severity or 0) >= _SEVERE}
-            named = [say(f"reason.{x}") for x in counts if x in sure or not sure][:_MOST_REASONS]
+            named = [say(f"reason.{x}") for x in counts if x in sure][:_MOST_REASONS]
             key = "finding.urgent_many" if len(counts) > len(named) else "finding.urgent"
-            headline = say(key, count=count, reasons=say.join(named))
+            headline = say(key, count=summary.urgent.count, reasons=say.join(named))
             yield Finding(headline, detail, "urgent")
 
     def _issues(self) -> Iterator[Finding]:
