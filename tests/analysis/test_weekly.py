@@ -76,11 +76,11 @@ def test_an_onset_stays_though_later_weeks_move_the_likeliest_start():
     assert moved[0] > moved[1] == 0
 
 
-def test_the_trend_follows_this_weeks_issues_and_undated_rows_are_owned_up_to(history, monkeypatch):
-    monkeypatch.setattr("baobian.analysis.summary.trends._ISSUES_FOLLOWED", 1)
+def test_the_trend_leads_with_this_weeks_issues_and_undated_rows_are_owned_up_to(history):
     table = pd.concat([history[:340], pd.DataFrame({"评论": ["太差了"]})])
     summary = analyze(table, since="2026-04-03", lang="en").summary
-    assert list(summary.trend.periods[-1].issues) == [summary.issues[0].name] == ["闪退"]
+    assert list(summary.trend.periods[-1].issues) == ["闪退", "配送慢"]
+    assert summary.issues[0].name == "闪退"
     assert summary.warnings == [
         "Comments with no date count neither in this period nor before it: 1."
     ]

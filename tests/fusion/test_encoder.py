@@ -213,9 +213,7 @@ def test_each_job_embeds_each_text_once(tiny, model, rows, embedded):
         lambda: copy.copy(fresh).set_params(start_from=model).fit(texts, labels),
         lambda: baobian.evaluate(fresh, texts, labels, cv=2),
         lambda: baobian.compare([fresh, model], texts, labels, cv=2),
-        lambda: baobian.tune(
-            copy.copy(model).set_params(encoder_share=1), texts, labels, cv=2, f_beta=1
-        ),
+        lambda: baobian.tune(copy.copy(model).set_params(encoder_share=1), texts, labels, f_beta=1),
         lambda: model.set_params(encoder_share=1).update(texts, labels),
     ]
     for job in jobs:

@@ -12,7 +12,9 @@ marker.setAttribute("r", 6);
 marker.style.color = "var(--bad)";
 chart.append(marker);
 
-const percent = (share) => (Number.isNaN(share) ? "–" : `${(100 * share).toFixed(1)}%`);
+// As in the rest of the page, which Python wrote, a tie rounds to even. Only quarters can tie.
+const tenths = (value) => (value % 1 === 0.25 ? value - 0.05 : value).toFixed(1);
+const percent = (share) => (Number.isNaN(share) ? "–" : `${tenths(100 * share)}%`);
 const number = (value) => value.toLocaleString("en-US", { maximumFractionDigits: 2 });
 const sum = (counts) => counts.reduce((total, count) => total + count, 0);
 const price = (id) => Math.max(element(id).valueAsNumber || 0, 0);
