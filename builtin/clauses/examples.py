@@ -105,12 +105,19 @@ def reading(data: Path, path: Path) -> Reading:
 
 def written() -> Iterator[Reading]:
     for path in sorted((LABELS / "written").glob("*.tsv")):
-        examples = []
-        for stance, *fields in table(path):
-            parts = [item.partition(" |") for item in fields]
-            clauses = [_label(Clause(normalise(text)), codes.split()) for text, _, codes in parts]
-            examples.append(Example(clauses, stance, "".join(text for text, _, _ in parts)))
-        yield Reading(path.stem, examples, {})
+        yield Reading(path.stem, list(_written(path)), {})
+
+
+def near_risks() -> list[Example]:
+    """Return written comments that tell of a risk, and more that are harmless in the same style."""
+    return list(_written(LABELS / "near_risks.tsv"))
+
+
+def _written(path: Path) -> Iterator[Example]:
+    for stance, *fields in table(path):
+        parts = [item.partition(" |") for item in fields]
+        clauses = [_label(Clause(normalise(text)), codes.split()) for text, _, codes in parts]
+        yield Example(clauses, stance, "".join(text for text, _, _ in parts))
 
 
 def risk_examples(data: Path) -> Iterator[Example]:
@@ -119,7 +126,7 @@ def risk_examples(data: Path) -> Iterator[Example]:
     for key, start, reason, verdict in table(LABELS / "risks.tsv"):
         example, starts = _cut(texts[key])
         at = _place(starts, int(start))
-        example.clauses[at].risks = {reason: _RISK_TARGETS[verdict]}
+        example.clauses[at].risks = _NO_RISK if reason == "-" else {reason: _RISK_TARGETS[verdict]}
         yield Example(example.clauses[max(at - _RISK_CONTEXT, 0) : at + _RISK_CONTEXT + 1])
     for reason, text in table(LABELS / "risk_sentences.tsv")[1:]:
         risks = {each: float(each == reason) for each in REASONS}

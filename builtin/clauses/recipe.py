@@ -4,6 +4,7 @@ import random
 import re
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -11,6 +12,7 @@ import torch
 from builtin.clauses.examples import (
     Example,
     Reading,
+    near_risks,
     public_examples,
     quantity_examples,
     readings,
@@ -48,6 +50,14 @@ def student(data: Path, folder: Path, taught: Network) -> Network:
     others = [*_others(data, public=50_000, risks=50_000, seed=2), *quantities[::3]]
     steps += plan([*exports, *written()], others, seed=1)
     return train(network, steps, 8e-5, folder / "student.pt")
+
+
+def polish(data: Path, folder: Path, network: Network) -> Network:
+    """Train the student gently on every risk label, among enough of the rest to keep it."""
+    halves = [replace(x, examples=x.examples[::2]) for x in readings(data, "exports")]
+    others = [*_others(data, public=30_000, risks=40_000, seed=3), *risk_examples(data)]
+    others += [*2 * near_risks(), *quantity_examples(random.Random(5))]
+    return train(network, plan([*halves, *written()], others, 2), 4e-5, folder / "polished.pt")
 
 
 def _is_taught(reading: Reading) -> bool:
