@@ -1,8 +1,8 @@
 """Where a language model is, and how much it may be asked."""
 
-import os
 from dataclasses import dataclass, field
 from importlib.util import find_spec
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from baobian.errors import InputError, MissingExtraError
@@ -27,7 +27,7 @@ class LLM:
     url: str
     key: str | None = field(default=None, repr=False)
     limit: int = 2000
-    cache: str | os.PathLike[str] | None = None
+    cache: str | Path | None = None
     workers: int = 8
     timeout: float = 300
 
