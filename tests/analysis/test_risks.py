@@ -19,9 +19,9 @@ def test_a_comment_has_one_line_for_its_gravest_clause_and_an_unlikely_risk_has_
     }
 
 
-def test_danger_to_life_comes_before_a_surer_risk():
-    found = risks((0, "charges", 1.0), (1, "health", 1.0), (2, "safety", 0.7))
-    assert most_urgent_first(found).index.tolist() == [2, 1, 0]
+def test_danger_to_life_comes_before_a_surer_risk_unless_it_is_doubtful():
+    found = risks((0, "charges", 1), (1, "health", 1), (2, "safety", 0.7), (3, "safety", 0.4))
+    assert most_urgent_first(found).index.tolist() == [2, 1, 0, 3]
 
 
 @pytest.mark.parametrize("reason", REASONS)

@@ -338,3 +338,11 @@ def test_danger_to_life_comes_first_and_is_never_folded_away(show):
     assert "人身安全" in page.locator(".findings b").first.inner_text()
     page.click("#urgent .total")
     assert all("起火" in each["text"] for each in listed(page)[:7])
+
+
+def test_a_doubtful_danger_at_the_end_of_the_list_is_not_folded_away_either(show):
+    analysis = analysed("zh")
+    urgent = analysis.summary.urgent
+    urgent = replace(urgent, examples=[*urgent.examples[1:], urgent.examples[0]])
+    page = show(replace(analysis, summary=replace(analysis.summary, urgent=urgent)))
+    assert page.locator("#urgent .tag:visible").all_inner_texts() == ["人身安全"] * 7

@@ -19,7 +19,8 @@ from baobian.text.clauses import Clauses
 
 # The probability that each of `OPINION_KINDS` needs, chosen on builtin/labels/development.
 _NEEDED = np.array([0.35, 0.45, 0.27, 0.4])
-_LIKELY_TOPIC, _LIKELY_PAUSE = 0.6, 0.6
+_LIKELY_TOPIC = 0.8  # below it, the likeliest topic is there more often wrong than right
+_LIKELY_PAUSE = 0.6
 # In characters. A longer comment is read in parts, so that memory does not depend on it.
 _BATCH, _LONGEST = 40_000, 5_000
 _COLUMNS = {

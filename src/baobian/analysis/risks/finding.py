@@ -13,7 +13,8 @@ _GRAVITY = {
     "abuse": 0.7,
     "charges": 0.6,
 }
-_LIKELY = 0.2  # chosen on builtin/labels/development
+_LIKELY = 0.35  # the highest that finds 85% of the risks in builtin/labels/development
+_SURE = 0.7
 
 
 def find_risks(clauses: pd.DataFrame) -> pd.DataFrame:
@@ -34,5 +35,6 @@ def most_urgent_first(risks: pd.DataFrame) -> pd.DataFrame:
 
 
 def urgency(risks: pd.DataFrame) -> np.ndarray:
-    """Score a frame with `risk` and `severity`. Danger to life comes before all else."""
-    return (risks["severity"] + (risks["risk"] == "safety")).to_numpy(float)
+    """Score a frame with `risk` and `severity`. A sure danger to life comes before all else."""
+    is_danger = (risks["risk"] == "safety") & (risks["severity"] >= _SURE)
+    return (risks["severity"] + is_danger).to_numpy(float)
