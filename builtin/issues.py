@@ -114,11 +114,15 @@ def naming_examples(
 ) -> Iterator[pd.DataFrame]:
     """Yield the candidate names that were judged, for each group that was."""
     said = keys(export.opinions.texts)
-    for name, members, good, bad in table(LABELS / "name_verdicts.tsv"):
-        if name == export.name and len(group := export.opinions[np.isin(said, members.split())]):
-            ((names, features),) = candidates([group], "problem", standard, embed)
-            targets = [1 if x in good else 0 if x in bad else np.nan for x in keys(names)]
-            yield _flat({**features, "target": np.array(targets), "weight": np.ones(1)}).dropna()
+    judged = [
+        (group, good, bad)
+        for name, members, good, bad in table(LABELS / "name_verdicts.tsv")
+        if name == export.name and len(group := export.opinions[np.isin(said, members.split())])
+    ]
+    offers = candidates([group for group, _, _ in judged], "problem", standard, embed)
+    for (_, good, bad), (names, features) in zip(judged, offers, strict=True):
+        targets = [1 if x in good else 0 if x in bad else np.nan for x in keys(names)]
+        yield _flat({**features, "target": np.array(targets), "weight": np.ones(1)}).dropna()
 
 
 def assigning_examples(

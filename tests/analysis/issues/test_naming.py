@@ -1,5 +1,6 @@
 import pytest
 
+from baobian.analysis.issues.name_candidates import candidates
 from baobian.analysis.issues.vectors import PhraseVectors
 from baobian.text.quoting import without_link
 from tests.stand_ins import SLOW, KeywordModel, namer_of, opinions_of
@@ -53,3 +54,16 @@ def test_examples_are_few_short_and_different():
 )
 def test_a_clause_loses_its_link_but_not_its_meaning(clause, kept):
     assert without_link(clause) == kept
+
+
+def test_a_word_that_no_group_says_counts_against_a_name_as_another_industrys():
+    groups, embed = (
+        [opinions_of(SLOW), opinions_of(["送餐的汤漏了"])],
+        PhraseVectors(KeywordModel()),
+    )
+
+    def foreign(some):
+        names, features = next(candidates(some, "problem", namer_of("送餐慢").standard, embed))
+        return features["foreign"][names.index("送餐慢")]
+
+    assert foreign(groups[:1]) > foreign(groups) == 0

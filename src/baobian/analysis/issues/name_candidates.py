@@ -51,6 +51,7 @@ def candidates(
     phrases = list(map(_own_phrases, groups))
     embed([text for each in phrases for text in each])
     rates = dict(zip(standard.words.tolist(), standard.rates.tolist(), strict=True))
+    said = "\n".join(text for group in groups for text in group.texts)
     is_kind = standard.kinds == kind
     names, uses = standard.names[is_kind], standard.uses[is_kind]
     vectors = unit(standard.embeddings[is_kind])
@@ -64,11 +65,14 @@ def candidates(
             "uses": np.append(np.log(uses[nearest]), np.zeros(len(own))),
             "own": np.arange(len(offered)) >= len(nearest),
         }
-        yield offered, features | _grounding(offered, group.texts[:_MEMBERS], rates)
+        yield offered, features | _grounding(offered, group.texts[:_MEMBERS], said, rates)
 
 
-def _grounding(names: list[str], texts: list[str], rates: dict[str, float]) -> dict:
-    """Measure how far each name's words fall short of being the members' words."""
+def _grounding(names: list[str], texts: list[str], said: str, rates: dict[str, float]) -> dict:
+    """Measure how far each name's words fall short of being the members' words.
+
+    A word that is not `said` in any group is likely another industry's: 送餐, of air conditioners.
+    """
 
     @cache
     def share(word: str) -> float:
@@ -77,9 +81,15 @@ def _grounding(names: list[str], texts: list[str], rates: dict[str, float]) -> d
     def shortfall(word: str) -> float:
         return max(rates.get(word, UNKNOWN_RATE) - 2 * share(word), 0)
 
+    @cache
+    def foreign(word: str) -> float:
+        return 0 if word in said else rates.get(word, UNKNOWN_RATE)
+
     names = [name.lower() for name in names]
+    words = list(map(rjieba.cut, names))
     return {
-        "shortfall": np.sqrt([max(map(shortfall, rjieba.cut(name))) for name in names]),
+        "shortfall": np.sqrt([max(map(shortfall, each)) for each in words]),
+        "foreign": np.sqrt([max(map(foreign, each)) for each in words]),
         "characters unsaid": np.array([sum(share(x) < _RARE for x in name) for name in names]),
     }
 
