@@ -7,7 +7,7 @@
 
 import lazy_loader
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "BaobianError",
     "CommentClassifier",

@@ -16,6 +16,9 @@ import pandas as pd
 
 import baobian
 from baobian import CommentClassifier, CommentTagger, bayes, fusion, linear, persistence, trees
+from baobian.analysis.issues.codebook import Entry
+from baobian.analysis.issues.codebook_table import read_codebook, to_row
+from baobian.analysis.issues.codebook_workbook import write_codebook
 from baobian.classifier.catalog import ALGORITHMS
 from baobian.persistence.classes import MODULES
 from tests.released import probes
@@ -24,6 +27,7 @@ from tests.released.surface import documented, surface
 from tests.samples import reviews, three_classes
 
 HERE = Path(__file__).parent
+FILES = HERE / "files-0.2.0"
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MOODS = {"好评": "甲", "中评": "乙", "差评": "丙"}
 SENTENCES = HERE.parents[1] / "builtin" / "sentences"
@@ -119,6 +123,34 @@ def table_models():
         yield name, model.fit(probes.table_for(name, rows), [row["label"] for row in rows])
 
 
+def edited_codebook():
+    """One that was drafted, with every kind of row that an analyst or a topic file can add."""
+    topics = (FILES / "topics.txt").read_text("utf-8")
+    book = baobian.analyze(FILES / "export.csv", topics=topics).book
+    own = [
+        Entry(
+            "充电线容易坏", "配件", "没用几天就断", words="-断线 ~掉线", notes={"负责人": "采购"}
+        ),
+        Entry("线材不耐用", examples=("接口一掰就松", "外皮开裂")),
+        Entry("店员热情", kind="strength", hidden=True),
+    ]
+    book = book.add(own)
+    return book.merge([entry.id for entry in book.entries[-3:-1]], "充电线容易坏")
+
+
+def rows_of(codebook):
+    return [
+        to_row(entry) | {"负责人": entry.notes.get("负责人") or ""} for entry in codebook.entries
+    ]
+
+
+def record_codebooks():
+    folder, book = HERE / f"codebooks-{baobian.__version__}", edited_codebook()
+    for lang in "zh", "en":
+        record(folder / f"{lang}.xlsx", partial(write_codebook, book, lang=lang))
+    record(folder / "rows.json", as_json(rows_of(read_codebook(folder / "zh.xlsx"))))
+
+
 def record(path, write):
     if path.exists():
         print(f"Refusing to overwrite {path.name}.")
@@ -161,6 +193,7 @@ def main():
     record(folder / "tables" / "probes.json", as_json(probes.orders(120, seed=1)))
     for path in folder.rglob("*.baobian"):
         record(path.with_suffix(".npz"), as_arrays(answers_of(path)))
+    record_codebooks()
     manual = (HERE.parents[1] / "docs" / "server.md").read_text("utf-8")
     with tempfile.TemporaryDirectory() as scratch:
         shown = documented(surface(scratch), manual)

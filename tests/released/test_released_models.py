@@ -19,8 +19,8 @@ SMALL_MODELS = [
 ]
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION))
-def test_every_earlier_format_is_recorded(version):
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_every_format_is_recorded(version):
     assert (HERE / f"format-{version}" / "fusion.baobian").is_file()
 
 
