@@ -14,7 +14,8 @@ from baobian.analysis.opinions.topics import majority
 from baobian.text.quoting import is_printable, without_link
 
 _EXAMPLES, _EXAMPLE_CANDIDATES, _EXAMPLE_LENGTHS = 10, 20, range(2, 31)
-_LIKELY_NAME, _SYNONYMS, _LONGEST_SYNONYM = 0.35, 3, 14
+_LIKELY_NAME = 0.45  # below it, the likeliest name was more often judged wrong than right
+_SYNONYMS, _LONGEST_SYNONYM = 3, 14
 
 
 class Namer(Protocol):
