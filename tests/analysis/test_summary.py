@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from hypothesis import given, settings, strategies as st
@@ -28,7 +30,18 @@ def test_issues_of_one_size_are_told_as_equals():
     summary = analyze(CRASHES[:4] + LOGIN).summary
     finding = Narrator(summary).findings()[0]
     assert all(issue.name in finding.headline for issue in summary.issues)
-    assert "并列" in finding.headline and "其次" not in finding.detail
+    assert "数量相当" in finding.headline and "其次" not in finding.detail
+
+
+def test_a_lead_of_under_a_tenth_is_no_lead():
+    summary = analyze(CRASHES + LOGIN).summary
+
+    def headline(*counts):
+        issues = [replace(x, count=n) for x, n in zip(summary.issues, counts, strict=True)]
+        return Narrator(replace(summary, issues=issues)).findings()[0].headline
+
+    assert headline(144, 142) == "反映最多的问题是“闪退”“登录不上”，数量相当"
+    assert headline(144, 120) == "反映最多的问题是“闪退”"
 
 
 def test_the_risk_finding_names_only_the_risks_that_were_found():

@@ -16,6 +16,7 @@ from baobian.report.words import Wording, percent
 _MOST_FINDINGS, _MOST_INCIDENTS, _MOST_REASONS = 6, 2, 2
 _SEVERE = 0.45  # milder risks are too often misread to make a headline, and are only listed
 _MOST_TIED = 3
+_TIED = 0.9  # of the largest count: counting errs by more than the rest
 _FEW_COMMENTS = 30
 _OPENING = 15  # characters of a pasted text, which is often spam that nobody wants to forward
 FEWEST_TO_TELL = 5  # comments behind an issue
@@ -243,15 +244,16 @@ class Narrator:
     def _issues(self) -> Iterator[Finding]:
         summary, say = self.summary, self.say
         if issues := list(filter(self.is_worth_telling, summary.issues)):
-            first, tied = issues[0], _commonest(issues)
+            first, rest = issues[0], {issue.name: issue.count for issue in issues[1:]}
+            tied = [issue.name for issue in issues if issue.count > _TIED * first.count]
             headline, detail = say("finding.issue", name=first.name), self._describe(first)
             if len(tied) > 1:
                 key = "finding.tied_many" if len(tied) > _MOST_TIED else "finding.tied"
                 headline = say(key, names=say.quoted(tied[:_MOST_TIED]))
-                detail = self._size(first, "finding.size_each")
-            rest = [issue for issue in issues if issue.count < first.count]
-            if names := self._named({issue.name: issue.count for issue in rest}):
-                detail += say("finding.next", names=names)
+                detail = say("finding.of", name=first.name) + detail
+                detail += say("finding.beside", names=self._named(rest))
+            elif rest:
+                detail += say("finding.next", names=self._named(rest))
             if summary.to_fix and summary.to_fix[0] not in tied:
                 detail += say("finding.fix_first", name=summary.to_fix[0])
             view = {"kind": "problem", "issue": first.name}
@@ -264,16 +266,12 @@ class Narrator:
             detail = say("finding.none_detail", count=summary.analysed)
             yield Finding(say("finding.none"), detail, "notes")
 
-    def _size(self, issue: Issue, key: str = "finding.size") -> str:
-        analysed, rows = self.summary.analysed, self.summary.rows
-        aside = self.say("finding.aside", count=rows - analysed) if rows > analysed else ""
-        share = percent(issue.share)
-        return self.say(key, count=issue.count, share=share, analysed=analysed, aside=aside)
-
     def _describe(self, issue: Issue) -> str:
         """Say how many raise an issue, at what cost, and where."""
-        say = self.say
-        detail = self._size(issue)
+        say, analysed, rows = self.say, self.summary.analysed, self.summary.rows
+        aside = say("finding.aside", count=rows - analysed) if rows > analysed else ""
+        share = percent(issue.share)
+        detail = say("finding.size", count=issue.count, share=share, analysed=analysed, aside=aside)
         if issue.complaints <= _MOSTLY * issue.count:
             detail += say("finding.remarks", count=issue.count - issue.complaints)
         if issue.things:
@@ -298,9 +296,9 @@ class Narrator:
         yield from told
 
     def _groups(self) -> Iterator[Finding]:
-        commonest = _commonest(self.summary.issues)  # if just one, its own finding says where
+        commonest = [issue.name for issue in self.summary.issues[:1]]  # its own finding says where
         bad = [alert for alert in self.summary.alerts if alert.kind == "group" and not alert.topic]
-        standouts = [alert for alert in self._standouts() if [alert.topic] != commonest]
+        standouts = [alert for alert in self._standouts() if alert.topic not in commonest]
         yield from [*map(self.alert, bad[:1]), *(self.alert(x, "standout") for x in standouts)][:1]
 
     def _rest(self, told: str) -> Iterator[Finding]:
@@ -339,10 +337,6 @@ def incident_view(incident: Incident) -> dict[str, Any]:
 
 def _text(findings: list[Finding]) -> str:
     return "".join(finding.headline + finding.detail for finding in findings)
-
-
-def _commonest(issues: list[Issue]) -> list[str]:
-    return [issue.name for issue in issues if issue.count == issues[0].count]
 
 
 def _spaced(sentence: str) -> str:
