@@ -29,6 +29,7 @@ from benchmarks.common import reviews, show
 from builtin.sources import arguments, corpus
 
 FIGURES = ("Set aside", "Stances", "Issues", "Incidents")
+_SPENT: dict[int, float] = {}  # by process, since Spark ends idle workers and their times go too
 
 
 @contextmanager
@@ -44,7 +45,8 @@ def local_session(cores: int) -> Iterator[SparkSession]:
 def processor_seconds() -> float:
     """Return the processor time of this process, the JVM and the workers, living or ended."""
     family = [psutil.Process(), *psutil.Process().children(recursive=True)]
-    return sum(sum(process.cpu_times()[:4]) for process in family)
+    _SPENT.update({process.pid: sum(process.cpu_times()[:2]) for process in family})
+    return sum(_SPENT.values())
 
 
 def measure(work: Callable[[], object]) -> tuple[float, float]:

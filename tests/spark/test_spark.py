@@ -455,6 +455,8 @@ def export():
         None,
     ]
     texts += ["这家店的快递实在是太慢了，我足足等了半个月才收到货"] * 4
+    pieces = ["".join(map(chr, random.integers(0x4E00, 0x6000, 80))) for _ in range(3)]
+    texts += [f"非常好用，第{at}个推荐{pieces[at % 3]}{pieces[at % 3 - 1]}" for at in range(9)]
     days, shops = (
         random.integers(70, size=len(texts)),
         random.choice(["甲店", "乙店", "丙店"], len(texts)),
@@ -504,7 +506,7 @@ def test_an_analysis_in_parts_has_the_figures_of_one_machine(
     assert len(result.comments) < len(export) / 2
     assert (expected.incidents[0].issue, expected.incidents[0].group) == ("闪退", "丙店")
     assert expected.alerts
-    assert expected.set_aside["duplicate"] == 9 + 3
+    assert expected.set_aside["duplicate"] == 9 + 3 + 8
     assert figures(summary.to_dict()) == figures(expected.to_dict())
     assert summary.complaint_rate.raw == expected.complaint_rate.raw
     assert len(summary.incidents[0].examples) == len(expected.incidents[0].examples)
@@ -519,5 +521,6 @@ def test_an_analysis_in_parts_has_the_figures_of_one_machine(
 def test_a_part_with_no_comment_counts_its_rows():
     job = analysing._Job(["text"], None, None, [], "zh", None)
     batch = pa.record_batch({"input_0": ["", FILLER], "place": [0, 1], "home": [0, 1]})
+    batch = batch.append_column("template", pa.array([-1, -1]))
     ((counts,),) = (x["counts"].to_pylist() for x in job.annotate(None, [batch]))
     assert dict(counts) == {"number/rows": 2, "set_aside/empty": 1, "set_aside/placeholder": 1}

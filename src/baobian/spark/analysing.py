@@ -15,7 +15,7 @@ import pandas as pd
 import pyarrow as pa
 
 from baobian.analysis import Analysis, Pipeline, pipeline as one_machine
-from baobian.analysis.ingest.duplicates import UNIQUE
+from baobian.analysis.ingest.duplicates import PADDED, SHARED_BY, UNIQUE, sampled_shingles
 from baobian.analysis.ingest.export import Export
 from baobian.analysis.ingest.set_aside import is_advert
 from baobian.analysis.issues.assigning import Assigner
@@ -144,6 +144,7 @@ def analyze(
     )
     parts = max(math.ceil(rows.count() / PART_ROWS), 1)
     rows = rows.mapInArrow(job.with_homes, rows.withColumn("home", rows["place"]).schema)
+    rows = _with_templates(rows, job)
     is_drawn = f"pmod(xxhash64(home), {parts}) = 0"
     drawn = job.table(frames.collect(rows.where(is_drawn).orderBy("place").limit(2 * PART_ROWS)))
     sample = one_machine.analyze(
@@ -183,7 +184,7 @@ def analyze(
 
 @dataclass(frozen=True)
 class _Job:
-    """What a worker needs to know. Its batches hold `inputs`, a row's `place`, and its `home`."""
+    """What a worker needs to know. Its batches hold `inputs`, `place`, `home` and `template`."""
 
     text: list[str]
     date: str | None
@@ -226,6 +227,16 @@ class _Job:
             homes = np.where(is_free, places, homes.view(np.int64))
             yield pa.record_batch([*batch.columns, pa.array(homes)], [*batch.schema.names, "home"])
 
+    def shingles(self, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        """Yield the `home` of each long text, with each of its shingles."""
+        for batch in batches:
+            texts = join_texts(frames.rows_of(batch.select(self.inputs), self.names), self.text)
+            long = np.flatnonzero([len(text) >= PADDED for text in texts])
+            found = sampled_shingles([texts[row] for row in long])
+            homes = batch["home"].take(long[found["text"]])
+            shingles = pa.array(found["shingle"].to_numpy(np.int64))
+            yield pa.record_batch([homes, shingles], ["home", "shingle"])
+
     def annotate(
         self, book: Codebook, batches: Iterator[pa.RecordBatch]
     ) -> Iterator[pa.RecordBatch]:
@@ -233,7 +244,7 @@ class _Job:
         if not (held := list(batches)):
             return
         rows = pa.Table.from_batches(held).sort_by("place")
-        export = Export(self.table(rows), **self.columns)
+        export = Export(self.table(rows), **self.columns, templates=rows["template"].to_numpy())
         try:
             verdicts = Verdicts(export, _comment_model(), [], {})
         except InputError:  # no row of this part counts
@@ -252,6 +263,21 @@ class _Job:
             added = pa.array(cells.tolist(), kinds.get(str(name), pa.string()), from_pandas=True)
             rows = rows.append_column(name, added)
         yield from rows.to_batches()
+
+
+def _with_templates(rows: DataFrame, job: _Job) -> DataFrame:
+    """Find the `template` of near copies among all rows, as `Repeats` would, and make it `home`."""
+    from pyspark.sql import functions
+
+    shingles = rows.mapInArrow(job.shingles, "home long, shingle long")
+    counted = shingles.join(shingles.groupBy("shingle").count(), "shingle")
+    templates = counted.groupBy("home").agg(
+        functions.expr(f"avg(int(count >= {SHARED_BY})) > 0.5 as is_template"),
+        functions.expr("max(struct(count, shingle)).shingle as template"),
+    )
+    found = rows.join(templates.where("is_template"), "home", "left")
+    found = found.withColumn("home", functions.coalesce("template", "home"))
+    return found.select(*rows.columns, functions.expr("coalesce(template, -1) as template"))
 
 
 def _evidence(items: DataFrame, incidents: list[Incident]) -> DataFrame:

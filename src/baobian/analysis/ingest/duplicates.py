@@ -15,7 +15,7 @@ _UNUSUAL, UNIQUE = 8, 20
 _PASTED_COPIES = 3
 # Review farms vary a template to get past filters. A text this long is one of theirs if most of its
 # shingles, or runs of characters, are also in this many other texts.
-_PADDED, _SHINGLE, _SHARED_BY = 100, 10, 5
+PADDED, _SHINGLE, SHARED_BY = 100, 10, 5
 _OPENING = 2000  # characters that are searched for a template, so that memory has a bound
 _FEWEST_SAVED_AGAIN = 5  # different long comments that repeat, to show that whole pages do
 
@@ -29,6 +29,7 @@ class Repeats:
         authors, identifiers: A code for who wrote the row, and for the platform's id of it.
         times: When it was written, or NaT.
         files: A code for the file that it came from.
+        templates: If these rows are a part of more, a code for the template that each varies.
     """
 
     texts: list[str]
@@ -36,6 +37,7 @@ class Repeats:
     identifiers: np.ndarray
     times: np.ndarray
     files: np.ndarray
+    templates: np.ndarray | None = None
 
     def duplicates(self, among: np.ndarray) -> np.ndarray:
         """Mark the rows of `among` that are an earlier comment, saved again.
@@ -66,8 +68,11 @@ class Repeats:
         """Return the rows of each long text that `among` has many times, the commonest first."""
         rows = np.flatnonzero(among & (self._letters >= UNIQUE))
         same = self._groups(rows)
-        long = np.flatnonzero(self._letters[rows] >= _PADDED)
-        templates = _templates([self.texts[row][:_OPENING] for row in rows[long]])
+        long = np.flatnonzero(self._letters[rows] >= PADDED)
+        if self.templates is None:
+            templates = _templates([self.texts[row] for row in rows[long]])
+        else:
+            templates = pd.Series(self.templates[rows[long]]).loc[lambda codes: codes >= 0]
         same[long[templates.index]] = len(rows) + pd.factorize(templates)[0]
         many = np.bincount(same)[same] >= _PASTED_COPIES
         copies = pd.Series(rows[many]).groupby(same[many])
@@ -120,9 +125,18 @@ def _saved_again(same: np.ndarray, long: np.ndarray) -> np.ndarray:
 
 def _templates(texts: list[str]) -> pd.Series:
     """Return the commonest shingle of each text that is mostly others' (Broder 1997)."""
+    found = sampled_shingles(texts)
+    found["texts"] = found.groupby("shingle")["text"].transform("size")
+    is_template = (found["texts"] >= SHARED_BY).groupby(found["text"]).transform("mean") > 0.5
+    commonest_first = found[is_template].sort_values(["texts", "shingle"], ascending=False)
+    return commonest_first.groupby("text")["shingle"].first()
+
+
+def sampled_shingles(texts: list[str]) -> pd.DataFrame:
+    """Return each `text`, by its position, with each `shingle` of it that is sampled."""
     parts = [pd.DataFrame({"text": np.empty(0, int), "shingle": np.empty(0, np.uint64)})]
     for first in range(0, len(texts), 4096):
-        batch = texts[first : first + 4096]
+        batch = [text[:_OPENING] for text in texts[first : first + 4096]]
         points = code_points("".join(batch)).astype(np.uint64)
         owners = first + np.repeat(np.arange(len(batch)), list(map(len, batch)))
         shingles = np.zeros(len(points) - _SHINGLE, np.uint64)
@@ -130,8 +144,4 @@ def _templates(texts: list[str]) -> pd.Series:
             shingles = (shingles + points[at : at - _SHINGLE]) * np.uint64(0x9E3779B97F4A7C15)
         kept = (shingles < 2**61) & (owners[:-_SHINGLE] == owners[_SHINGLE:])  # one in eight
         parts.append(pd.DataFrame({"text": owners[:-_SHINGLE][kept], "shingle": shingles[kept]}))
-    found = pd.concat(parts, ignore_index=True).drop_duplicates()
-    found["texts"] = found.groupby("shingle")["text"].transform("size")
-    is_template = (found["texts"] >= _SHARED_BY).groupby(found["text"]).transform("mean") > 0.5
-    commonest_first = found[is_template].sort_values(["texts", "shingle"], ascending=False)
-    return commonest_first.groupby("text")["shingle"].first()
+    return pd.concat(parts, ignore_index=True).drop_duplicates()

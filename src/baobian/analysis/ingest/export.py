@@ -64,6 +64,7 @@ class Export:
         audit: A column of labels, in the export or in one file that is a sample of the others.
         where: The value, or values, that a row must have in some columns. The rest are dropped.
         lang: The language of `warnings`.
+        templates: For a part of a larger export, as in `Repeats`.
 
     Attributes:
         texts: Each customer's own words, with a line each for a title and a follow-up.
@@ -93,6 +94,7 @@ class Export:
         audit: str | None = None,
         where: Mapping[str, Any] | None = None,
         lang: Language = "zh",
+        templates: np.ndarray | None = None,
     ) -> None:
         self.lang, wanted = lang, conditions(where or {})
         self.warnings: list[str] = []
@@ -104,6 +106,7 @@ class Export:
         check_size(len(self.texts))
         self.comments = listed or self.texts
         self.index = pd.RangeIndex(len(self.texts)) if index is None else index
+        self._templates = None if templates is None else templates[self.index]
         self.numbers = [number for table in self.tables for number in table.rows.numbers]
         self.file_codes = np.repeat(range(len(self.tables)), [len(t.texts) for t in self.tables])
 
@@ -305,6 +308,7 @@ class Export:
             identifiers=_codes(self._companion("identifier")),
             times=self.dating.times,
             files=self.file_codes,
+            templates=self._templates,
         )
         blank = np.concatenate([table.blank() for table in self.tables])
         by_shop = np.concatenate([shop_rows(table.profile, table.roles) for table in self.tables])
