@@ -16,7 +16,7 @@ from baobian.report.words import Wording, percent
 _MOST_FINDINGS, _MOST_INCIDENTS, _MOST_REASONS = 6, 2, 2
 _SEVERE = 0.45  # milder risks are too often misread to make a headline, and are only listed
 _MOST_TIED = 3
-_TIED = 0.9  # of the largest count: counting errs by more than the rest
+_TIED = 0.9  # of the largest count. A smaller lead is within the error of counting
 _FEW_COMMENTS = 30
 _OPENING = 15  # characters of a pasted text, which is often spam that nobody wants to forward
 FEWEST_TO_TELL = 5  # comments behind an issue
